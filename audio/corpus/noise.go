@@ -1,0 +1,128 @@
+package corpus
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/internal/rng"
+)
+
+const (
+	snrFrame = 512
+	// noiseDraws is how often each noise file is tried for a stretch that is not silent.
+	noiseDraws = 32
+)
+
+// noise mixes seeded stretches of the noise datasets into one segment.
+type noise struct {
+	plan    *Plan
+	snr     float64
+	segment int
+	stretch []int16
+	bad     map[piece]bool
+	skipped []dataset.Skipped
+}
+
+type mixResult struct {
+	mixed  bool
+	rmsSNR float64
+}
+
+// add mixes noise into all of samples, at the level that gives samples[from:to] the SNR.
+func (n *noise) add(place string, samples []int16, from, to int) (mixResult, error) {
+	if peakEnergy(samples[from:to]) == 0 {
+		return mixResult{}, nil
+	}
+	// The SNR is not part of the seed: conditions differ in level alone.
+	random := rng.New(n.plan.opts.Seed, fmt.Sprint("noise ", n.segment, " ", place))
+	clips := n.plan.noise
+	for draw := 0; draw < noiseDraws*len(clips) && len(n.bad) < len(clips); draw++ {
+		clip := clips[random.Below(int64(len(clips)))]
+		if n.bad[clip] {
+			continue
+		}
+		if err := n.read(clip, random, len(samples)); err != nil {
+			if n.bad == nil {
+				n.bad = map[piece]bool{}
+			}
+			n.bad[clip] = true
+			n.skipped = append(n.skipped, dataset.Skipped{File: clip.file(), Reason: err.Error()})
+			continue
+		}
+		if peakEnergy(n.stretch[from:to]) > 0 {
+			return mixResult{true, mix(samples, n.stretch, from, to, n.snr)}, nil
+		}
+	}
+	if len(n.bad) < len(clips) {
+		return mixResult{}, fmt.Errorf("%w noise in %s: it is silent", ErrUnusable, clips[0].set.Name)
+	}
+	return mixResult{}, unusable("noise", n.plan.opts.Noise, n.skipped)
+}
+
+// read fills the stretch from a random place in clip, and wraps around at its end.
+func (n *noise) read(clip piece, random rng.Stream, length int) error {
+	dec, err := clip.set.Open(*clip.clip)
+	if err != nil {
+		return err
+	}
+	defer dec.Close()
+	total, err := dec.Length()
+	if err != nil {
+		return err
+	}
+	n.stretch = slices.Grow(n.stretch[:0], length)
+	for start := random.Below(total); len(n.stretch) < length; start = 0 {
+		if err := dec.SeekSample(start); err != nil {
+			return err
+		}
+		before := len(n.stretch)
+		if n.stretch, err = audio.Append(n.stretch, dec, length-before); err != nil {
+			return err
+		}
+		if len(n.stretch) == before {
+			return dataset.ErrNoAudio
+		}
+	}
+	return nil
+}
+
+// peakEnergy is the energy of the loudest whole frame, or of all of a shorter clip.
+func peakEnergy(samples []int16) int64 {
+	if len(samples) < snrFrame {
+		return pcm.Energy(samples)
+	}
+	var peak int64
+	for ; len(samples) >= snrFrame; samples = samples[snrFrame:] {
+		peak = max(peak, pcm.Energy(samples[:snrFrame]))
+	}
+	return peak
+}
+
+// mix adds noise to samples in place and returns the resulting SNR by RMS
+// level. Neither may be silent in [from, to).
+//
+// The gain is rounded to float32 and each product explicitly, so that every
+// architecture produces the same samples.
+func mix(samples, noise []int16, from, to int, snr float64) float64 {
+	ratio := float64(peakEnergy(samples[from:to])) / float64(peakEnergy(noise[from:to]))
+	gain := float32(math.Sqrt(ratio) * math.Pow(10, -snr/20))
+	rmsSNR := 10*math.Log10(float64(pcm.Energy(samples[from:to]))/float64(pcm.Energy(noise[from:to]))) - 20*math.Log10(float64(gain))
+
+	peak := float32(math.MaxInt16)
+	for i, s := range samples {
+		if v := float32(s) + float32(gain*float32(noise[i])); v > peak {
+			peak = v
+		} else if -v > peak {
+			peak = -v
+		}
+	}
+	scale := math.MaxInt16 / peak
+	for i, s := range samples {
+		samples[i] = pcm.Quantize(scale * (float32(s) + float32(gain*float32(noise[i]))))
+	}
+	return rmsSNR
+}

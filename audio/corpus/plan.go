@@ -1,0 +1,227 @@
+// Package corpus turns datasets into the audio that engines are scored on.
+//
+// [New] makes a [Plan]: a seeded division of the clips into segments of about
+// five minutes. It depends only on the datasets' listings and the options, so
+// every machine derives the same one. [Plan.Render] decodes one segment, mixes
+// in noise, and says where its keywords and its scored background lie.
+package corpus
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/internal/rng"
+)
+
+// Lengths in samples. Stored runs depend on all of them: see planVersion.
+const (
+	segmentLength = 300 * audio.SampleRate
+	warmUpLength  = 10 * audio.SampleRate
+	leadLength    = 2 * audio.SampleRate
+	gapLength     = audio.SampleRate / 2
+	// longFile is the estimated length above which a file is opened and split.
+	longFile = 2 * segmentLength
+
+	// planVersion changes when the same datasets would give other audio.
+	planVersion = 1
+)
+
+const (
+	// DefaultTail is the silence after a keyword in which a detection still counts.
+	DefaultTail = time.Second
+	// MaxTail is the longest tail that is accepted.
+	MaxTail = 30 * time.Second
+	// MaxKeyword is the length above which a keyword clip is skipped.
+	MaxKeyword = time.Minute
+)
+
+// Options says what a corpus is made of.
+type Options struct {
+	// Positives hold one utterance of the wake word in each clip.
+	Positives []*dataset.Dataset
+	// Background never holds the wake word.
+	Background []*dataset.Dataset
+	// Noise is needed for noisy conditions only.
+	Noise []*dataset.Dataset
+	Seed  uint64
+	// Tail is DefaultTail when zero.
+	Tail time.Duration
+}
+
+// A Plan assigns every clip to one segment. It is safe for concurrent use.
+type Plan struct {
+	opts       Options
+	segments   []segment
+	keywords   []piece // shuffled
+	background []piece // shuffled
+	noise      []piece
+	skipped    []dataset.Skipped
+}
+
+type segment struct {
+	keywords bool
+	pieces   []piece
+	estimate int64 // samples
+}
+
+// A piece is a clip, or a part of a very long one.
+type piece struct {
+	set  *dataset.Dataset
+	clip *dataset.Clip
+	// from and length are in samples; a length of 0 is the whole clip.
+	from, length int64
+}
+
+func (p piece) file() string { return p.set.File(*p.clip) }
+
+// estimate guesses the length from the size, as if the file were 16 kHz mono
+// speech. A wrong guess only makes a segment shorter or longer.
+func (p piece) estimate() int64 {
+	if p.length > 0 {
+		return p.length
+	}
+	if strings.EqualFold(path.Ext(p.clip.Path), ".flac") {
+		return p.clip.Size * 7 / 8
+	}
+	return p.clip.Size / 2
+}
+
+// New makes the plan. It opens only files that seem longer than ten minutes.
+func New(opts Options) (*Plan, error) {
+	opts.Tail = cmp.Or(opts.Tail, DefaultTail)
+	if opts.Tail < 0 || opts.Tail > MaxTail {
+		return nil, fmt.Errorf("a tail of %v is outside the limits of 0 to %v", opts.Tail, MaxTail)
+	}
+	p := &Plan{opts: opts}
+	p.keywords = p.list(opts.Positives)
+	p.background = p.split(p.withoutPositives(p.list(opts.Background)))
+	p.noise = p.list(opts.Noise)
+	switch {
+	case len(p.keywords) == 0:
+		return nil, unusable("positives", opts.Positives, nil)
+	case len(p.background) == 0:
+		return nil, unusable("background", opts.Background, p.skipped)
+	case len(p.noise) == 0 && len(opts.Noise) > 0:
+		return nil, unusable("noise", opts.Noise, nil)
+	}
+	rng.Shuffle(rng.New(opts.Seed, "keywords"), p.keywords)
+	rng.Shuffle(rng.New(opts.Seed, "background"), p.background)
+	p.divide(p.keywords, true, leadLength+gapLength+audio.Samples(opts.Tail))
+	p.divide(p.background, false, 0)
+	return p, nil
+}
+
+func (p *Plan) list(sets []*dataset.Dataset) []piece {
+	var pieces []piece
+	for _, set := range sets {
+		p.skipped = append(p.skipped, set.Skipped...)
+		for i := range set.Clips {
+			pieces = append(pieces, piece{set: set, clip: &set.Clips[i]})
+		}
+	}
+	return pieces
+}
+
+// withoutPositives keeps a keyword folder that lies inside the background
+// folder from being counted as false alarms.
+func (p *Plan) withoutPositives(background []piece) []piece {
+	positive := map[string]bool{}
+	for _, k := range p.keywords {
+		if k.set.Root != "" {
+			positive[path.Join(k.set.Root, k.clip.Path)] = true
+		}
+	}
+	kept := background[:0]
+	for _, b := range background {
+		if positive[path.Join(b.set.Root, b.clip.Path)] {
+			p.skipped = append(p.skipped, dataset.Skipped{File: b.file(), Reason: "left out of the background: it is one of the positives"})
+		} else {
+			kept = append(kept, b)
+		}
+	}
+	return kept
+}
+
+func (p *Plan) split(clips []piece) []piece {
+	pieces := make([]piece, 0, len(clips))
+	for _, clip := range clips {
+		var length int64
+		if clip.estimate() > longFile {
+			// A file that fails here fails again when rendered, and is reported then.
+			length, _ = clip.measure()
+		}
+		// A header may claim any length. No real file has this many samples to a byte.
+		if length == 0 || length > 1000*clip.clip.Size {
+			pieces = append(pieces, clip)
+			continue
+		}
+		count := (length + segmentLength - 1) / segmentLength
+		for i := range count {
+			clip.from = length * i / count
+			clip.length = length*(i+1)/count - clip.from
+			pieces = append(pieces, clip)
+		}
+	}
+	return pieces
+}
+
+func (p piece) measure() (int64, error) {
+	dec, err := p.set.Open(*p.clip)
+	if err != nil {
+		return 0, err
+	}
+	defer dec.Close()
+	return dec.Length()
+}
+
+// divide cuts pieces into segments. padding is the audio added around each piece.
+func (p *Plan) divide(pieces []piece, keywords bool, padding int64) {
+	for len(pieces) > 0 {
+		var n int
+		var length int64
+		for ; n < len(pieces); n++ {
+			next := pieces[n].estimate() + padding
+			if n > 0 && length+next/2 > segmentLength {
+				break
+			}
+			length += next
+		}
+		p.segments = append(p.segments, segment{keywords, pieces[:n], warmUpLength + length})
+		pieces = pieces[n:]
+	}
+}
+
+// Segments is the number of segments. Those with keywords come first.
+func (p *Plan) Segments() int { return len(p.segments) }
+
+// Estimate is the likely length of a segment, known without decoding it.
+func (p *Plan) Estimate(segment int) time.Duration {
+	return time.Duration(p.segments[segment].estimate) * (time.Second / audio.SampleRate)
+}
+
+// Skipped lists the files that planning left out. Rendering may find more.
+func (p *Plan) Skipped() []dataset.Skipped { return p.skipped }
+
+// Options returns the options, with defaults filled in.
+func (p *Plan) Options() Options { return p.opts }
+
+// Hash identifies the segments' clean audio, as far as listings can tell.
+// Noise is not part of it, so that a noisy condition can be added to a run.
+func (p *Plan) Hash() string {
+	h := sha256.New()
+	fmt.Fprintln(h, planVersion, p.opts.Seed, audio.Samples(p.opts.Tail))
+	for _, s := range p.segments {
+		fmt.Fprintln(h, s.keywords, len(s.pieces))
+		for _, c := range s.pieces {
+			fmt.Fprintf(h, "%s\x00%d %d %d\n", c.clip.Path, c.clip.Size, c.from, c.length)
+		}
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}

@@ -1,0 +1,190 @@
+package corpus
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"hash"
+	"strconv"
+
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/internal/rng"
+	"github.com/piwwbench/piwwbench/internal/spool"
+)
+
+// A Span is the part of a segment that belongs to one clip, in samples.
+type Span struct {
+	File  string `json:"file"`
+	Start int64  `json:"start"`
+	End   int64  `json:"end"`
+	// Offset is where in the file the span starts. It is not zero for the
+	// later pieces of a very long file.
+	Offset int64 `json:"offset,omitempty"`
+}
+
+// Labels says what a segment holds. Audio outside its spans is unscored.
+type Labels struct {
+	// Keywords are the windows: each a clip and its tail.
+	Keywords []Span `json:"keywords,omitempty"`
+	// Background are the scored background clips, which lie end to end.
+	Background []Span            `json:"background,omitempty"`
+	Skipped    []dataset.Skipped `json:"skipped,omitempty"`
+	Samples    int64             `json:"samples"`
+	// Hash identifies the segment's samples.
+	Hash string `json:"sha256"`
+	// Mixes counts the scored clips that got noise, and RMSSNRSum adds up
+	// their signal-to-noise ratios by RMS level, in decibels.
+	Mixes     int     `json:"mixes,omitempty"`
+	RMSSNRSum float64 `json:"rms_snr_sum,omitempty"`
+}
+
+// A Segment is rendered audio with its labels. It must be closed.
+type Segment struct {
+	Labels
+	samples *spool.Spool
+}
+
+// Source returns a new reader of the whole segment. Several may run at once.
+func (s *Segment) Source() audio.Source { return s.samples.Reader() }
+
+// Close frees the audio.
+func (s *Segment) Close() error { return s.samples.Close() }
+
+// Render decodes and mixes one segment. A clip that cannot be read is listed
+// in the labels and takes no time in the audio.
+func (p *Plan) Render(ctx context.Context, index int, condition Condition) (*Segment, error) {
+	if condition.Noisy && len(p.noise) == 0 {
+		return nil, unusable("noise", nil, nil)
+	}
+	samples, err := spool.New()
+	if err != nil {
+		return nil, err
+	}
+	r := &renderer{
+		plan:   p,
+		out:    &Segment{samples: samples},
+		hash:   sha256.New(),
+		filler: &filler{plan: p, next: int(rng.New(p.opts.Seed, fmt.Sprint("filler ", index)).Below(int64(len(p.background))))},
+	}
+	defer r.filler.close()
+	if condition.Noisy {
+		r.noise = &noise{plan: p, snr: condition.SNR, segment: index}
+	}
+	if err := r.render(ctx, p.segments[index]); err != nil {
+		_ = samples.Close()
+		return nil, err
+	}
+	if r.noise != nil {
+		r.out.Skipped = append(r.out.Skipped, r.noise.skipped...)
+	}
+	r.out.Samples, r.out.Hash = samples.Len(), hex.EncodeToString(r.hash.Sum(nil))
+	return r.out, nil
+}
+
+type renderer struct {
+	plan   *Plan
+	out    *Segment
+	hash   hash.Hash
+	filler *filler
+	noise  *noise // nil when clean
+	block  []int16
+}
+
+func (r *renderer) render(ctx context.Context, s segment) error {
+	warmUp, err := audio.Append(nil, r.filler, warmUpLength)
+	if err != nil {
+		return err
+	}
+	if _, err := r.write("warm-up", warmUp, 0, len(warmUp)); err != nil {
+		return err
+	}
+	add := r.addBackground
+	if s.keywords {
+		add = r.addKeyword
+	}
+	for i, p := range s.pieces {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := add(strconv.Itoa(i), p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// write mixes and appends samples, of which [from, to) sets the noise's level.
+// place names them within the segment, and seeds their stretch of noise.
+func (r *renderer) write(place string, samples []int16, from, to int) (m mixResult, err error) {
+	if r.noise != nil {
+		if m, err = r.noise.add(place, samples, from, to); err != nil {
+			return m, err
+		}
+	}
+	r.hash.Write(pcm.Bytes(samples))
+	return m, r.out.samples.Write(samples)
+}
+
+func (r *renderer) count(m mixResult) {
+	if m.mixed {
+		r.out.Mixes++
+		r.out.RMSSNRSum += m.rmsSNR
+	}
+}
+
+func (r *renderer) skip(p piece, err error) {
+	reason := err.Error()
+	if p.length > 0 {
+		reason = fmt.Sprintf("from %.0f s to %.0f s: %s", audio.Seconds(p.from), audio.Seconds(p.from+p.length), reason)
+	}
+	r.out.Skipped = append(r.out.Skipped, dataset.Skipped{File: p.file(), Reason: reason})
+}
+
+func (r *renderer) addKeyword(place string, p piece) (err error) {
+	// The lead is taken first so that a bad clip changes no other clip's lead.
+	if r.block, err = audio.Append(r.block[:0], r.filler, leadLength); err != nil {
+		return err
+	}
+	clip, err := p.set.Load(*p.clip, MaxKeyword)
+	if err != nil {
+		r.skip(p, err)
+		return nil
+	}
+	const from = leadLength + gapLength
+	r.block = append(r.block, make([]int16, gapLength)...)
+	r.block = append(r.block, clip...)
+	r.block = append(r.block, make([]int16, audio.Samples(r.plan.opts.Tail))...)
+	start := r.out.samples.Len() + from
+	m, err := r.write(place, r.block, from, from+len(clip))
+	r.count(m)
+	r.out.Keywords = append(r.out.Keywords, Span{File: p.file(), Start: start, End: r.out.samples.Len()})
+	return err
+}
+
+func (r *renderer) addBackground(place string, p piece) error {
+	start := r.out.samples.Len()
+	var mixes []mixResult
+	var fatal error
+	err := p.blocks(&r.block, func(block []int16) error {
+		var m mixResult
+		m, fatal = r.write(fmt.Sprint(place, " ", len(mixes)), block, 0, len(block))
+		mixes = append(mixes, m)
+		return fatal
+	})
+	if fatal != nil {
+		return fatal
+	}
+	if err != nil {
+		r.out.samples.Truncate(start)
+		r.skip(p, err)
+		return nil
+	}
+	for _, m := range mixes {
+		r.count(m)
+	}
+	r.out.Background = append(r.out.Background, Span{File: p.file(), Start: start, End: r.out.samples.Len(), Offset: p.from})
+	return nil
+}

@@ -1,0 +1,110 @@
+// Package dataset turns a folder on disk into a list of clips.
+//
+// Listing a dataset opens no clip. To bring in a layout of your own, fill in a
+// [Dataset] with any [fs.FS] whose files can seek.
+package dataset
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"time"
+
+	"github.com/piwwbench/piwwbench/audio"
+)
+
+// A Dataset is a list of clips and the file system that holds them.
+type Dataset struct {
+	// Name is how results and messages refer to the dataset.
+	Name string
+	// Root is the folder on disk behind FS, with links resolved. It is empty
+	// when the dataset is not on disk.
+	Root string
+	FS   fs.FS
+	// Clips is sorted by path.
+	Clips []Clip
+	// Skipped lists what looked like audio but cannot be used.
+	Skipped []Skipped
+	// Synthetic marks generated speech, whose figures say nothing about people's.
+	Synthetic bool
+}
+
+// A Clip is one audio file.
+type Clip struct {
+	// Path is the file's name in the dataset's FS.
+	Path string
+	Size int64
+	// Modified lets a resumed run notice that the file may have changed.
+	Modified time.Time
+}
+
+// Skipped is a file that was left out, and why.
+type Skipped struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
+}
+
+// File names a clip for people: the dataset's name, then the clip's path.
+func (d *Dataset) File(c Clip) string { return filepath.Join(d.Name, c.Path) }
+
+// Open starts decoding a clip. Errors do not repeat the file's name.
+func (d *Dataset) Open(c Clip) (*audio.Decoder, error) {
+	f, err := d.FS.Open(c.Path)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	r, ok := f.(io.ReadSeeker)
+	if !ok {
+		_ = f.Close()
+		return nil, errors.New("the dataset's files cannot seek")
+	}
+	dec, err := audio.NewDecoder(r)
+	if err != nil {
+		_ = f.Close()
+		return nil, err
+	}
+	return dec, nil
+}
+
+// ErrNoAudio is the reason given for a well-formed file without samples.
+var ErrNoAudio = errors.New("the file holds no audio")
+
+// Load decodes a whole clip, and refuses one that is empty or longer than limit.
+func (d *Dataset) Load(c Clip, limit time.Duration) ([]int16, error) {
+	dec, err := d.Open(c)
+	if err != nil {
+		return nil, err
+	}
+	defer dec.Close()
+	most := int(audio.Samples(limit))
+	samples, err := audio.Append(nil, dec, most+1)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(samples) == 0:
+		return nil, ErrNoAudio
+	case len(samples) > most:
+		return nil, fmt.Errorf("longer than the limit of %g s for one utterance", limit.Seconds())
+	}
+	return samples, nil
+}
+
+// Hash identifies the listing: paths and sizes, wherever the dataset is kept.
+func (d *Dataset) Hash() string {
+	h := sha256.New()
+	for _, c := range d.Clips {
+		fmt.Fprintf(h, "%s\x00%d\n", c.Path, c.Size)
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}
+
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}

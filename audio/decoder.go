@@ -1,0 +1,197 @@
+package audio
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/internal/resample"
+)
+
+// A header outside these limits is refused before anything is allocated for it.
+const (
+	minRate     = 4000
+	maxRate     = 384000
+	maxChannels = 64
+)
+
+// A codec reads one file format at the file's own rate.
+type codec interface {
+	rate() int
+	// length is the number of samples in each channel.
+	length() (int64, error)
+	// next appends a block, mixed down to mono on the 16-bit scale, or returns io.EOF.
+	next(dst []float32) ([]float32, error)
+	// seek moves to a sample at or before n, and returns which.
+	seek(n int64) (int64, error)
+}
+
+// A Decoder is a [Source] that reads a WAV or FLAC file. Channels are averaged
+// and other rates are converted. A damaged or truncated file gives an error
+// from Read, never silence or an early end.
+type Decoder struct {
+	codec     codec
+	closer    io.Closer
+	resampler *resample.Resampler // nil when the file is at SampleRate
+
+	block, converted []float32
+	pending          []float32
+	skipIn, skipOut  int64 // to drop after a seek, before and after the resampler
+	err              error
+}
+
+// Open opens an audio file.
+func Open(path string) (*Decoder, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	d, err := NewDecoder(f)
+	if err != nil {
+		_ = f.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+// NewDecoder reads the header of the audio file in r. Closing the decoder
+// closes r, if it can be closed.
+func NewDecoder(r io.ReadSeeker) (*Decoder, error) {
+	c, err := openCodec(r)
+	if err != nil {
+		return nil, err
+	}
+	d := &Decoder{codec: c}
+	d.closer, _ = r.(io.Closer)
+	if c.rate() != SampleRate {
+		d.resampler = resample.New(c.rate(), SampleRate)
+	}
+	return d, nil
+}
+
+func openCodec(r io.ReadSeeker) (codec, error) {
+	size, err := r.Seek(0, io.SeekEnd)
+	if err != nil {
+		return nil, err
+	}
+	if size == 0 {
+		return nil, errors.New("the file is empty")
+	}
+	var start int64
+	head := make([]byte, 12)
+	err = readAt(r, head, 0)
+	if err == nil && bytes.HasPrefix(head, []byte("ID3")) {
+		// Taggers put this in front of any format. Its size has 7 bits a byte.
+		start = 10 + (int64(head[6])<<21 | int64(head[7])<<14 | int64(head[8])<<7 | int64(head[9]))
+		err = readAt(r, head, start)
+	}
+	switch {
+	case err != nil && !errors.Is(err, errTruncated):
+		return nil, err
+	case err == nil && string(head[:4]) == "RIFF" && string(head[8:]) == "WAVE":
+		return openWAV(r, start, size)
+	case err == nil && string(head[:4]) == "fLaC" && head[4]&0x7f == 0:
+		return openFLAC(r, start, size)
+	}
+	return nil, errors.New("not a WAV or FLAC file")
+}
+
+var errTruncated = errors.New("the file is truncated")
+
+func readAt(r io.ReadSeeker, p []byte, offset int64) error {
+	if _, err := r.Seek(offset, io.SeekStart); err != nil {
+		return err
+	}
+	_, err := io.ReadFull(r, p)
+	return truncation(err)
+}
+
+// truncation keeps an end of file inside a structure from passing for the end of the audio.
+func truncation(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errTruncated
+	}
+	return err
+}
+
+func checkFormat(rate int64, channels int) error {
+	if rate < minRate || rate > maxRate {
+		return fmt.Errorf("a sample rate of %d Hz is outside the limits of %d to %d Hz", rate, minRate, maxRate)
+	}
+	if channels < 1 || channels > maxChannels {
+		return fmt.Errorf("%d channels is outside the limits of 1 to %d", channels, maxChannels)
+	}
+	return nil
+}
+
+// Read implements [Source].
+func (d *Decoder) Read(samples []int16) (int, error) {
+	for len(d.pending) == 0 {
+		if d.err != nil {
+			return 0, d.err
+		}
+		d.fill()
+	}
+	n := min(len(samples), len(d.pending))
+	for i, v := range d.pending[:n] {
+		samples[i] = pcm.Quantize(v)
+	}
+	d.pending = d.pending[n:]
+	return n, nil
+}
+
+func (d *Decoder) fill() {
+	d.block, d.err = d.codec.next(d.block[:0])
+	out := drop(d.block, &d.skipIn)
+	if d.resampler != nil {
+		d.converted = d.resampler.Process(d.converted[:0], out)
+		if errors.Is(d.err, io.EOF) {
+			d.converted = d.resampler.Flush(d.converted)
+		}
+		out = d.converted
+	}
+	d.pending = drop(out, &d.skipOut)
+}
+
+func drop(block []float32, count *int64) []float32 {
+	n := min(int64(len(block)), *count)
+	*count -= n
+	return block[n:]
+}
+
+// Length is the number of samples that the whole file decodes to. When the
+// header does not say, the file is read through once.
+func (d *Decoder) Length() (int64, error) {
+	n, err := d.codec.length()
+	if d.resampler != nil {
+		n = d.resampler.Length(n)
+	}
+	return n, err
+}
+
+// SeekSample makes sample n the next to be read. What follows is exactly what
+// reading from the start would have given.
+func (d *Decoder) SeekSample(n int64) error {
+	if n < 0 {
+		return fmt.Errorf("cannot seek to sample %d", n)
+	}
+	d.pending, d.skipOut = nil, 0
+	if d.resampler != nil {
+		n, d.skipOut = d.resampler.Restart(n)
+	}
+	var at int64
+	at, d.err = d.codec.seek(n)
+	d.skipIn = n - at
+	return d.err
+}
+
+// Close closes the underlying file.
+func (d *Decoder) Close() error {
+	if d.closer == nil {
+		return nil
+	}
+	return d.closer.Close()
+}
