@@ -1,0 +1,10 @@
+// Package all registers every engine that comes with piwwbench.
+package all
+
+import (
+	// Each registers itself.
+	_ "github.com/piwwbench/piwwbench/engines/pocketsphinx"
+	_ "github.com/piwwbench/piwwbench/engines/porcupine"
+	_ "github.com/piwwbench/piwwbench/engines/snowboy"
+	_ "github.com/piwwbench/piwwbench/engines/template"
+)

@@ -1,0 +1,96 @@
+// Package dl loads shared libraries at run time.
+package dl
+
+/*
+#cgo LDFLAGS: -ldl
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+// dlerror is per thread, so it is read in the same call.
+static void *open_library(const char *path, char **error) {
+	void *handle = dlopen(path, RTLD_LAZY | RTLD_GLOBAL);
+	if (!handle) *error = strdup(dlerror());
+	return handle;
+}
+
+static const char *file_of(void *symbol) {
+	Dl_info info;
+	return dladdr(symbol, &info) ? info.dli_fname : "";
+}
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"unsafe"
+)
+
+// A Library stays loaded until the process ends.
+type Library struct {
+	name    string
+	handle  unsafe.Pointer
+	missing []string
+}
+
+// Open loads a library by path or soname. Its symbols become visible to
+// libraries that are loaded later.
+func Open(name string) (*Library, error) {
+	path := C.CString(name)
+	defer C.free(unsafe.Pointer(path))
+	var message *C.char
+	handle := C.open_library(path, &message)
+	if handle == nil {
+		defer C.free(unsafe.Pointer(message))
+		return nil, errors.New(C.GoString(message))
+	}
+	return &Library{name: name, handle: handle}, nil
+}
+
+// Optional returns the address of a function, or nil. cgo gives every C
+// function pointer this type.
+func (l *Library) Optional(symbol string) *[0]byte {
+	name := C.CString(symbol)
+	defer C.free(unsafe.Pointer(name))
+	return (*[0]byte)(C.dlsym(l.handle, name))
+}
+
+// Need is like Optional, and makes Err report the function if it is missing.
+func (l *Library) Need(symbol string) *[0]byte {
+	address := l.Optional(symbol)
+	if address == nil {
+		l.missing = append(l.missing, symbol)
+	}
+	return address
+}
+
+// Err reports the first function that Need did not find.
+func (l *Library) Err() error {
+	if len(l.missing) > 0 {
+		return fmt.Errorf("%s has no function %s", l.name, l.missing[0])
+	}
+	return nil
+}
+
+// FileOf is the path of the library that holds a function.
+func FileOf(function *[0]byte) string { return C.GoString(C.file_of(unsafe.Pointer(function))) }
+
+// Strings hands out C copies of Go strings, and frees them together.
+type Strings []unsafe.Pointer
+
+// Add returns a char pointer that is valid until Free.
+func (s *Strings) Add(text string) unsafe.Pointer {
+	p := unsafe.Pointer(C.CString(text))
+	*s = append(*s, p)
+	return p
+}
+
+// Free frees all the strings.
+func (s *Strings) Free() {
+	for _, p := range *s {
+		C.free(p)
+	}
+	*s = nil
+}

@@ -1,0 +1,118 @@
+package pocketsphinx
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/piwwbench/piwwbench/engines"
+)
+
+// spelledWord stands for a keyword given as phones. No dictionary has it.
+const spelledWord = "wake_word"
+
+// arpabet is the phone set of the US English model.
+const arpabet = "AA AE AH AO AW AY B CH D DH EH ER EY F G HH IH IY JH K L M N NG OW OY P R S SH T TH UH UW V W Y Z ZH"
+
+// An entry is one line of a dictionary. A word's later pronunciations are named "word(2)" and so on.
+type entry struct{ word, phones string }
+
+// spell turns the phones option into entries. For the English model it takes
+// them as CMUdict prints them: in any case, with stress digits.
+func spell(option string, english bool) ([]entry, error) {
+	var entries []entry
+	for variant := range strings.SplitSeq(option, "/") {
+		phones := strings.Fields(variant)
+		if len(phones) == 0 {
+			return nil, fmt.Errorf("%w: phones=%s has an empty pronunciation", engines.ErrOption, option)
+		}
+		for i := 0; english && i < len(phones); i++ {
+			phone := strings.TrimRight(strings.ToUpper(phones[i]), "012")
+			if !slices.Contains(strings.Fields(arpabet), phone) {
+				return nil, fmt.Errorf("%w: %q is not a phone: use %s", engines.ErrOption, phones[i], arpabet)
+			}
+			phones[i] = phone
+		}
+		word := spelledWord
+		if len(entries) > 0 {
+			word = fmt.Sprintf("%s(%d)", word, len(entries)+1)
+		}
+		entries = append(entries, entry{word, strings.Join(phones, " ")})
+	}
+	return entries, nil
+}
+
+// lookUp finds every pronunciation of the words. The library itself accepts an
+// unknown word and then never fires.
+func lookUp(path string, words []string) ([]entry, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	var entries []entry
+	lines := bufio.NewScanner(f)
+	for lines.Scan() {
+		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
+		for _, word := range words {
+			n := len(word)
+			if len(line) <= n || strings.IndexByte(" \t(", line[n]) < 0 || !bytes.EqualFold(line[:n], []byte(word)) {
+				continue
+			}
+			if fields := strings.Fields(string(line)); len(fields) > 1 {
+				entries = append(entries, entry{strings.ToLower(fields[0]), strings.Join(fields[1:], " ")})
+			}
+			break
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return nil, fmt.Errorf("reading %s: %w", path, err)
+	}
+	for _, word := range words {
+		if !slices.ContainsFunc(entries, func(e entry) bool { return e.word == word }) {
+			return nil, fmt.Errorf(`%w: no pronunciation for %q in %s; spell it with other words or with phones, `+
+				`as in "pocketsphinx:phrase=snow boy" or "pocketsphinx:phones=S N OW B OY"`, engines.ErrNoModel, word, path)
+		}
+	}
+	return entries, nil
+}
+
+// dictionary returns the file for the library to load. It lives in memory, so
+// a killed worker leaves nothing behind.
+func (s *setup) dictionary() (*os.File, error) {
+	fd, err := unix.MemfdCreate("dictionary", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, fmt.Errorf("making a dictionary: %w", err)
+	}
+	f := os.NewFile(uintptr(fd), "dictionary")
+	if err := s.writeDictionary(f); err != nil {
+		_ = f.Close()
+		return nil, fmt.Errorf("making a dictionary: %w", err)
+	}
+	return f, nil
+}
+
+func (s *setup) writeDictionary(w io.Writer) error {
+	for _, e := range s.entries {
+		if _, err := fmt.Fprintln(w, e.word, e.phones); err != nil {
+			return err
+		}
+	}
+	if !s.fullDictionary {
+		return nil
+	}
+	// The library keeps the first of two entries for one word.
+	all, err := os.Open(s.dict)
+	if err != nil {
+		return err
+	}
+	defer all.Close()
+	_, err = io.Copy(w, all)
+	return err
+}

@@ -1,0 +1,144 @@
+// Package pocketsphinx registers CMU PocketSphinx's keyword search, from
+// Debian's libpocketsphinx3 and pocketsphinx-en-us.
+package pocketsphinx
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/internal/digest"
+)
+
+const (
+	// version is the only line of releases with this soname. The library has no call that tells.
+	version     = "5prealpha"
+	soname      = "libpocketsphinx.so.3"
+	modelDir    = "/usr/share/pocketsphinx/model/en-us"
+	frameLength = 512
+	installHint = "run: sudo apt-get install libpocketsphinx3 pocketsphinx-en-us"
+)
+
+func init() {
+	engines.Register(engines.Definition{
+		Name:    "pocketsphinx",
+		Licence: "BSD-2-Clause",
+		Setting: engines.Setting{Help: "keyword threshold; smaller is more sensitive", Min: 1e-100, Max: 1e100},
+		Options: []engines.Option{
+			{Name: "phrase", Help: `dictionary words that sound like the keyword, such as "snow boy"`},
+			{Name: "phones", Help: `the keyword's pronunciation in ARPAbet, such as "S N OW B OY"; separate alternatives with slashes`},
+			{Name: "dict", Help: "a pronunciation dictionary in place of Debian's"},
+			{Name: "model", Help: "an acoustic model's folder in place of Debian's US English"},
+			{Name: "dictionary", Help: "phrase (default) loads only the keyword's words; full loads them all, for the same detections in more memory"},
+		},
+		Describe: describe,
+		Open:     open,
+		Inventory: func(string) (engines.Inventory, error) {
+			_, err := configure(engines.Config{Keyword: "computer"})
+			return engines.Inventory{Version: version, AnyKeyword: "any phrase"}, err
+		},
+	})
+}
+
+type setup struct {
+	lib            *library
+	model, dict    string
+	phrase         string
+	entries        []entry // the pronunciations of the phrase's words
+	fullDictionary bool
+}
+
+func configure(c engines.Config) (*setup, error) {
+	s := &setup{
+		model:  cmp.Or(c.Options["model"], filepath.Join(modelDir, "en-us")),
+		dict:   cmp.Or(c.Options["dict"], filepath.Join(modelDir, "cmudict-en-us.dict")),
+		phrase: strings.Join(strings.Fields(strings.ToLower(cmp.Or(c.Options["phrase"], c.Keyword))), " "),
+	}
+	size, err := c.Choice("dictionary", "phrase", "full")
+	if err != nil {
+		return nil, err
+	}
+	s.fullDictionary = size == "full"
+	if s.lib, err = load(); err != nil {
+		return nil, fmt.Errorf("%w: %w; %s", engines.ErrNotInstalled, err, installHint)
+	}
+	for _, f := range [][2]string{{"model", filepath.Join(s.model, "mdef")}, {"dict", s.dict}} {
+		if _, err := os.Stat(f[1]); err != nil && c.Options[f[0]] != "" {
+			return nil, fmt.Errorf("%w: %s: %w", engines.ErrOption, f[0], err)
+		} else if err != nil {
+			return nil, fmt.Errorf("%w: %w; %s", engines.ErrNotInstalled, err, installHint)
+		}
+	}
+	if phones := c.Options["phones"]; phones != "" {
+		if c.Options["phrase"] != "" {
+			return nil, fmt.Errorf("%w: give phrase= or phones=, not both", engines.ErrOption)
+		}
+		s.phrase = spelledWord
+		s.entries, err = spell(phones, c.Options["model"] == "")
+	} else {
+		s.entries, err = lookUp(s.dict, strings.Fields(s.phrase))
+	}
+	return s, err
+}
+
+func describe(c engines.Config) (engines.Info, error) {
+	s, err := configure(c)
+	if err != nil {
+		return engines.Info{}, err
+	}
+	info := engines.Info{
+		Version:        version,
+		Runtime:        "libpocketsphinx",
+		FrameLength:    frameLength,
+		Sweep:          []float64{1e20, 1e15, 1e10, 1e5, 1, 1e-5, 1e-10, 1e-15, 1e-20, 1e-30},
+		DefaultSetting: 1e-10,
+		Options:        map[string]string{"dictionary": cmp.Or(c.Options["dictionary"], "phrase")},
+	}
+	var pronunciations []string
+	for _, e := range s.entries {
+		pronunciations = append(pronunciations, e.word+" "+e.phones)
+	}
+	info.Options["phrase"], info.Options["pronunciations"] = s.phrase, strings.Join(pronunciations, "; ")
+	if info.Files, err = digest.Files(map[string]string{"library": s.lib.path}); err != nil {
+		return info, err
+	}
+	parts, err := os.ReadDir(s.model)
+	if err != nil {
+		return info, err
+	}
+	var paths []string
+	for _, part := range parts {
+		if !part.IsDir() {
+			paths = append(paths, filepath.Join(s.model, part.Name()))
+		}
+	}
+	info.Files["model"], err = digest.File(paths...)
+	return info, err
+}
+
+func open(c engines.Config, threshold float64) (engines.Engine, error) {
+	s, err := configure(c)
+	if err != nil {
+		return nil, err
+	}
+	dict, err := s.dictionary()
+	if err != nil {
+		return nil, err
+	}
+	defer dict.Close()
+	d, err := s.lib.start(s.model, fmt.Sprintf("/proc/self/fd/%d", dict.Fd()), s.phrase, threshold)
+	if err != nil {
+		return nil, err
+	}
+	// The library drops an entry with a phone that the model lacks, and then never fires.
+	for _, e := range s.entries {
+		if !d.knows(e.word) {
+			_ = d.Close()
+			return nil, fmt.Errorf("%w: the acoustic model lacks one of the phones %q", engines.ErrOption, e.phones)
+		}
+	}
+	return d, nil
+}

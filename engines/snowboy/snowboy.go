@@ -1,0 +1,123 @@
+// Package snowboy registers KITT.AI's Snowboy, with universal and personal models.
+package snowboy
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/internal/digest"
+	"github.com/piwwbench/piwwbench/internal/home"
+)
+
+const version = "1.3.1"
+
+// packaged maps keywords to the models that "engines install" puts in place.
+var packaged = map[string]string{
+	"alexa":        "alexa.umdl",
+	"jarvis":       "jarvis.umdl",
+	"smart mirror": "smart_mirror.umdl",
+	"snowboy":      "snowboy.umdl",
+}
+
+// needFrontend lists the universal models that were trained behind Snowboy's front end.
+var needFrontend = []string{"alexa", "computer", "jarvis", "view glass"}
+
+func init() {
+	engines.Register(engines.Definition{
+		Name:    "snowboy",
+		Licence: "Apache-2.0; its models other than snowboy.umdl may not be redistributed",
+		Setting: engines.Setting{Help: "sensitivity; larger is more sensitive", Min: 0, Max: 1},
+		Options: []engines.Option{
+			{Name: "model", Help: "a universal (.umdl) or personal (.pmdl) model"},
+			{Name: "frontend", Help: "true or false: Snowboy's gain control and noise suppression (default: as its makers advise for the model)"},
+			{Name: "gain", Help: "a factor applied to the audio (default 1)"},
+			{Name: "blas", Help: "the BLAS library (default: the system's libblas.so.3)"},
+		},
+		Describe: describe,
+		Open:     open,
+		Inventory: func(dir string) (engines.Inventory, error) {
+			_, err := configure(engines.Config{Keyword: "snowboy", Home: dir})
+			return engines.Inventory{Version: version, Keywords: slices.Sorted(maps.Keys(packaged)), AnyKeyword: "model=FILE"}, err
+		},
+	})
+}
+
+type setup struct {
+	lib             *library
+	resource, model string
+	frontend        bool
+	gain            float64
+}
+
+func configure(c engines.Config) (*setup, error) {
+	dir := home.Engine(c.Home, "snowboy")
+	s := &setup{resource: filepath.Join(dir, "common.res"), model: c.Options["model"]}
+	var err error
+	personal := strings.EqualFold(filepath.Ext(s.model), ".pmdl")
+	if s.frontend, err = c.Bool("frontend", !personal && slices.Contains(needFrontend, c.Keyword)); err != nil {
+		return nil, err
+	}
+	s.gain, err = strconv.ParseFloat(cmp.Or(c.Options["gain"], "1"), 64)
+	if inRange := s.gain > 0 && s.gain <= 100; err != nil || !inRange {
+		return nil, fmt.Errorf("%w: gain=%s: use a number above 0 and at most 100", engines.ErrOption, c.Options["gain"])
+	}
+	if _, err := os.Stat(s.resource); err != nil {
+		return nil, fmt.Errorf("%w: run: piwwbench engines install snowboy", engines.ErrNotInstalled)
+	}
+	if s.model == "" {
+		if packaged[c.Keyword] == "" {
+			return nil, fmt.Errorf("%w for %q: Snowboy comes with %s; give your own with snowboy:model=FILE",
+				engines.ErrNoModel, c.Keyword, strings.Join(slices.Sorted(maps.Keys(packaged)), ", "))
+		}
+		s.model = filepath.Join(dir, packaged[c.Keyword])
+	} else if _, err := os.Stat(s.model); err != nil {
+		return nil, fmt.Errorf("%w: model: %w", engines.ErrOption, err)
+	}
+	s.lib, err = load(filepath.Join(dir, "libsnowboy.so"), c.Options["blas"])
+	return s, err
+}
+
+func describe(c engines.Config) (engines.Info, error) {
+	s, err := configure(c)
+	if err != nil {
+		return engines.Info{}, err
+	}
+	files, err := digest.Files(map[string]string{"model": s.model, "resource": s.resource})
+	return engines.Info{
+		Version:        version,
+		Runtime:        "libsnowboy+" + s.lib.blasName(),
+		FrameLength:    512,
+		Sweep:          []float64{0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.8},
+		DefaultSetting: 0.5,
+		Options: map[string]string{
+			"frontend": strconv.FormatBool(s.frontend),
+			"gain":     strconv.FormatFloat(s.gain, 'g', -1, 64),
+			"blas":     s.lib.blas,
+		},
+		Files: files,
+	}, err
+}
+
+func open(c engines.Config, sensitivity float64) (engines.Engine, error) {
+	s, err := configure(c)
+	if err != nil {
+		return nil, err
+	}
+	// Snowboy splits its list of models at commas, so it gets a name that has none.
+	model, err := os.Open(s.model)
+	if err != nil {
+		return nil, err
+	}
+	defer model.Close()
+	if strings.Contains(s.model, ",") {
+		s.model = fmt.Sprintf("/proc/self/fd/%d", model.Fd())
+	}
+	return s.lib.start(s, sensitivity), nil
+}

@@ -1,0 +1,72 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/piwwbench/piwwbench/engines"
+)
+
+// A Problem is an engine that does not run, and why.
+type Problem struct {
+	Label string
+	Err   error
+}
+
+// A Choice sorts engines by whether they can run.
+type Choice struct {
+	Ready []*Engine
+	// Absent were not asked for by name, and lack an installation or a model.
+	Absent []Problem
+	// Failed were asked for and cannot run, or broke while being described.
+	Failed []Problem
+}
+
+// Choose prepares the specs under distinct labels, or every registered engine
+// when there are none. The error is for wrong usage, such as a bad option or
+// a keyword that no engine has a model for.
+func Choose(ctx context.Context, specs []engines.Spec, keyword string, opts Options) (Choice, error) {
+	var c Choice
+	if engines.NormalKeyword(keyword) == "" {
+		return c, errors.New("the keyword is empty")
+	}
+	named := len(specs) > 0
+	if !named {
+		for _, name := range engines.Names() {
+			specs = append(specs, engines.Spec{Name: name})
+		}
+	}
+	labels, err := engines.Labels(specs)
+	if err != nil {
+		return c, err
+	}
+	for i, spec := range specs {
+		if err := spec.Check(); err != nil {
+			return c, err
+		}
+		e, err := Prepare(ctx, spec, keyword, opts)
+		switch {
+		case ctx.Err() != nil:
+			return c, ctx.Err()
+		case err == nil:
+			e.Label = labels[i]
+			c.Ready = append(c.Ready, e)
+		case errors.Is(err, engines.ErrOption):
+			return c, fmt.Errorf("%s: %w", labels[i], err)
+		case !named && (errors.Is(err, engines.ErrNotInstalled) || errors.Is(err, engines.ErrNoModel)):
+			c.Absent = append(c.Absent, Problem{labels[i], err})
+		default:
+			c.Failed = append(c.Failed, Problem{labels[i], err})
+		}
+	}
+	if len(c.Absent) == len(specs) {
+		var reasons strings.Builder
+		for _, p := range c.Absent {
+			fmt.Fprintf(&reasons, "\n  %s: %v", p.Label, p.Err)
+		}
+		return c, fmt.Errorf("no engine can listen for %q:%s", keyword, &reasons)
+	}
+	return c, nil
+}

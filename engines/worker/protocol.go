@@ -1,0 +1,78 @@
+package worker
+
+import (
+	"errors"
+	"time"
+
+	"github.com/piwwbench/piwwbench/engines"
+)
+
+// A worker gets one opening, and answers it with an opened. After an open it
+// answers each block with a processed, until its input is closed.
+
+type action int
+
+const (
+	actionInventory action = iota + 1
+	actionDescribe
+	actionOpen
+)
+
+type opening struct {
+	Action      action
+	Engine      string
+	Config      engines.Config
+	Setting     float64
+	FrameLength int
+	// Floor is the lowest score that is reported.
+	Floor float64
+}
+
+type opened struct {
+	Failure   *failure
+	Inventory engines.Inventory
+	Info      engines.Info
+}
+
+type block struct {
+	// PCM may end in the middle of a frame.
+	PCM []byte
+}
+
+type processed struct {
+	Failure  *failure
+	Steps    []Step
+	Frames   int
+	MaxScore float64
+	CPU      time.Duration
+}
+
+// failure carries an error between processes, and keeps it matching its cause.
+type failure struct {
+	Message string
+	Cause   int // 1 + an index into causes, or 0
+}
+
+var causes = []error{engines.ErrNotInstalled, engines.ErrNoModel, engines.ErrOption}
+
+func newFailure(err error) *failure {
+	if err == nil {
+		return nil
+	}
+	f := &failure{Message: err.Error()}
+	for i, cause := range causes {
+		if errors.Is(err, cause) {
+			f.Cause = i + 1
+		}
+	}
+	return f
+}
+
+func (f *failure) Error() string { return f.Message }
+
+func (f *failure) Unwrap() error {
+	if f.Cause == 0 {
+		return nil
+	}
+	return causes[f.Cause-1]
+}

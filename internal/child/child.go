@@ -1,0 +1,206 @@
+// Package child runs a part of this program in a process of its own, where
+// native code can abort, hang or print without harm.
+//
+// The two sides exchange gob values over a pair of pipes. The child's standard
+// output and error are kept to explain its failures. It is in its own process
+// group, so Ctrl-C reaches only the parent, and the kernel kills it when the
+// parent dies.
+package child
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/piwwbench/piwwbench/internal/self"
+)
+
+// roleVariable tells a new process which part to play.
+const roleVariable = "PIWWBENCH_CHILD"
+
+// ErrSilent means that the child sent or took nothing in the time allowed.
+var ErrSilent = errors.New("no answer")
+
+// A Process is the parent's side. One goroutine may send while another receives.
+type Process struct {
+	ctx     context.Context
+	cmd     *exec.Cmd
+	in, out *os.File
+	enc     *gob.Encoder
+	dec     *gob.Decoder
+	printed tail
+	exited  chan struct{}
+}
+
+// Start starts a child in a role. It is killed when ctx ends, and must be stopped.
+func Start(ctx context.Context, role string) (*Process, error) {
+	if os.Getenv(roleVariable) != "" {
+		// Without this check such a program would start copies of itself for ever.
+		return nil, errors.New("this program must call worker.Main at the start of main or TestMain")
+	}
+	argv, err := self.Command()
+	if err != nil {
+		return nil, err
+	}
+	requests, in, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer requests.Close()
+	out, replies, err := os.Pipe()
+	if err != nil {
+		_ = in.Close()
+		return nil, err
+	}
+	defer replies.Close()
+
+	p := &Process{ctx: ctx, in: in, out: out, enc: gob.NewEncoder(in), exited: make(chan struct{})}
+	p.dec = gob.NewDecoder(patient{out})
+	p.cmd = exec.CommandContext(ctx, argv[0], argv[1:]...)
+	if len(argv) == 1 {
+		p.cmd.Args[0] = "piwwbench-" + role
+	}
+	// A Go traceback after a native abort would bury the library's own message.
+	p.cmd.Env = append(os.Environ(), roleVariable+"="+role, "GOTRACEBACK=none")
+	p.cmd.ExtraFiles = []*os.File{requests, replies}
+	p.cmd.Stdout, p.cmd.Stderr = &p.printed, &p.printed
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	p.cmd.Cancel = p.kill
+	p.cmd.WaitDelay = time.Second
+
+	started := make(chan error)
+	go func() {
+		// Pdeathsig fires when the starting thread ends, so that thread is kept.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		err := p.cmd.Start()
+		started <- err
+		if err == nil {
+			_ = p.cmd.Wait()
+			close(p.exited)
+		}
+	}()
+	if err := <-started; err != nil {
+		_, _ = in.Close(), out.Close()
+		return nil, fmt.Errorf("starting a %s process: %w", role, err)
+	}
+	return p, nil
+}
+
+// patient reads once more after a deadline has passed, because the deadline
+// also passes while the parent is suspended with the answer waiting.
+type patient struct{ *os.File }
+
+func (f patient) Read(p []byte) (int, error) {
+	n, err := f.File.Read(p)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		_ = f.SetReadDeadline(time.Now().Add(100 * time.Millisecond))
+		return f.File.Read(p)
+	}
+	return n, err
+}
+
+// PID is the child's process ID.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// Send sends a value. After an error the child has been stopped.
+func (p *Process) Send(v any, timeout time.Duration) error {
+	_ = p.in.SetWriteDeadline(time.Now().Add(timeout))
+	return p.explain(p.enc.Encode(v), timeout)
+}
+
+// Receive receives a value. After an error the child has been stopped.
+func (p *Process) Receive(v any, timeout time.Duration) error {
+	_ = p.out.SetReadDeadline(time.Now().Add(timeout))
+	return p.explain(p.dec.Decode(v), timeout)
+}
+
+func (p *Process) explain(err error, timeout time.Duration) error {
+	if err == nil {
+		return nil
+	}
+	silent := errors.Is(err, os.ErrDeadlineExceeded)
+	if silent {
+		_ = p.kill()
+	}
+	p.Stop()
+	switch {
+	case p.ctx.Err() != nil:
+		return p.ctx.Err()
+	case silent:
+		return fmt.Errorf("%w in %v", ErrSilent, timeout)
+	}
+	return fmt.Errorf("its process ended (%v)", p.cmd.ProcessState)
+}
+
+// kill ends the child and whatever it started.
+func (p *Process) kill() error {
+	select {
+	case <-p.exited:
+		return os.ErrProcessDone
+	default:
+		return syscall.Kill(-p.PID(), syscall.SIGKILL)
+	}
+}
+
+// Stop closes the child's input, gives it a second to end, and then kills it.
+// It may be called more than once.
+func (p *Process) Stop() {
+	_ = p.in.Close()
+	select {
+	case <-p.exited:
+	case <-time.After(time.Second):
+		_ = p.kill()
+		<-p.exited
+	}
+	_ = p.out.Close()
+}
+
+// Printed is the end of what the child wrote to its standard output and error.
+// It is complete once the child has been stopped.
+func (p *Process) Printed() string {
+	p.printed.Lock()
+	defer p.printed.Unlock()
+	return string(p.printed.text)
+}
+
+type tail struct {
+	sync.Mutex
+	text []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	const keep = 16 << 10
+	t.Lock()
+	defer t.Unlock()
+	t.text = append(t.text, p...)
+	if extra := len(t.text) - keep; extra > 0 {
+		t.text = append(t.text[:0], t.text[extra:]...)
+	}
+	return len(p), nil
+}
+
+// Parent is the child's side.
+type Parent struct {
+	*gob.Encoder
+	*gob.Decoder
+}
+
+// Playing returns the connection to the parent if this process was started in
+// the role, and otherwise nil.
+func Playing(role string) *Parent {
+	if os.Getenv(roleVariable) != role {
+		return nil
+	}
+	_ = os.Unsetenv(roleVariable)
+	syscall.CloseOnExec(3)
+	syscall.CloseOnExec(4)
+	return &Parent{gob.NewEncoder(os.NewFile(4, "replies")), gob.NewDecoder(os.NewFile(3, "requests"))}
+}

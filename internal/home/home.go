@@ -1,0 +1,30 @@
+// Package home says where piwwbench keeps what it installs.
+package home
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// Dir is $PIWWBENCH_HOME, or else piwwbench in the XDG data folder.
+func Dir() string {
+	if dir := os.Getenv("PIWWBENCH_HOME"); dir != "" {
+		if abs, err := filepath.Abs(dir); err == nil {
+			return abs
+		}
+		return dir
+	}
+	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "piwwbench")
+	}
+	// Without $HOME this is relative to the working folder, which beats refusing to run.
+	user, _ := os.UserHomeDir()
+	return filepath.Join(user, ".local", "share", "piwwbench")
+}
+
+// EngineFor is the folder of an engine installed for a GOARCH.
+func EngineFor(home, arch, name string) string { return filepath.Join(home, "engines", arch, name) }
+
+// Engine is the folder of an engine installed for this binary.
+func Engine(home, name string) string { return EngineFor(home, runtime.GOARCH, name) }

@@ -1,0 +1,141 @@
+package install
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/piwwbench/piwwbench/internal/digest"
+)
+
+// A download is a file from an engine's makers. It has an npm package or a URL.
+type download struct {
+	file   string
+	sha256 string
+	npm    string
+	url    string
+}
+
+// obtain returns the path of a verified copy of the download.
+func (j *job) obtain(ctx context.Context, d download) (string, error) {
+	if j.From != "" {
+		return d.findIn(j.From)
+	}
+	cached := filepath.Join(j.Home, "downloads", d.file)
+	if d.verify(cached) == nil {
+		return cached, nil
+	}
+	j.Log.Info("downloading", "file", d.file)
+	fresh := filepath.Join(j.scratch, d.file)
+	var err error
+	if d.npm != "" {
+		err = npmPack(ctx, d.npm, j.scratch)
+	} else {
+		err = httpGet(ctx, d.url, fresh)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%w\nTo install offline, %s on another machine and pass its folder with --from", err, d.howToGet())
+	}
+	if err := d.verify(fresh); err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(filepath.Dir(cached), 0o755); err != nil {
+		return "", err
+	}
+	return cached, os.Rename(fresh, cached)
+}
+
+func (d download) howToGet() string {
+	if d.npm != "" {
+		return fmt.Sprintf("run \"npm pack %s\"", d.npm)
+	}
+	return "download " + d.url
+}
+
+func (d download) verify(path string) error {
+	sum, err := digest.File(path)
+	if err == nil && sum != d.sha256 {
+		err = fmt.Errorf("%s has sha256 %s, not the pinned %s", path, sum, d.sha256)
+	}
+	return err
+}
+
+// findIn looks through a folder tree, which may hold several files of the name.
+func (d download) findIn(dir string) (string, error) {
+	if _, err := os.Stat(dir); err != nil {
+		return "", err
+	}
+	found, err := "", fmt.Errorf("no %s in %s: %s to get it", d.file, dir, d.howToGet())
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, _ error) error {
+		if filepath.Base(name) == d.file {
+			if err = d.verify(filepath.Join(dir, name)); err == nil {
+				found = filepath.Join(dir, name)
+				return fs.SkipAll
+			}
+		}
+		return nil
+	})
+	return found, err
+}
+
+// npmPack uses the user's own client, so that their registry and proxy settings apply.
+func npmPack(ctx context.Context, pkg, dir string) error {
+	if err := needProgram("npm", "npm"); err != nil {
+		return err
+	}
+	// Without the limit on retries, a machine with no network waits over a minute.
+	cmd := exec.CommandContext(ctx, "npm", "pack", "--ignore-scripts", "--loglevel=error", "--fetch-retries=1", "--fetch-retry-mintimeout=1000", pkg)
+	cmd.Dir = dir
+	return runProgram(cmd)
+}
+
+func needProgram(program, debianPackage string) error {
+	if _, err := exec.LookPath(program); err != nil {
+		return fmt.Errorf("%s is missing; run: sudo apt-get install %s", program, debianPackage)
+	}
+	return nil
+}
+
+func runProgram(cmd *exec.Cmd) error {
+	cmd.WaitDelay = time.Second
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", cmd.Args[0], err, strings.TrimSpace(string(out)))
+	}
+	return nil
+}
+
+var client = &http.Client{
+	Timeout: 10 * time.Minute,
+	Transport: &http.Transport{
+		Proxy:                 http.ProxyFromEnvironment,
+		DialContext:           (&net.Dialer{Timeout: 5 * time.Second}).DialContext,
+		TLSHandshakeTimeout:   5 * time.Second,
+		ResponseHeaderTimeout: 10 * time.Second,
+	},
+}
+
+func httpGet(ctx context.Context, url, path string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("%s: %s", url, response.Status)
+	}
+	// Whatever is cut off here fails its hash.
+	const largest = 256 << 20
+	return writeFile(path, io.LimitReader(response.Body, largest))
+}

@@ -1,0 +1,113 @@
+// Package install puts third-party engines in place under piwwbench's home.
+//
+// An engine is assembled in a staging folder from files with pinned hashes, and
+// then swapped in whole, so a failed or interrupted install changes nothing.
+package install
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/piwwbench/piwwbench/internal/home"
+)
+
+// Options say where an engine goes and where its files come from.
+type Options struct {
+	Home string
+	// Arch is a GOARCH or Debian architecture. It is this binary's when empty.
+	Arch string
+	// From is a folder that holds the downloads. When it is set, the network is not used.
+	From string
+	Log  *slog.Logger
+}
+
+// ErrUsage is wrapped by errors about a name or an architecture that is unknown.
+var ErrUsage = errors.New("cannot install")
+
+// recipes assemble an engine in job.stage.
+var recipes = map[string]func(context.Context, *job) error{
+	"porcupine": porcupine,
+	"snowboy":   snowboy,
+}
+
+// Names lists the engines that have something to install.
+func Names() []string { return slices.Sorted(maps.Keys(recipes)) }
+
+// Arch returns the GOARCH for any usual name of a supported architecture.
+func Arch(name string) (string, error) {
+	switch cmp.Or(strings.TrimPrefix(name, "linux/"), runtime.GOARCH) {
+	case "amd64", "x86_64", "x86-64":
+		return "amd64", nil
+	case "arm64", "aarch64":
+		return "arm64", nil
+	case "arm", "armhf", "armv7", "armv7l":
+		return "arm", nil
+	}
+	return "", fmt.Errorf("%w for %q: choose amd64, arm64 or arm", ErrUsage, name)
+}
+
+type job struct {
+	Options
+	// stage becomes the engine's folder; scratch is thrown away.
+	stage, scratch string
+}
+
+// Engine installs one engine, or replaces it, and returns its folder.
+func Engine(ctx context.Context, name string, opts Options) (dir string, err error) {
+	recipe := recipes[name]
+	if recipe == nil {
+		return "", fmt.Errorf("%w %q: choose from %s", ErrUsage, name, strings.Join(Names(), ", "))
+	}
+	if opts.Arch, err = Arch(opts.Arch); err != nil {
+		return "", err
+	}
+	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
+	dir = home.EngineFor(opts.Home, opts.Arch, name)
+	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
+		return "", err
+	}
+	lock, err := os.Open(filepath.Dir(dir))
+	if err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	if unix.Flock(int(lock.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil {
+		opts.Log.Info("waiting for another install to finish")
+		_ = unix.Flock(int(lock.Fd()), unix.LOCK_EX)
+	}
+
+	// One fixed name, so that what a killed install left is cleared by the next.
+	work := filepath.Join(filepath.Dir(dir), ".installing")
+	j := &job{Options: opts, stage: filepath.Join(work, "stage"), scratch: filepath.Join(work, "scratch")}
+	if err := errors.Join(os.RemoveAll(work), os.MkdirAll(j.stage, 0o755), os.MkdirAll(j.scratch, 0o755)); err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(work)
+	if err := recipe(ctx, j); err != nil {
+		return "", cmp.Or(ctx.Err(), err)
+	}
+	return dir, swap(j.stage, dir)
+}
+
+func swap(stage, dir string) error {
+	if unix.Renameat2(unix.AT_FDCWD, stage, unix.AT_FDCWD, dir, unix.RENAME_EXCHANGE) == nil {
+		return nil
+	}
+	// Nothing is installed yet, or the file system cannot exchange.
+	if err := os.Rename(dir, stage+".old"); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return os.Rename(stage, dir)
+}

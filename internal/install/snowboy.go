@@ -1,0 +1,69 @@
+package install
+
+import (
+	"context"
+	_ "embed"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+var snowboyPackage = download{
+	file:   "snowboy-1.3.1.tgz",
+	sha256: "b3554d6e76e3cf166ef22fbf14c1a6d1e3cee514429df7f1b270442df3b1ac4e",
+	npm:    "snowboy@1.3.1",
+}
+
+//go:embed shim/snowboy.cc
+var snowboyShim string
+
+// snowboyTargets holds each architecture's folder in the package and its GNU triplet.
+var snowboyTargets = map[string]struct{ folder, triplet string }{
+	"amd64": {"ubuntu64", "x86_64-linux-gnu"},
+	"arm64": {"aarch64-ubuntu1604", "aarch64-linux-gnu"},
+	"arm":   {"rpi", "arm-linux-gnueabihf"},
+}
+
+func snowboy(ctx context.Context, j *job) error {
+	target := snowboyTargets[j.Arch]
+	// Debian's native compiler has the triplet in its name too, which tells it
+	// from the host's when this binary runs under an emulator.
+	compiler, debianPackage := target.triplet+"-g++", "g++-"+strings.ReplaceAll(target.triplet, "_", "-")
+	if _, err := exec.LookPath(compiler); err != nil && j.Arch == runtime.GOARCH {
+		compiler, debianPackage = "g++", "g++"
+	}
+	if err := needProgram(compiler, debianPackage); err != nil {
+		return err
+	}
+	archive, err := j.obtain(ctx, snowboyPackage)
+	if err != nil {
+		return err
+	}
+	err = unpack(archive, func(name string) string {
+		switch name {
+		case "include/snowboy-detect.h", "lib/" + target.folder + "/libsnowboy-detect.a":
+			return filepath.Join(j.scratch, path.Base(name))
+		case "LICENSE", "resources/common.res", "resources/alexa/alexa-avs-sample-app/alexa.umdl",
+			"resources/models/jarvis.umdl", "resources/models/smart_mirror.umdl", "resources/models/snowboy.umdl":
+			return filepath.Join(j.stage, path.Base(name))
+		}
+		return ""
+	})
+	if err != nil {
+		return err
+	}
+	if err := writeFile(filepath.Join(j.scratch, "shim.cc"), strings.NewReader(snowboyShim)); err != nil {
+		return err
+	}
+	j.Log.Info("building Snowboy's shim", "compiler", compiler)
+	// The archive was built with GCC 4's string type. BLAS is left to be resolved on loading.
+	cmd := exec.CommandContext(ctx, compiler, "-O2", "-s", "-shared", "-fPIC", "-D_GLIBCXX_USE_CXX11_ABI=0",
+		"shim.cc", "libsnowboy-detect.a", "-o", "libsnowboy.so")
+	cmd.Dir = j.scratch
+	if err := runProgram(cmd); err != nil {
+		return err
+	}
+	return copyFile(filepath.Join(j.stage, "libsnowboy.so"), filepath.Join(j.scratch, "libsnowboy.so"))
+}
