@@ -1,0 +1,113 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/harness/detect"
+	"github.com/piwwbench/piwwbench/internal/job"
+	"github.com/piwwbench/piwwbench/internal/plain"
+)
+
+type detectFlags struct {
+	engines []string
+	keyword string
+	opts    detect.Options
+	worker  worker.Options
+	json    bool
+}
+
+func detectCommand() *cobra.Command {
+	var d detectFlags
+	cmd := &cobra.Command{
+		Use:   "detect --engine SPEC --keyword WORD PATH…",
+		Short: "Run one engine at one setting on files or folders",
+		Long: `Run one engine at one setting on files or folders, fresh for each file.
+
+A file that cannot be read is reported and the rest go on; the exit status is then 2.`,
+		Example: `  piwwbench detect --engine porcupine --keyword alexa --pad 1s recordings/
+  piwwbench detect --engine pocketsphinx:setting=1e-20 --keyword "hey mycroft" --json take1.wav`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, paths []string) error { return d.run(cmd.Context(), paths) },
+	}
+	f := cmd.Flags()
+	f.SortFlags = false
+	f.StringArrayVar(&d.engines, "engine", nil, "engine `SPEC`: "+specHelp)
+	f.StringVar(&d.keyword, "keyword", "", "the wake word")
+	f.DurationVar(&d.opts.Pad, "pad", 0, "silence to add on both sides of each file, such as 1s")
+	f.IntVar(&d.opts.Jobs, "jobs", 0, "process `N` files at once (default: one for each core)")
+	timeoutFlag(cmd, &d.worker.Timeout)
+	f.BoolVar(&d.json, "json", false, "print a line of JSON for each file")
+	_ = cmd.MarkFlagRequired("engine")
+	_ = cmd.MarkFlagRequired("keyword")
+	return cmd
+}
+
+func (d *detectFlags) run(ctx context.Context, paths []string) error {
+	if len(d.engines) != 1 {
+		return errors.New("detect takes one --engine; bench compares several")
+	}
+	specs, err := job.Specs(d.engines)
+	if err != nil {
+		return err
+	}
+	sets, err := job.Datasets(paths)
+	if err != nil {
+		return err
+	}
+	choice, err := worker.Choose(ctx, specs, d.keyword, d.worker)
+	if err != nil {
+		return err
+	}
+	if len(choice.Failed) > 0 {
+		return failure{fmt.Errorf("%s: %w", choice.Failed[0].Label, choice.Failed[0].Err)}
+	}
+	var files, detected, unreadable int
+	err = detect.Run(ctx, choice.Ready[0], sets, d.opts, func(r detect.Result) error {
+		files, detected, unreadable = files+1, detected+min(1, len(r.Detections)), unreadable+min(1, len(r.Error))
+		return d.print(r)
+	})
+	if _, failed := errors.AsType[*detect.EngineError](err); failed {
+		return failure{fmt.Errorf("%s failed %w", choice.Ready[0].Label, err)}
+	}
+	switch {
+	case err != nil:
+		return err
+	case files == 0:
+		return fmt.Errorf("found no WAV or FLAC files in %s", strings.Join(paths, ", "))
+	case !d.json:
+		fmt.Fprintf(os.Stderr, "Detected in %d of %d readable files.\n", detected, files-unreadable)
+	}
+	if unreadable > 0 {
+		return fmt.Errorf("%d of %d files could not be read", unreadable, files)
+	}
+	return nil
+}
+
+func (d *detectFlags) print(r detect.Result) error {
+	if d.json {
+		return json.NewEncoder(os.Stdout).Encode(r)
+	}
+	var times []string
+	for _, detection := range r.Detections {
+		times = append(times, fmt.Sprintf("%.3f s", detection.Seconds))
+	}
+	text := strings.Join(times, ", ")
+	if r.Error != "" {
+		text = "error: " + plain.Text(r.Error)
+	} else if text == "" {
+		text = "none"
+	}
+	if r.MaxScore != nil {
+		text += fmt.Sprintf(" (highest score %.4g)", *r.MaxScore)
+	}
+	_, err := fmt.Printf("%s: %s\n", plain.Text(r.File), text)
+	return err
+}

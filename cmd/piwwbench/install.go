@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/internal/console"
+	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/install"
+)
+
+func installCommand() *cobra.Command {
+	var opts install.Options
+	cmd := &cobra.Command{
+		Use:   "install NAME…",
+		Short: "Install engines from their makers' packages",
+		Long: `Install engines from their makers' packages, under $PIWWBENCH_HOME.
+
+Every download is checked against a pinned SHA-256. For an engine that comes
+from system packages, this names the ones that are missing.`,
+		Example: `  piwwbench engines install snowboy porcupine
+  piwwbench engines install --arch arm64 --from downloads/ porcupine`,
+		Args:      cobra.MinimumNArgs(1),
+		ValidArgs: engines.Names(),
+		RunE:      func(cmd *cobra.Command, names []string) error { return installEngines(cmd.Context(), names, opts) },
+	}
+	cmd.Flags().StringVar(&opts.From, "from", "", "take the downloads from folder `DIR`, and use no network")
+	cmd.Flags().StringVar(&opts.Arch, "arch", "", "install for `ARCH`: amd64, arm64 or arm (default: this binary's)")
+	return cmd
+}
+
+func installEngines(ctx context.Context, names []string, opts install.Options) (err error) {
+	if opts.Arch, err = install.Arch(opts.Arch); err != nil {
+		return err
+	}
+	if _, err := os.Stat(opts.From); opts.From != "" && err != nil {
+		return fmt.Errorf("--from: %w", err)
+	}
+	opts.Home, opts.Log = home.Dir(), console.New(os.Stderr).Log()
+	definitions := make([]engines.Definition, len(names))
+	for i, name := range names {
+		if definitions[i], err = engines.Lookup(name); err != nil {
+			return err
+		}
+	}
+	var errs []error
+	for _, d := range definitions {
+		if err := installEngine(ctx, d, opts); err != nil {
+			errs = append(errs, failure{fmt.Errorf("%s: %w", d.Name, err)})
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func installEngine(ctx context.Context, d engines.Definition, opts install.Options) (err error) {
+	place := "with the system's packages or this binary"
+	if slices.Contains(install.Names(), d.Name) {
+		if place, err = install.Engine(ctx, d.Name, opts); err != nil {
+			return err
+		}
+		place = "in " + place
+	} else if opts.Arch != runtime.GOARCH {
+		fmt.Printf("%s has nothing to prepare for %s: it comes %s.\n", d.Name, opts.Arch, place)
+		return nil
+	}
+	// Loading it shows whether a system library is missing.
+	if opts.Arch == runtime.GOARCH {
+		if s := stateOf(ctx, d); s.Reason != "" {
+			return errors.New(s.Reason)
+		}
+	}
+	fmt.Printf("%s is installed %s. Licence: %s.\n", d.Name, place, d.Licence)
+	return nil
+}

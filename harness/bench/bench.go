@@ -1,0 +1,163 @@
+// Package bench measures how often engines miss a wake word at a given rate of false alarms.
+//
+// [Run] plans the corpus, has workers run every engine at every setting over
+// every segment, and appends their firings to the run's folder. Scoring is a
+// pure function of those, so a run that is interrupted, extended or spread
+// over more cores gives the same counts. The program must call worker.Main.
+package bench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/piwwbench/piwwbench/audio/corpus"
+	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/internal/sample"
+	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/report"
+)
+
+// Options describe a benchmark. Keyword, Corpus and Out are needed.
+type Options struct {
+	Keyword string
+	Corpus  corpus.Options
+	// SNRs gives one noisy condition each, in decibels. With noise and none given there is one at 10.
+	SNRs []float64
+	// Engines is empty for every installed engine that has a model for the keyword.
+	Engines []engines.Spec
+	// MaxSettings thins the default sweep of engines that run once for each setting. Zero keeps it whole.
+	MaxSettings int
+	// Targets are in false alarms per hour: by default 0.1, 0.5 and 1.
+	Targets []float64
+	// Out is the run's folder. What it already holds of the same corpus is not computed again.
+	Out string
+	// Jobs is how many engines run at once: by default one for each core.
+	Jobs   int
+	Worker worker.Options
+
+	// Log gets events as they happen, such as an engine's failure. It may be nil.
+	Log *slog.Logger
+	// Progress, if not nil, is called from one goroutine at a time.
+	Progress func(Progress)
+}
+
+// Progress is how far the computing has come. Passes that were stored already are in neither figure.
+type Progress struct {
+	// Done and Total are in seconds of audio, counted once for each pass. Total
+	// is an estimate, and shrinks when an engine fails.
+	Done, Total float64
+	// Left is the estimated time to go, or zero while that is unknown.
+	Left time.Duration
+}
+
+// Sample returns the keyword and corpus of the embedded synthetic sample.
+func Sample() (keyword string, c corpus.Options) {
+	folder := func(name string) []*dataset.Dataset {
+		d, err := dataset.FromFS("sample/"+name, sample.Folder(name))
+		if err != nil {
+			panic(err) // the files are part of the binary
+		}
+		d.Synthetic = true
+		return []*dataset.Dataset{d}
+	}
+	return sample.Keyword, corpus.Options{Positives: folder("positives"), Background: folder("background"), Noise: folder("noise")}
+}
+
+// Run runs a benchmark, and writes results.json, the CSV files and report.html
+// into its folder. An engine that fails is listed in the results and is not an
+// error. When ctx ends, only the passes in progress are lost.
+func Run(ctx context.Context, opts Options) (*metrics.Results, error) {
+	if err := opts.complete(); err != nil {
+		return nil, err
+	}
+	plan, err := corpus.New(opts.Corpus)
+	if err != nil {
+		return nil, err
+	}
+	if err := plan.Check(); err != nil {
+		return nil, err
+	}
+	choice, err := worker.Choose(ctx, opts.Engines, opts.Keyword, opts.Worker)
+	if err != nil {
+		return nil, err
+	}
+	if err := refuseEnrolled(ctx, choice.Ready, opts.Corpus.Positives); err != nil {
+		return nil, err
+	}
+
+	r := &run{opts: opts, plan: plan, conditions: []corpus.Condition{{}}}
+	for _, snr := range opts.SNRs {
+		r.conditions = append(r.conditions, corpus.Condition{Noisy: true, SNR: snr})
+	}
+	for _, e := range choice.Ready {
+		r.entrants = append(r.entrants, newEntrant(e, opts))
+	}
+	if r.store, err = openStore(ctx, opts.Out, plan); err != nil {
+		return nil, err
+	}
+	defer r.store.close()
+	for _, p := range choice.Absent {
+		opts.Log.Info("engine left out", "engine", p.Label, "reason", p.Err)
+	}
+	for _, p := range choice.Failed {
+		opts.Log.Error("engine failed", "engine", p.Label, "reason", p.Err)
+	}
+	if err := r.compute(ctx); err != nil {
+		return nil, err
+	}
+	results, err := r.score(choice)
+	if err != nil {
+		return nil, err
+	}
+	return results, report.WriteFolder(opts.Out, results)
+}
+
+// complete checks the options and fills in defaults.
+func (o *Options) complete() error {
+	if o.Out == "" {
+		return errors.New("a benchmark needs a folder for its results")
+	}
+	o.Out, o.Keyword = filepath.Clean(o.Out), engines.NormalKeyword(o.Keyword)
+	if o.Jobs < 0 {
+		return fmt.Errorf("%d jobs: at least 1 is needed", o.Jobs)
+	}
+	if o.MaxSettings < 0 {
+		return fmt.Errorf("%d settings: at least 1 is needed", o.MaxSettings)
+	}
+	o.Jobs = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
+	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+
+	if len(o.Targets) == 0 {
+		o.Targets = []float64{0.1, 0.5, 1}
+	}
+	for _, t := range o.Targets {
+		if inRange := t >= 1e-6 && t <= 3600; !inRange {
+			return fmt.Errorf("a target of %g false alarms per hour is outside 0.000001 to 3600", t)
+		}
+	}
+	o.Targets = slices.Compact(slices.Sorted(slices.Values(o.Targets)))
+
+	switch noisy := len(o.Corpus.Noise) > 0; {
+	case noisy && len(o.SNRs) == 0:
+		o.SNRs = []float64{10}
+	case !noisy && len(o.SNRs) > 0:
+		return errors.New("an SNR needs noise to mix in: give a folder of noise too")
+	}
+	for _, snr := range o.SNRs {
+		if inRange := snr >= -40 && snr <= 60; !inRange {
+			return fmt.Errorf("an SNR of %g dB is outside -40 to 60", snr)
+		}
+	}
+	o.SNRs = slices.Compact(slices.Sorted(slices.Values(o.SNRs)))
+	slices.Reverse(o.SNRs)
+	return nil
+}

@@ -1,0 +1,85 @@
+package bench
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/piwwbench/piwwbench/audio/corpus"
+	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/internal/pcm"
+)
+
+// An entrant is an engine with the settings that it is measured at.
+type entrant struct {
+	*worker.Engine
+	// id keys its stored firings. It covers all that can change one, and not the label.
+	id       string
+	settings []float64
+	// passes are the settings that it is run at: all of them, or for an engine
+	// that scores, one floor under all of them.
+	passes []float64
+}
+
+func newEntrant(e *worker.Engine, opts Options) *entrant {
+	info := e.Info
+	identity := fmt.Appendf(nil, "%q %q %q %q %q %d %t %q %q",
+		e.Spec.Name, opts.Keyword, e.Spec.Options, info.Version, info.Runtime, info.FrameLength, info.Scores, info.Options, info.Files)
+	sum := sha256.Sum256(identity)
+	en := &entrant{Engine: e, id: fmt.Sprintf("%s-%x", e.Spec.Name, sum[:8]), settings: info.Sweep}
+
+	switch {
+	case len(e.Spec.Settings) > 0:
+		// In the sweep's order, from least to most sensitive.
+		en.settings = slices.Sorted(slices.Values(e.Spec.Settings))
+		if info.Sweep[0] > info.Sweep[len(info.Sweep)-1] {
+			slices.Reverse(en.settings)
+		}
+	case opts.MaxSettings > 0 && !info.Scores:
+		en.settings = thin(info.Sweep, opts.MaxSettings)
+	}
+	en.passes = en.settings
+	if info.Scores {
+		en.passes = []float64{min(slices.Min(en.settings), slices.Min(info.Sweep))}
+	}
+	return en
+}
+
+// thin cuts the sweep into n equal parts and keeps the middle of each.
+func thin(sweep []float64, n int) []float64 {
+	n = min(n, len(sweep))
+	kept := make([]float64, n)
+	for i := range kept {
+		kept[i] = sweep[(2*i+1)*len(sweep)/(2*n)]
+	}
+	return kept
+}
+
+// refuseEnrolled keeps an engine from being scored on a clip that it was made
+// from, under whatever name or lossless format.
+func refuseEnrolled(ctx context.Context, ready []*worker.Engine, positives []*dataset.Dataset) error {
+	enrolled := map[string]string{}
+	for _, e := range ready {
+		for _, hash := range e.Info.Enrolled {
+			enrolled[hash] = e.Label
+		}
+	}
+	if len(enrolled) == 0 {
+		return nil
+	}
+	for _, set := range positives {
+		for _, clip := range set.Clips {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			samples, err := set.Load(clip, corpus.MaxKeyword)
+			if label := enrolled[pcm.Hash(samples)]; err == nil && label != "" {
+				return fmt.Errorf("%s was enrolled on %s, so it cannot be scored on it: move the enrolment recordings out of the positives",
+					label, set.File(clip))
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,197 @@
+package bench
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/piwwbench/piwwbench/audio/corpus"
+	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/report"
+)
+
+const (
+	manifestFile = "run.json"
+	journalFile  = "firings.jsonl"
+)
+
+// A manifest ties a run's folder to one corpus.
+type manifest struct {
+	Format      int     `json:"format"`
+	Seed        uint64  `json:"seed"`
+	TailSeconds float64 `json:"tail_seconds"`
+	Plan        string  `json:"plan_sha256"`
+	// Noise hashes the noise's listings. It is empty until a run has had noise.
+	Noise string `json:"noise_sha256,omitempty"`
+	// Stamp hashes where the files were and when they were last changed.
+	Stamp string `json:"stamp"`
+}
+
+func newManifest(plan *corpus.Plan) manifest {
+	o := plan.Options()
+	m := manifest{Format: metrics.Format, Seed: o.Seed, TailSeconds: o.Tail.Seconds(), Plan: plan.Hash()}
+	if len(o.Noise) > 0 {
+		h := sha256.New()
+		for _, set := range o.Noise {
+			fmt.Fprintln(h, set.Hash())
+		}
+		m.Noise = fmt.Sprintf("%x", h.Sum(nil))
+	}
+	h := sha256.New()
+	for _, set := range slices.Concat[[]*dataset.Dataset](o.Positives, o.Background, o.Noise) {
+		fmt.Fprintln(h, set.Root)
+		for _, clip := range set.Clips {
+			fmt.Fprintln(h, clip.Modified.UnixNano())
+		}
+	}
+	m.Stamp = fmt.Sprintf("%x", h.Sum(nil))
+	return m
+}
+
+// differs says why a run with manifest m cannot continue one with manifest old.
+func (m manifest) differs(old manifest) string {
+	switch {
+	case m.Seed != old.Seed:
+		return fmt.Sprintf("seed %d, not %d", old.Seed, m.Seed)
+	case m.TailSeconds != old.TailSeconds:
+		return fmt.Sprintf("a tail of %g s, not %g s", old.TailSeconds, m.TailSeconds)
+	case m.Plan != old.Plan:
+		return "a different corpus (other positives or background)"
+	case m.Noise != old.Noise && m.Noise != "" && old.Noise != "":
+		return "a different corpus (other noise)"
+	}
+	return ""
+}
+
+// A store is a run's folder, locked for this process.
+type store struct {
+	journal
+	dir string
+	// audio and passes are what the journal held when it was opened.
+	audio  map[place]string
+	passes map[pass]bool
+}
+
+func openStore(ctx context.Context, dir string, plan *corpus.Plan) (*store, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, fmt.Errorf("making the run's folder: %w", err)
+	}
+	if _, err := os.Stat(filepath.Join(dir, manifestFile)); errors.Is(err, fs.ErrNotExist) {
+		for _, name := range []string{report.ResultsFile, report.PageFile, journalFile} {
+			if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Size() > 0 {
+				return nil, fmt.Errorf("%s holds a %s but no %s, so it is not a run that can go on: choose another folder", dir, name, manifestFile)
+			}
+		}
+	}
+	file, err := os.OpenFile(filepath.Join(dir, journalFile), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o644)
+	if err != nil {
+		return nil, err
+	}
+	s := &store{journal: journal{file: file}, dir: dir, audio: map[place]string{}, passes: map[pass]bool{}}
+	if err := s.load(ctx, plan); err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *store) load(ctx context.Context, plan *corpus.Plan) error {
+	if err := syscall.Flock(int(s.file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+		return fmt.Errorf("another benchmark is running in %s", s.dir)
+	}
+	path := filepath.Join(s.dir, manifestFile)
+	current := newManifest(plan)
+	old, err := readManifest(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		old = current
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if reason := current.differs(old); reason != "" {
+		return s.refuse(reason)
+	}
+	err = s.scan(func(r *record) {
+		if r.Labels != nil {
+			s.audio[r.place] = r.Labels.Hash
+		} else {
+			s.passes[r.pass] = true
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if current.Stamp != old.Stamp {
+		if err := s.verify(ctx, plan); err != nil {
+			return err
+		}
+	}
+	if current.Noise == "" {
+		current.Noise = old.Noise
+	}
+	text, err := json.MarshalIndent(current, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := renameio.WriteFile(path, append(text, '\n'), 0o644, renameio.WithTempDir(s.dir)); err != nil {
+		return err
+	}
+	return s.endLine()
+}
+
+func readManifest(path string) (m manifest, err error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return m, err
+	}
+	if err = json.Unmarshal(text, &m); err == nil || m.Format > metrics.Format {
+		err = metrics.CheckFormat(m.Format)
+	}
+	return m, err
+}
+
+func (s *store) refuse(reason string) error {
+	return fmt.Errorf("%s holds a run with %s: choose another folder, or delete that one", s.dir, reason)
+}
+
+// verify decodes the stored segments again. Equal listings do not prove equal
+// audio: two folders of one-second WAV files have the same names and sizes.
+func (s *store) verify(ctx context.Context, plan *corpus.Plan) error {
+	for at := range s.audio {
+		condition, ok := corpus.ParseCondition(at.Condition)
+		if !ok || at.Segment < 0 || at.Segment >= plan.Segments() || condition.Noisy && len(plan.Options().Noise) == 0 {
+			continue
+		}
+		segment, err := plan.Render(ctx, at.Segment, condition)
+		if err != nil {
+			return err
+		}
+		_ = segment.Close()
+		if err := s.saveLabels(at, &segment.Labels); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// saveLabels stores a place's labels, or checks them against the stored ones.
+func (s *store) saveLabels(at place, labels *corpus.Labels) error {
+	switch stored, ok := s.audio[at]; {
+	case !ok:
+		return s.append(record{pass: pass{place: at}, Labels: labels})
+	case stored != labels.Hash:
+		return s.refuse("a different corpus (the same names and sizes, but other audio)")
+	}
+	return nil
+}
+
+func (s *store) close() { _ = s.file.Close() }

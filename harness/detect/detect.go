@@ -1,0 +1,147 @@
+// Package detect runs one engine at one setting on files, fresh for each file.
+package detect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/metrics"
+)
+
+// Options adjust a run.
+type Options struct {
+	// Pad is the silence added on both sides of each file.
+	Pad time.Duration
+	// Jobs is how many files are processed at once: by default one for each core.
+	Jobs int
+}
+
+// A Result is the outcome for one file. It has Detections, which may be
+// empty, or else an Error that says why the file could not be read.
+type Result struct {
+	File       string      `json:"file"`
+	Detections []Detection `json:"detections,omitzero"`
+	// MaxScore is there for an engine that scores.
+	MaxScore *float64 `json:"max_score,omitempty"`
+	Error    string   `json:"error,omitempty"`
+}
+
+// A Detection is timed at the end of the detecting frame, padding included.
+type Detection struct {
+	Seconds float64 `json:"seconds"`
+}
+
+// An EngineError is the failure of the engine on a file. It ends the run.
+type EngineError struct {
+	File string
+	Err  error
+}
+
+func (e *EngineError) Error() string { return fmt.Sprintf("on %s: %v", e.File, e.Err) }
+func (e *EngineError) Unwrap() error { return e.Err }
+
+// Run calls emit for every clip, in order.
+func Run(ctx context.Context, e *worker.Engine, sets []*dataset.Dataset, opts Options, emit func(Result) error) error {
+	setting, err := e.Setting()
+	if err != nil {
+		return err
+	}
+	if opts.Pad < 0 || opts.Pad > time.Minute {
+		return fmt.Errorf("padding of %v is outside 0 to 1m", opts.Pad)
+	}
+	type outcome struct {
+		Result
+		err error
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var running []chan outcome
+	defer func() {
+		cancel()
+		for _, c := range running {
+			<-c
+		}
+	}()
+	finishOldest := func() error {
+		o := <-running[0]
+		if running = running[1:]; o.err != nil {
+			return cmp.Or[error](ctx.Err(), &EngineError{o.File, o.err})
+		}
+		return emit(o.Result)
+	}
+	start := func(work func() (Result, error)) error {
+		if len(running) >= cmp.Or(max(0, opts.Jobs), runtime.GOMAXPROCS(0)) {
+			if err := finishOldest(); err != nil {
+				return err
+			}
+		}
+		c := make(chan outcome, 1)
+		running = append(running, c)
+		go func() {
+			result, err := work()
+			c <- outcome{result, err}
+		}()
+		return nil
+	}
+	for _, set := range sets {
+		for _, s := range set.Skipped {
+			if err := start(func() (Result, error) { return Result{File: s.File, Error: s.Reason}, nil }); err != nil {
+				return err
+			}
+		}
+		for _, clip := range set.Clips {
+			if err := start(func() (Result, error) { return one(ctx, e, setting, set, clip, opts.Pad) }); err != nil {
+				return err
+			}
+		}
+	}
+	for len(running) > 0 {
+		if err := finishOldest(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func one(ctx context.Context, e *worker.Engine, setting float64, set *dataset.Dataset, clip dataset.Clip, pad time.Duration) (Result, error) {
+	result := Result{File: set.File(clip)}
+	unreadable := func(reason error) (Result, error) {
+		result.Error = reason.Error()
+		return result, nil
+	}
+	dec, err := set.Open(clip)
+	if err != nil {
+		return unreadable(err)
+	}
+	defer dec.Close()
+	// Padding must not make an empty file pass for silence.
+	first, err := audio.Append(nil, dec, 1)
+	if len(first) == 0 {
+		return unreadable(cmp.Or(err, dataset.ErrNoAudio))
+	}
+	out, err := e.Run(ctx, setting, audio.Concat(audio.Silence(pad), audio.FromSamples(first), dec, audio.Silence(pad)))
+	if _, badAudio := errors.AsType[worker.SourceError](err); badAudio {
+		return unreadable(err)
+	}
+	if err != nil {
+		return result, err
+	}
+	result.Detections = []Detection{}
+	var debouncer metrics.Debouncer
+	for _, step := range out.Steps {
+		if debouncer.Detect(step.End) {
+			result.Detections = append(result.Detections, Detection{audio.Seconds(step.End)})
+		}
+	}
+	if e.Info.Scores {
+		result.MaxScore = &out.MaxScore
+	}
+	return result, nil
+}

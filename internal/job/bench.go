@@ -1,0 +1,95 @@
+// Package job holds each measurement's options as users give them, in flags or
+// in a configuration file, and turns them into the harnesses' options.
+package job
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/piwwbench/piwwbench/audio/corpus"
+	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/harness/bench"
+)
+
+// Bench is an accuracy benchmark. With no datasets it runs on the embedded sample.
+type Bench struct {
+	Keyword       string
+	Positives     []string
+	Background    []string
+	Noise         []string
+	SNRs          []float64
+	Engines       []string
+	MaxSettings   int
+	Targets       []float64
+	Seed          uint64
+	Tail          time.Duration
+	Jobs          int
+	EngineTimeout time.Duration
+}
+
+// Options lists the datasets and parses the specs. It leaves Out for the caller.
+func (b Bench) Options() (bench.Options, error) {
+	opts := bench.Options{Keyword: b.Keyword, SNRs: b.SNRs, MaxSettings: b.MaxSettings, Targets: b.Targets, Jobs: b.Jobs}
+	opts.Worker.Timeout = b.EngineTimeout
+	var err error
+	if opts.Engines, err = Specs(b.Engines); err != nil {
+		return opts, err
+	}
+	switch {
+	case len(b.Positives) == 0 && len(b.Background) == 0:
+		opts.Keyword, opts.Corpus = bench.Sample()
+		if b.Keyword != "" && engines.NormalKeyword(b.Keyword) != opts.Keyword {
+			return opts, fmt.Errorf("the embedded sample says %q: give positives and background for %q", opts.Keyword, b.Keyword)
+		}
+	case len(b.Positives) == 0:
+		return opts, errors.New("positives are needed too: recordings of the keyword, to measure misses on")
+	case len(b.Background) == 0:
+		return opts, errors.New("background is needed too: speech without the keyword, to measure false alarms on")
+	case b.Keyword == "":
+		return opts, errors.New("a keyword is needed: the word that is spoken in the positives")
+	}
+	opts.Corpus.Seed, opts.Corpus.Tail = b.Seed, b.Tail
+	return opts, b.open(&opts.Corpus)
+}
+
+func (b Bench) open(c *corpus.Options) error {
+	for _, role := range []struct {
+		name  string
+		paths []string
+		sets  *[]*dataset.Dataset
+	}{{"positives", b.Positives, &c.Positives}, {"background", b.Background, &c.Background}, {"noise", b.Noise, &c.Noise}} {
+		if len(role.paths) > 0 {
+			var err error
+			if *role.sets, err = Datasets(role.paths); err != nil {
+				return fmt.Errorf("%s: %w", role.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// Datasets lists folders and files.
+func Datasets(paths []string) ([]*dataset.Dataset, error) {
+	sets := make([]*dataset.Dataset, len(paths))
+	for i, path := range paths {
+		var err error
+		if sets[i], err = dataset.Open(path); err != nil {
+			return nil, err
+		}
+	}
+	return sets, nil
+}
+
+// Specs parses engine specs.
+func Specs(texts []string) ([]engines.Spec, error) {
+	specs := make([]engines.Spec, len(texts))
+	for i, text := range texts {
+		var err error
+		if specs[i], err = engines.ParseSpec(text); err != nil {
+			return nil, err
+		}
+	}
+	return specs, nil
+}

@@ -1,0 +1,17 @@
+// Package plain keeps file names and other people's text from acting on a terminal.
+package plain
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Text returns s, or s as a quoted string if it holds control characters or is not UTF-8.
+func Text(s string) string {
+	if strings.ContainsFunc(s, unicode.IsControl) || !utf8.ValidString(s) {
+		return strconv.Quote(s)
+	}
+	return s
+}

@@ -1,0 +1,129 @@
+package metrics
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/piwwbench/piwwbench/audio"
+)
+
+// A Point is the accuracy of one setting.
+type Point struct {
+	Setting            float64  `json:"setting"`
+	Hits               int      `json:"hits"`
+	Misses             int      `json:"misses"`
+	FalseAlarms        int      `json:"false_alarms"`
+	BackgroundSeconds  float64  `json:"background_seconds"`
+	MissRate           float64  `json:"miss_rate"`
+	MissRateInterval   Interval `json:"miss_rate_interval"`
+	FalseAlarmsPerHour float64  `json:"false_alarms_per_hour"`
+	FalseAlarmInterval Interval `json:"false_alarms_per_hour_interval"`
+}
+
+// NewPoint turns counts into rates. It refuses counts with no keywords or no background.
+func NewPoint(setting float64, c Counts) (Point, error) {
+	keywords := c.Hits + c.Misses
+	if keywords == 0 || c.BackgroundSamples == 0 {
+		return Point{}, errors.New("a point needs both keywords and background")
+	}
+	seconds := audio.Seconds(c.BackgroundSamples)
+	return Point{
+		Setting:           setting,
+		Hits:              c.Hits,
+		Misses:            c.Misses,
+		FalseAlarms:       c.FalseAlarms,
+		BackgroundSeconds: seconds,
+		MissRate:          float64(c.Misses) / float64(keywords),
+		MissRateInterval:  Wilson(c.Misses, keywords),
+		// One division, so that 1 in 10 hours is exactly the target 0.1.
+		FalseAlarmsPerHour: float64(c.FalseAlarms) * 3600 / seconds,
+		FalseAlarmInterval: Poisson(c.FalseAlarms, seconds/3600),
+	}, nil
+}
+
+// A Target is an engine's best measured point at or under a false-alarm rate.
+// The pointers are nil when no point is.
+type Target struct {
+	// Target is in false alarms per hour.
+	Target           float64   `json:"target"`
+	Setting          *float64  `json:"setting"`
+	MissRate         *float64  `json:"miss_rate"`
+	MissRateInterval *Interval `json:"miss_rate_interval"`
+	// FalseAlarmsPerHour was measured at the setting, and FalseAlarmsUpper is
+	// the upper end of its interval.
+	FalseAlarmsPerHour *float64 `json:"false_alarms_per_hour"`
+	FalseAlarmsUpper   *float64 `json:"false_alarms_per_hour_upper"`
+	// Flagged means that the background is too short to resolve the target, as Warning says.
+	Flagged bool   `json:"flagged"`
+	Warning string `json:"warning,omitempty"`
+}
+
+// Reached reports whether any point is at or under the target.
+func (t Target) Reached() bool { return t.MissRate != nil }
+
+// A Curve is one engine in one condition.
+type Curve struct {
+	Engine    string   `json:"engine"`
+	Condition string   `json:"condition"`
+	Points    []Point  `json:"points"`
+	Targets   []Target `json:"targets"`
+	// Rank is the engine's place within the condition, from 1. See [Rank].
+	Rank int `json:"rank"`
+}
+
+// NewCurve reads each target off the points. It never interpolates. Of points
+// with equal misses it takes the one with fewer false alarms, and then the first.
+func NewCurve(engine, condition string, points []Point, targets []float64) Curve {
+	c := Curve{Engine: engine, Condition: condition, Points: points}
+	var hours float64
+	for _, p := range points {
+		hours = max(hours, p.BackgroundSeconds/3600)
+	}
+	for _, target := range targets {
+		t := Target{Target: target, Flagged: hours < 3/target}
+		if t.Flagged {
+			t.Warning = fmt.Sprintf("%.3g hours of background cannot show %g false alarms per hour: that takes %.3g hours", hours, target, 3/target)
+		}
+		under := slices.DeleteFunc(slices.Clone(points), func(p Point) bool { return p.FalseAlarmsPerHour > target })
+		if len(under) > 0 {
+			best := slices.MinFunc(under, func(a, b Point) int {
+				return cmp.Or(cmp.Compare(a.MissRate, b.MissRate), cmp.Compare(a.FalseAlarmsPerHour, b.FalseAlarmsPerHour))
+			})
+			t.Setting, t.MissRate, t.MissRateInterval = &best.Setting, &best.MissRate, &best.MissRateInterval
+			t.FalseAlarmsPerHour, t.FalseAlarmsUpper = &best.FalseAlarmsPerHour, &best.FalseAlarmInterval.High
+		}
+		c.Targets = append(c.Targets, t)
+	}
+	return c
+}
+
+// Rank orders the curves of one condition, best first, by their miss rate at
+// the lowest target that is not flagged, or else the highest, and returns that
+// target. Equal curves share a rank. All must have the same ascending targets.
+func Rank(curves []Curve) float64 {
+	if len(curves) == 0 || len(curves[0].Targets) == 0 {
+		return 0
+	}
+	targets := curves[0].Targets
+	by := slices.IndexFunc(targets, func(t Target) bool { return !t.Flagged })
+	if by < 0 {
+		by = len(targets) - 1
+	}
+	missRate := func(c Curve) float64 {
+		if !c.Targets[by].Reached() {
+			return math.Inf(1)
+		}
+		return *c.Targets[by].MissRate
+	}
+	slices.SortStableFunc(curves, func(a, b Curve) int { return cmp.Compare(missRate(a), missRate(b)) })
+	for i := range curves {
+		curves[i].Rank = i + 1
+		if i > 0 && missRate(curves[i]) == missRate(curves[i-1]) {
+			curves[i].Rank = curves[i-1].Rank
+		}
+	}
+	return targets[by].Target
+}

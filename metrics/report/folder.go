@@ -1,0 +1,117 @@
+// Package report presents results: as a table for a terminal, and as the
+// files of a run's folder.
+package report
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/piwwbench/piwwbench/metrics"
+)
+
+// The files that WriteFolder makes, beside a CSV file for each curve.
+const (
+	ResultsFile = "results.json"
+	PageFile    = "report.html"
+)
+
+// ReadFolder reads the results in a run's folder.
+func ReadFolder(dir string) (*metrics.Results, error) {
+	f, err := os.Open(filepath.Join(dir, ResultsFile))
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	results, err := metrics.ReadResults(f)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Name(), err)
+	}
+	return results, nil
+}
+
+// WriteFolder writes each file whole or not at all. It removes the CSV files of
+// curves that the folder's last results had and these do not.
+func WriteFolder(dir string, r *metrics.Results) error {
+	write := func(name string, content func(io.Writer) error) error {
+		var b bytes.Buffer
+		err := content(&b)
+		if err == nil {
+			err = renameio.WriteFile(filepath.Join(dir, name), b.Bytes(), 0o644, renameio.WithTempDir(dir))
+		}
+		if err != nil {
+			return fmt.Errorf("writing %s: %w", name, err)
+		}
+		return nil
+	}
+	names := csvNames(r.Curves)
+	if old, err := ReadFolder(dir); err == nil {
+		for _, name := range csvNames(old.Curves) {
+			if !slices.Contains(names, name) {
+				_ = os.Remove(filepath.Join(dir, name))
+			}
+		}
+	}
+	if err := write(ResultsFile, func(w io.Writer) error { return JSON(w, r) }); err != nil {
+		return err
+	}
+	for i, c := range r.Curves {
+		if err := write(names[i], func(w io.Writer) error { return CSV(w, c) }); err != nil {
+			return err
+		}
+	}
+	return write(PageFile, func(w io.Writer) error { return HTML(w, r) })
+}
+
+// JSON writes results as results.json holds them.
+func JSON(w io.Writer, r *metrics.Results) error {
+	enc := json.NewEncoder(w)
+	enc.SetIndent("", "  ")
+	return enc.Encode(r)
+}
+
+var unsafeInName = regexp.MustCompile(`[^\pL\pN._-]+`)
+
+// csvNames gives each curve a file name of its own, even where case is ignored.
+func csvNames(curves []metrics.Curve) []string {
+	var names []string
+	for _, c := range curves {
+		label := []rune(strings.Trim(unsafeInName.ReplaceAllString(c.Engine, "_"), "._-"))
+		stem := string(label[:min(len(label), 48)]) + "_" + unsafeInName.ReplaceAllString(c.Condition, "_")
+		name := stem + ".csv"
+		for n := 2; slices.ContainsFunc(names, func(taken string) bool { return strings.EqualFold(taken, name) }); n++ {
+			name = fmt.Sprintf("%s_%d.csv", stem, n)
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
+// CSV writes one curve, a row for each setting. Every cell is a number.
+func CSV(w io.Writer, c metrics.Curve) error {
+	rows := [][]string{{
+		"sensitivity", "false_alarm_per_hour", "miss_rate", "hits", "misses", "false_alarms", "background_seconds",
+		"miss_rate_low", "miss_rate_high", "false_alarm_per_hour_low", "false_alarm_per_hour_high",
+	}}
+	for _, p := range c.Points {
+		row := []string{setting(p.Setting)}
+		for _, v := range []float64{
+			p.FalseAlarmsPerHour, p.MissRate, float64(p.Hits), float64(p.Misses), float64(p.FalseAlarms), p.BackgroundSeconds,
+			p.MissRateInterval.Low, p.MissRateInterval.High, p.FalseAlarmInterval.Low, p.FalseAlarmInterval.High,
+		} {
+			row = append(row, strconv.FormatFloat(v, 'f', -1, 64))
+		}
+		rows = append(rows, row)
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}

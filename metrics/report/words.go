@@ -1,0 +1,93 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/piwwbench/piwwbench/metrics"
+)
+
+// The table and the page say things in the same words.
+
+func setting(v float64) string {
+	return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(strconv.FormatFloat(v, 'g', -1, 64))
+}
+
+// percent never rounds some misses to none, or some hits to none.
+func percent(v float64) string {
+	switch {
+	case v > 0 && v < 0.0005:
+		return "<0.1%"
+	case v < 1 && v >= 0.9995:
+		return ">99.9%"
+	}
+	return fmt.Sprintf("%.1f%%", 100*v)
+}
+
+func percentRange(in metrics.Interval) string {
+	return strings.TrimSuffix(percent(in.Low), "%") + "–" + percent(in.High)
+}
+
+// number gives three significant digits, and no exponent for large values.
+func number(v float64) string {
+	if v >= 100 {
+		return fmt.Sprintf("%.0f", v)
+	}
+	return fmt.Sprintf("%.3g", v)
+}
+
+func length(seconds float64) string {
+	switch {
+	case seconds >= 3600:
+		return fmt.Sprintf("%.2f hours", seconds/3600)
+	case seconds >= 120:
+		return fmt.Sprintf("%.1f minutes", seconds/60)
+	}
+	return fmt.Sprintf("%.0f seconds", seconds)
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func corpusSummary(c metrics.Corpus) string {
+	return fmt.Sprintf("%s, and %s of background in %s", count(c.Keywords, "keyword"), length(c.BackgroundSeconds), count(c.BackgroundClips, "clip"))
+}
+
+func conditionTitle(c metrics.Condition) string {
+	switch {
+	case c.SNR == nil:
+		return c.Name
+	case c.RMSSNR == nil:
+		return fmt.Sprintf("%s (SNR %g dB)", c.Name, *c.SNR)
+	}
+	return fmt.Sprintf("%s (SNR %g dB by peak energy, %.1f dB by RMS)", c.Name, *c.SNR, *c.RMSSNR)
+}
+
+func boardSummary(b metrics.Board) string {
+	s := fmt.Sprintf("%s, %s", b.Arch, count(b.Cores, "core"))
+	if b.Model != "" {
+		s = b.Model + ", " + s
+	}
+	if b.Emulated {
+		s += ", under emulation"
+	}
+	return s
+}
+
+// targetWarnings are the same for every curve of a run.
+func targetWarnings(r *metrics.Results) []string {
+	var warnings []string
+	if len(r.Curves) > 0 {
+		for _, t := range r.Curves[0].Targets {
+			if t.Flagged {
+				warnings = append(warnings, t.Warning)
+			}
+		}
+	}
+	return warnings
+}

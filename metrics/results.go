@@ -1,0 +1,153 @@
+package metrics
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"time"
+)
+
+// Format is the version of a run's folder that this release writes.
+const Format = 1
+
+// Results are the outcome of a benchmark, with what is needed to repeat it.
+// They are stored as results.json.
+type Results struct {
+	Format   int       `json:"format"`
+	Version  string    `json:"piwwbench"`
+	Finished time.Time `json:"finished"`
+	Keyword  string    `json:"keyword"`
+	Options  Options   `json:"options"`
+	Board    Board     `json:"board"`
+	Corpus   Corpus    `json:"corpus"`
+
+	Conditions []Condition `json:"conditions"`
+	Engines    []Engine    `json:"engines"`
+	// Curves are grouped by condition, and within it ranked at RankedAt false alarms per hour.
+	Curves   []Curve `json:"curves"`
+	RankedAt float64 `json:"ranked_at"`
+
+	// Failed engines have no curves. Absent ones lack an installation or a model, and were not asked for.
+	Failed   []Problem `json:"failed"`
+	Absent   []Problem `json:"absent"`
+	Warnings []string  `json:"warnings"`
+	Work     Work      `json:"work"`
+}
+
+// Options are the choices that shape a benchmark's figures.
+type Options struct {
+	Seed        uint64    `json:"seed"`
+	TailSeconds float64   `json:"tail_seconds"`
+	Targets     []float64 `json:"targets"`
+}
+
+// Board is the machine that measured.
+type Board struct {
+	Model       string `json:"model"`
+	Arch        string `json:"arch"`
+	Cores       int    `json:"cores"`
+	MemoryBytes uint64 `json:"memory_bytes"`
+	Kernel      string `json:"kernel"`
+	Emulated    bool   `json:"emulated"`
+}
+
+// Corpus is the audio that was scored.
+type Corpus struct {
+	Keywords          int       `json:"keywords"`
+	BackgroundClips   int       `json:"background_clips"`
+	BackgroundSeconds float64   `json:"background_seconds"`
+	Skipped           []Skipped `json:"skipped"`
+	Synthetic         bool      `json:"synthetic"`
+	Segments          int       `json:"segments"`
+	Plan              string    `json:"plan_sha256"`
+	Datasets          []Dataset `json:"datasets"`
+}
+
+// Skipped is a file that was left out, and why.
+type Skipped struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
+}
+
+// Dataset is one folder of the corpus.
+type Dataset struct {
+	// Role is "positives", "background" or "noise".
+	Role  string `json:"role"`
+	Name  string `json:"name"`
+	Clips int    `json:"clips"`
+	// Listing is a hash of the clips' relative paths and sizes.
+	Listing string `json:"listing_sha256"`
+}
+
+// Condition is clean audio, or audio with noise at one level.
+type Condition struct {
+	Name string `json:"name"`
+	// SNR is by peak frame energy, as asked for. RMSSNR is the mean over clips
+	// of the ratio by RMS level that resulted. Both are nil when clean.
+	SNR    *float64 `json:"snr_db,omitempty"`
+	RMSSNR *float64 `json:"rms_snr_db,omitempty"`
+	// Audio is a hash of every sample that the engines heard.
+	Audio string `json:"audio_sha256"`
+}
+
+// Engine says exactly what ran under a label.
+type Engine struct {
+	Engine  string            `json:"engine"`
+	Spec    string            `json:"spec"`
+	Version string            `json:"version"`
+	Runtime string            `json:"runtime"`
+	Options map[string]string `json:"options,omitempty"`
+	Files   map[string]string `json:"sha256,omitempty"`
+	Note    string            `json:"note,omitempty"`
+}
+
+// Problem is an engine that did not run, and why.
+type Problem struct {
+	Engine string `json:"engine"`
+	Reason string `json:"reason"`
+}
+
+// Work is what the last invocation did. A pass is one engine at one setting over one segment.
+type Work struct {
+	PassesComputed int `json:"passes_computed"`
+	PassesReused   int `json:"passes_reused"`
+	// EngineCPUSeconds is the time inside the engines' calls. They ran side by
+	// side, so it is no basis for comparing their cost.
+	EngineCPUSeconds float64 `json:"engine_cpu_seconds"`
+}
+
+// CurvesIn returns the curves of one condition, best first.
+func (r *Results) CurvesIn(condition string) []Curve {
+	var curves []Curve
+	for _, c := range r.Curves {
+		if c.Condition == condition {
+			curves = append(curves, c)
+		}
+	}
+	return curves
+}
+
+// CheckFormat refuses stored data that this release does not understand.
+func CheckFormat(format int) error {
+	switch {
+	case format > Format:
+		return fmt.Errorf("format %d is from a newer piwwbench; this one reads up to format %d", format, Format)
+	case format < 1:
+		return fmt.Errorf("format %d was not written by piwwbench", format)
+	}
+	return nil
+}
+
+// ReadResults decodes a results.json.
+func ReadResults(r io.Reader) (*Results, error) {
+	var results Results
+	err := json.NewDecoder(r).Decode(&results)
+	// A newer format is the better explanation of a field that does not fit.
+	if err == nil || results.Format > Format {
+		err = CheckFormat(results.Format)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &results, nil
+}

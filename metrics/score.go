@@ -1,0 +1,94 @@
+// Package metrics holds the results of measurements, and the scoring that makes them.
+//
+// It takes plain values, does no I/O while scoring, and knows neither engines
+// nor harnesses. Times are in samples of 16 kHz audio, so that scoring is exact.
+//
+// An engine's firings become [Detections]. [Truth.Score] counts those as hits
+// and false alarms, and [NewCurve] turns counts into rates with intervals.
+package metrics
+
+import (
+	"sort"
+
+	"github.com/piwwbench/piwwbench/audio"
+)
+
+// HoldOff is the least time between two detections: one second.
+const HoldOff = audio.SampleRate
+
+// A Debouncer picks detections out of a live stream of firings. The zero value is ready.
+type Debouncer struct {
+	last int64
+	any  bool
+}
+
+// Detect reports whether a firing comes at least HoldOff after the previous detection.
+func (d *Debouncer) Detect(firing int64) bool {
+	if d.any && firing-d.last < HoldOff {
+		return false
+	}
+	d.last, d.any = firing, true
+	return true
+}
+
+// Detections keeps those of the ascending firings that a Debouncer would.
+func Detections(firings []int64) []int64 {
+	var d Debouncer
+	var detections []int64
+	for _, f := range firings {
+		if d.Detect(f) {
+			detections = append(detections, f)
+		}
+	}
+	return detections
+}
+
+// A Window holds the times after Start, up to and including End. A detection's
+// time is the end of its frame, so one at Start heard nothing of the window.
+type Window struct{ Start, End int64 }
+
+// count is the number of the ascending times that lie in the window.
+func (w Window) count(times []int64) int {
+	after := func(t int64) int { return sort.Search(len(times), func(i int) bool { return times[i] > t }) }
+	return after(w.End) - after(w.Start)
+}
+
+// Truth says what a stream of audio holds. Time outside its windows is unscored.
+type Truth struct {
+	Keywords   []Window
+	Background []Window
+}
+
+// Counts are what one setting of one engine got right and wrong.
+type Counts struct {
+	Hits              int
+	Misses            int
+	FalseAlarms       int
+	BackgroundSamples int64
+}
+
+// Add adds the counts of another stream.
+func (c *Counts) Add(other Counts) {
+	c.Hits += other.Hits
+	c.Misses += other.Misses
+	c.FalseAlarms += other.FalseAlarms
+	c.BackgroundSamples += other.BackgroundSamples
+}
+
+// Score counts a keyword window with any detection as one hit, and every
+// detection in the background as a false alarm.
+func (t Truth) Score(detections []int64) Counts {
+	var c Counts
+	for _, w := range t.Keywords {
+		if w.count(detections) > 0 {
+			c.Hits++
+		} else {
+			c.Misses++
+		}
+	}
+	for _, w := range t.Background {
+		c.FalseAlarms += w.count(detections)
+		c.BackgroundSamples += w.End - w.Start
+	}
+	return c
+}
