@@ -1,0 +1,73 @@
+# Every target installs the Debian packages that it needs, with sudo when not root.
+
+export VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+export CGO_ENABLED := 1
+
+NEED := internal/scripts/need.sh
+ENGINE_PACKAGES := libpocketsphinx3 pocketsphinx-en-us libatlas3-base/libopenblas0-serial npm=npm g++=g++
+ENGINES := pocketsphinx snowboy porcupine
+ARM := arm64 arm
+
+# Tests keep their engines apart from the user's.
+TEST_ENV := PIWWBENCH_HOME=$(CURDIR)/build/home
+# The race detector does not run on 32-bit ARM or on the 39-bit address space of a Pi's kernel.
+RACE = $(if $(filter amd64,$(shell go env GOARCH)),-race)
+CONCURRENT := ./engines/worker/... ./harness/... ./internal/child/...
+
+.PHONY: run build engines test test-engines test-system acceptance benchmarks lint cross clean
+
+## run: benchmark every engine that can be installed on the embedded sample
+run: engines
+	bin/piwwbench bench --max-settings 3
+
+## build: bin/piwwbench for this machine
+build:
+	@$(NEED) gcc=gcc libc6-dev
+	go build -ldflags='-X github.com/piwwbench/piwwbench/internal/version.stamped=$(VERSION)' -o bin/piwwbench ./cmd/piwwbench
+
+## engines: install the engines; one that cannot be had stops nothing
+engines: build
+	-@$(NEED) $(ENGINE_PACKAGES)
+	-bin/piwwbench engines install $(ENGINES)
+
+test-engines: build
+	@$(NEED) $(ENGINE_PACKAGES) sox=sox flac=flac
+	-$(TEST_ENV) bin/piwwbench engines install $(ENGINES)
+
+## test: the tests that need no root, emulator or server
+test: test-engines
+	$(TEST_ENV) go test ./...
+	$(if $(RACE),$(TEST_ENV) go test $(RACE) $(CONCURRENT))
+
+## test-system: both ARM builds under qemu-user, and the report in a browser
+test-system: test-engines cross $(ARM:%=build/sysroot-%/.done)
+	@$(NEED) qemu-arm=qemu-user chromium=chromium
+	$(TEST_ENV) bin/piwwbench engines install --arch arm snowboy porcupine
+	$(TEST_ENV) bin/piwwbench engines install --arch arm64 snowboy
+	$(TEST_ENV) go test -tags system -count=1 -timeout 30m ./internal/systemtest/
+
+## acceptance: whole-dataset checks, which take over an hour; needs PIWWBENCH_TEST_DATA
+acceptance: test-engines
+	$(TEST_ENV) PIWWBENCH_TEST_STRICT=1 go test -tags acceptance -run Acceptance -count=1 -timeout 4h -v ./cmd/piwwbench/ ./internal/systemtest/
+
+## benchmarks: the speed and memory figures; needs PIWWBENCH_TEST_DATA and an idle machine
+benchmarks: test-engines
+	$(TEST_ENV) PIWWBENCH_TEST_STRICT=1 go test -tags acceptance -run '^$$' -bench . -benchtime 1x -p 1 -timeout 4h ./...
+
+## lint: go vet, golangci-lint and shellcheck
+lint:
+	@$(NEED) gcc=gcc libc6-dev shellcheck=shellcheck
+	go vet -tags system,acceptance ./...
+	internal/scripts/golangci-lint.sh run ./...
+	shellcheck -x .ci/run cross/*.sh internal/*/*.sh
+
+## cross: bin/linux-arm64/piwwbench and bin/linux-arm/piwwbench
+cross:
+	for arch in $(ARM); do cross/build.sh $$arch || exit; done
+
+build/sysroot-%/.done: cross/sysroot.sh
+	cross/sysroot.sh $* $(@D)
+	touch $@
+
+clean:
+	rm -rf bin build

@@ -1,0 +1,76 @@
+//go:build system
+
+package systemtest
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/piwwbench/piwwbench/harness/detect"
+	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/metrics"
+)
+
+var armArchs = []string{"arm64", "arm"}
+
+func emulated(t testing.TB, arch string) binary {
+	// qemu-arm has no Cortex-A53; the A7 has the same 32-bit instructions that Go and the engines use.
+	qemu, cpu := "qemu-aarch64", "cortex-a53"
+	if arch == "arm" {
+		qemu, cpu = "qemu-arm", "cortex-a7"
+	}
+	return binary{testenv.Program(t, qemu), "-cpu", cpu, "-L", built(t, "build/sysroot-"+arch), built(t, "bin/linux-"+arch+"/piwwbench")}
+}
+
+func TestARMDetectsTheSame(t *testing.T) {
+	var clips []string
+	for _, name := range []string{"0", "1", "2", "32"} {
+		clips = append(clips, testenv.Data(t, "data/keywords/alexa/"+name+".flac"))
+	}
+	for _, engine := range []string{"pocketsphinx", "snowboy", "porcupine", "template:setting=0.6"} {
+		args := append([]string{"detect", "--json", "--pad", "1s", "--keyword", "alexa", "--engine", engine, "--engine-timeout", "5m"}, clips...)
+		want := decode[detect.Result](t, native(t).run(t, args...))
+		if !slices.ContainsFunc(want, func(r detect.Result) bool { return len(r.Detections) > 0 }) {
+			t.Fatalf("%s detects nothing, so there is nothing to compare", engine)
+		}
+		for _, arch := range armArchs {
+			// That library comes from its makers' repository, which CI cannot reach. It is tested when installed.
+			if _, err := os.Stat(home.EngineFor(home.Dir(), arch, engine)); err != nil && engine == "porcupine" && arch == "arm64" {
+				continue
+			}
+			t.Run(arch+"/"+engine, func(t *testing.T) {
+				if diff := cmp.Diff(want, decode[detect.Result](t, emulated(t, arch).run(t, args...))); diff != "" {
+					t.Error(diff)
+				}
+			})
+		}
+	}
+}
+
+func TestARMHearsTheSameCorpus(t *testing.T) {
+	// One clip at another rate brings the resampler into the comparison.
+	background := t.TempDir()
+	sample := filepath.Join(testenv.Root(), "internal/sample/data")
+	binary{testenv.Program(t, "sox")}.run(t, sample+"/background/00.flac", "-r", "44100", "-c", "2", background+"/00.wav")
+	bench := func(b binary) metrics.Results {
+		return decode[metrics.Results](t, b.run(t, "bench", "--json", "--out", t.TempDir(), "--seed", "7", "--engine", "template",
+			"--keyword", "alexa", "--positives", sample+"/positives/slt-slow.flac", "--background", background, "--noise", sample+"/noise"))[0]
+	}
+	want := bench(native(t))
+	for _, arch := range armArchs {
+		got := bench(emulated(t, arch))
+		if !got.Board.Emulated || got.Board.Arch != arch || want.Board.Emulated {
+			t.Errorf("%s: boards %+v and %+v", arch, got.Board, want.Board)
+		}
+		for i, c := range want.Conditions {
+			if got.Corpus.Plan != want.Corpus.Plan || got.Conditions[i].Audio != c.Audio {
+				t.Errorf("%s: the %s audio differs", arch, c.Name)
+			}
+		}
+	}
+}

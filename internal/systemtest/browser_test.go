@@ -1,0 +1,84 @@
+//go:build system
+
+package systemtest
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/piwwbench/piwwbench/internal/testenv"
+)
+
+type tab struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+func browse(t *testing.T, url string) tab {
+	t.Helper()
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Program(t, "chromium")),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.WSURLReadTimeout(2*time.Minute))
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox)
+	}
+	ctx, closeBrowser := chromedp.NewExecAllocator(t.Context(), options...)
+	t.Cleanup(closeBrowser)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	t.Cleanup(closeTab)
+	p := tab{t, ctx}
+	p.do(chromedp.Navigate(url))
+	return p
+}
+
+func (p tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	p.t.Helper()
+	if err := chromedp.Do(p.ctx, steps...); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+func evaluate[T any](p tab, expression string) T {
+	p.t.Helper()
+	v, err := chromedp.Run(p.ctx, chromedp.Evaluate[T](expression))
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	return v
+}
+
+// fits checks that the page needs no sideways scrolling on a desktop or a phone.
+func (p tab) fits() {
+	p.t.Helper()
+	for _, width := range []int64{1280, 360} {
+		p.do(chromedp.EmulateViewport(width, 800))
+		if got := evaluate[int64](p, "document.documentElement.scrollWidth"); got > width {
+			p.t.Errorf("the page is %d wide in a window of %d", got, width)
+		}
+	}
+}
+
+func TestReportInABrowser(t *testing.T) {
+	out := t.TempDir()
+	const label = "<img src=x>"
+	native(t).run(t, "bench", "--out", out, "--engine", "porcupine:setting=0.3/0.7", "--engine", "template:label="+label)
+	page := browse(t, "file://"+filepath.Join(out, "report.html"))
+	text := evaluate[string](page, "document.body.innerText")
+	for _, want := range []string{"synthetic", "baseline", "porcupine", label, "noisy-10db"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("the page does not show %q", want)
+		}
+	}
+	if n := evaluate[int](page, `[...document.querySelectorAll("figure svg")].filter(s => s.getBoundingClientRect().height > 150).length`); n != 2 {
+		t.Errorf("%d plots are drawn, want clean and noisy", n)
+	}
+	if n := evaluate[int](page, `document.images.length + document.scripts.length + performance.getEntriesByType("resource").length`); n != 0 {
+		t.Errorf("the page loads %d other things", n)
+	}
+	page.fits()
+}
