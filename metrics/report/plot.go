@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"image/color"
 	"math"
@@ -62,9 +63,9 @@ func missRateAxis(a *plot.Axis) {
 	a.Tick.Marker = ticks
 }
 
-// falseAlarmAxis is the same in every plot of a run. It ends a decade past the
-// last engine's first point or 100 times the highest target, so that hopeless
-// settings do not squeeze the useful ones.
+// falseAlarmAxis is the same in every plot of a run. It shows at least one
+// point of every curve, and otherwise stops before hopeless settings squeeze
+// the useful ones.
 func falseAlarmAxis(a *plot.Axis, r *metrics.Results) {
 	knee := math.Pow(10, math.Floor(math.Log10(slices.Min(r.Options.Targets))))
 	reach := max(100*slices.Max(r.Options.Targets), 10*3600/r.Corpus.BackgroundSeconds)
@@ -96,16 +97,29 @@ func rocPlot(r *metrics.Results, condition string) ([]byte, error) {
 		for _, point := range c.Points {
 			xys = append(xys, plotter.XY{X: point.FalseAlarmsPerHour, Y: point.MissRate})
 		}
-		line, points, err := plotter.NewLinePoints(xys)
+		points, err := plotter.NewScatter(xys)
 		if err != nil {
 			return nil, err
 		}
+		line := &plotter.Line{XYs: frontier(xys), StepStyle: plotter.PostStep}
 		line.LineStyle, points.GlyphStyle = styleOf(engineIndex(r, c.Engine))
 		p.Add(line, points)
 	}
 	missRateAxis(&p.Y)
 	falseAlarmAxis(&p.X, r)
 	return svg(380, 280, func(c draw.Canvas) { p.Draw(draw.Crop(c, 0, -6, 0, -6)) })
+}
+
+// frontier gives the lowest miss rate at or under each false-alarm rate. Drawn
+// as steps it reads the same as the table; a slope would promise points between
+// settings that nobody measured.
+func frontier(points plotter.XYs) plotter.XYs {
+	steps := slices.Clone(points)
+	slices.SortFunc(steps, func(a, b plotter.XY) int { return cmp.Or(cmp.Compare(a.X, b.X), cmp.Compare(b.Y, a.Y)) })
+	for i := 1; i < len(steps); i++ {
+		steps[i].Y = min(steps[i].Y, steps[i-1].Y)
+	}
+	return steps
 }
 
 // key draws an engine's line and marker, for a legend.
