@@ -28,7 +28,7 @@ done
 
 # What update-alternatives and the merged /usr would have provided.
 lib=$sysroot/usr/lib/$triplet
-for candidate in "$lib"/{atlas,openblas-serial}/libblas.so.3; do
-  [ ! -e "$candidate" ] || ln -sfr "$candidate" "$lib/libblas.so.3"
+for candidate in "$lib"/{lapack,atlas,openblas-serial}/lib{blas,lapack}.so.3; do
+  [ ! -e "$candidate" ] || ln -sfr "$candidate" "$lib/"
 done
 [ -e "$sysroot/lib" ] || ln -s usr/lib "$sysroot/lib"
