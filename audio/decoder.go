@@ -86,6 +86,9 @@ func openCodec(r io.ReadSeeker) (codec, error) {
 	if err == nil && bytes.HasPrefix(head, []byte("ID3")) {
 		// Taggers put this in front of any format. Its size has 7 bits a byte.
 		start = 10 + (int64(head[6])<<21 | int64(head[7])<<14 | int64(head[8])<<7 | int64(head[9]))
+		if head[5]&0x10 != 0 {
+			start += 10 // a footer, which the size leaves out
+		}
 		err = readAt(r, head, start)
 	}
 	switch {

@@ -2,10 +2,13 @@ package audio
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"math"
+	"sync"
 
 	"github.com/mewkiz/flac"
 	"github.com/mewkiz/flac/frame"
@@ -22,7 +25,30 @@ type flacCodec struct {
 	at        int64
 }
 
+// logFilter passes on all of the standard logger's output but one message. The
+// FLAC library has no other way to stop it from asking for test files, which it
+// does for every frame at 24 or 176.4 kHz and for some false syncs in a seek.
+type logFilter struct{ io.Writer }
+
+func (f logFilter) Write(line []byte) (int, error) {
+	if bytes.Contains(line, []byte("The flac library test cases do not yet include")) {
+		return len(line), nil
+	}
+	return f.Writer.Write(line)
+}
+
+var logFilterMu sync.Mutex
+
+func filterLog() {
+	logFilterMu.Lock()
+	defer logFilterMu.Unlock()
+	if _, done := log.Writer().(logFilter); !done {
+		log.SetOutput(logFilter{log.Writer()})
+	}
+}
+
 func openFLAC(r io.ReadSeeker, start, fileSize int64) (codec, error) {
+	filterLog()
 	c := &flacCodec{r: r, buf: bufio.NewReaderSize(r, 16<<10), fileSize: fileSize}
 	if err := c.moveTo(start); err != nil {
 		return nil, err
@@ -34,6 +60,9 @@ func openFLAC(r io.ReadSeeker, start, fileSize int64) (codec, error) {
 	c.info, c.total = stream.Info, int64(stream.Info.NSamples)
 	if err := checkFormat(int64(c.info.SampleRate), int(c.info.NChannels)); err != nil {
 		return nil, err
+	}
+	if c.info.BitsPerSample > 24 {
+		return nil, fmt.Errorf("FLAC with %d bits is not supported", c.info.BitsPerSample)
 	}
 	c.dataStart, err = c.offset()
 	return c, err
@@ -133,13 +162,30 @@ func (c *flacCodec) next(dst []float32) ([]float32, error) {
 func (c *flacCodec) seek(n int64) (int64, error) {
 	low, high := c.dataStart, c.fileSize
 	c.at = 0
-	for n > 0 && high-low > 16<<10 {
+	if err := c.moveTo(low); err != nil || n == 0 {
+		return 0, err
+	}
+	// Frames are placed by the first one: a stream that was cut does not number
+	// them from 0, and the header's block size is only a bound.
+	origin := frame.Header{BlockSize: c.info.BlockSizeMax}
+	if f, err := c.parseFrame(); err == nil {
+		origin = f.Header
+	}
+	for high-low > 16<<10 {
 		middle := (low + high) / 2
-		offset, first, err := c.findFrame(middle, high)
+		offset, f, err := c.findFrame(middle, high)
 		if err != nil {
 			return 0, err
 		}
-		if offset < high && first <= n {
+		if f == nil {
+			high = middle
+			continue
+		}
+		first := int64(f.Num) - int64(origin.Num)
+		if f.HasFixedBlockSize {
+			first *= int64(origin.BlockSize)
+		}
+		if 0 <= first && first <= n {
 			low, c.at = offset, first
 		} else {
 			high = middle
@@ -148,30 +194,26 @@ func (c *flacCodec) seek(n int64) (int64, error) {
 	return c.at, c.moveTo(low)
 }
 
-// findFrame returns the offset and first sample of the first whole frame that
-// starts in [from, to). The offset is to when there is none.
-func (c *flacCodec) findFrame(from, to int64) (offset, first int64, err error) {
+// findFrame returns the first whole frame that starts in [from, to), or nil.
+func (c *flacCodec) findFrame(from, to int64) (offset int64, f *frame.Frame, err error) {
 	if err := c.moveTo(from); err != nil {
-		return 0, 0, err
+		return 0, nil, err
 	}
 	for offset = from; offset < to; offset++ {
-		sync, _ := c.buf.Peek(2)
-		if len(sync) < 2 {
+		code, _ := c.buf.Peek(2)
+		if len(code) < 2 {
 			break
 		}
-		if sync[0] != 0xff || sync[1]&0xfe != 0xf8 {
+		if code[0] != 0xff || code[1]&0xfe != 0xf8 {
 			_, _ = c.buf.Discard(1)
 			continue
 		}
 		if f, err := c.parseFrame(); err == nil {
-			if f.HasFixedBlockSize {
-				return offset, int64(f.Num) * int64(c.info.BlockSizeMax), nil
-			}
-			return offset, int64(f.Num), nil
+			return offset, f, nil
 		}
 		if err := c.moveTo(offset + 1); err != nil {
-			return 0, 0, err
+			return 0, nil, err
 		}
 	}
-	return to, 0, nil
+	return 0, nil, nil
 }

@@ -89,7 +89,7 @@ func openWAV(r io.ReadSeeker, start, fileSize int64) (codec, error) {
 			switch {
 			case c.sample == nil:
 				return nil, errors.New("the WAV file has no format chunk before its data")
-			case size == 0 && !finished, size >= wavUnknownSize && size > left:
+			case size == 0 && !finished, size >= wavUnknownSize && (size > left || !finished):
 				size = left
 			case size > left:
 				return nil, fmt.Errorf("%w: %d of %d bytes of audio are there", errTruncated, left, size)
