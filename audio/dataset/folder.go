@@ -47,6 +47,22 @@ type dirFS string
 func (d dirFS) Open(name string) (fs.File, error)     { return os.Open(filepath.Join(string(d), name)) }
 func (d dirFS) Stat(name string) (fs.FileInfo, error) { return os.Stat(filepath.Join(string(d), name)) }
 
+// above returns the folders that hold name on disk, also those outside the
+// dataset. A link to one would bring in the dataset's neighbours.
+func (d dirFS) above(name string) []fs.FileInfo {
+	var folders []fs.FileInfo
+	// The path is not cleaned, so that the system resolves ".." after links.
+	for dir := filepath.Join(string(d), name) + "/.."; ; dir += "/.." {
+		info, err := os.Stat(dir)
+		if err != nil || len(folders) > 0 && os.SameFile(info, folders[len(folders)-1]) {
+			return folders
+		}
+		folders = append(folders, info)
+	}
+}
+
+func isLink(entry fs.DirEntry) bool { return entry.Type()&fs.ModeSymlink != 0 }
+
 // FromFS lists the audio files in fsys. Links are followed, except into a
 // folder that contains them. Hidden files and macOS's archive litter are ignored.
 func FromFS(name string, fsys fs.FS) (*Dataset, error) {
@@ -66,6 +82,9 @@ func (d *Dataset) walk(dir string, ancestors []fs.FileInfo) error {
 	entries, err := fs.ReadDir(d.FS, dir)
 	if err != nil {
 		return err
+	}
+	if disk, ok := d.FS.(dirFS); ok && (dir == "." || slices.ContainsFunc(entries, isLink)) {
+		ancestors = append(ancestors, disk.above(dir)...)
 	}
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), ".") || entry.Name() == "__MACOSX" {
