@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"math"
 	"strconv"
 	"strings"
 )
@@ -23,7 +24,7 @@ func (c Condition) String() string {
 
 // ParseCondition is the inverse of String.
 func ParseCondition(name string) (c Condition, ok bool) {
-	if snr, err := strconv.ParseFloat(strings.TrimSuffix(strings.TrimPrefix(name, "noisy-"), "db"), 64); err == nil {
+	if snr, err := strconv.ParseFloat(strings.TrimSuffix(strings.TrimPrefix(name, "noisy-"), "db"), 64); err == nil && !math.IsNaN(snr) && !math.IsInf(snr, 0) {
 		c = Condition{Noisy: true, SNR: snr}
 	}
 	return c, c.String() == name

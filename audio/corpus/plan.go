@@ -12,6 +12,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"path"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -100,8 +101,9 @@ func New(opts Options) (*Plan, error) {
 		return nil, fmt.Errorf("a tail of %v is outside the limits of 0 to %v", opts.Tail, MaxTail)
 	}
 	p := &Plan{opts: opts}
-	p.keywords = p.list(opts.Positives)
-	p.background = p.split(p.withoutPositives(p.list(opts.Background)))
+	seen := map[string]string{}
+	p.keywords = p.once("positives", p.list(opts.Positives), seen)
+	p.background = p.split(p.once("background", p.list(opts.Background), seen))
 	p.noise = p.list(opts.Noise)
 	switch {
 	case len(p.keywords) == 0:
@@ -129,22 +131,28 @@ func (p *Plan) list(sets []*dataset.Dataset) []piece {
 	return pieces
 }
 
-// withoutPositives keeps a keyword folder that lies inside the background
-// folder from being counted as false alarms.
-func (p *Plan) withoutPositives(background []piece) []piece {
-	positive := map[string]bool{}
-	for _, k := range p.keywords {
-		if k.set.Root != "" {
-			positive[path.Join(k.set.Root, k.clip.Path)] = true
+// once leaves out the files that overlapping folders or links have brought in
+// already. A positive in the background would count as a false alarm, and a
+// repeated clip would narrow the intervals. seen maps a file on disk to its role.
+func (p *Plan) once(role string, clips []piece, seen map[string]string) []piece {
+	kept := clips[:0]
+	for _, c := range clips {
+		if c.set.Root != "" {
+			file := filepath.Join(c.set.Root, c.clip.Path)
+			if resolved, err := filepath.EvalSymlinks(file); err == nil {
+				file = resolved
+			}
+			if first, ok := seen[file]; ok {
+				reason := "it is listed twice"
+				if first != role {
+					reason = "it is one of the " + first
+				}
+				p.skipped = append(p.skipped, dataset.Skipped{File: c.file(), Reason: "left out of the " + role + ": " + reason})
+				continue
+			}
+			seen[file] = role
 		}
-	}
-	kept := background[:0]
-	for _, b := range background {
-		if positive[path.Join(b.set.Root, b.clip.Path)] {
-			p.skipped = append(p.skipped, dataset.Skipped{File: b.file(), Reason: "left out of the background: it is one of the positives"})
-		} else {
-			kept = append(kept, b)
-		}
+		kept = append(kept, c)
 	}
 	return kept
 }

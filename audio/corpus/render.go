@@ -2,15 +2,11 @@ package corpus
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"hash"
 	"strconv"
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
-	"github.com/piwwbench/piwwbench/internal/pcm"
 	"github.com/piwwbench/piwwbench/internal/rng"
 	"github.com/piwwbench/piwwbench/internal/spool"
 )
@@ -66,28 +62,30 @@ func (p *Plan) Render(ctx context.Context, index int, condition Condition) (*Seg
 	r := &renderer{
 		plan:   p,
 		out:    &Segment{samples: samples},
-		hash:   sha256.New(),
 		filler: &filler{plan: p, next: int(rng.New(p.opts.Seed, fmt.Sprint("filler ", index)).Below(int64(len(p.background))))},
 	}
 	defer r.filler.close()
 	if condition.Noisy {
 		r.noise = &noise{plan: p, snr: condition.SNR, segment: index}
 	}
-	if err := r.render(ctx, p.segments[index]); err != nil {
+	if err = r.render(ctx, p.segments[index]); err == nil {
+		// Only now, because a long clip that fails late is taken back out.
+		r.out.Hash, err = samples.Hash()
+	}
+	if err != nil {
 		_ = samples.Close()
 		return nil, err
 	}
 	if r.noise != nil {
 		r.out.Skipped = append(r.out.Skipped, r.noise.skipped...)
 	}
-	r.out.Samples, r.out.Hash = samples.Len(), hex.EncodeToString(r.hash.Sum(nil))
+	r.out.Samples = samples.Len()
 	return r.out, nil
 }
 
 type renderer struct {
 	plan   *Plan
 	out    *Segment
-	hash   hash.Hash
 	filler *filler
 	noise  *noise // nil when clean
 	block  []int16
@@ -124,7 +122,6 @@ func (r *renderer) write(place string, samples []int16, from, to int) (m mixResu
 			return m, err
 		}
 	}
-	r.hash.Write(pcm.Bytes(samples))
 	return m, r.out.samples.Write(samples)
 }
 

@@ -6,6 +6,8 @@
 package spool
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -60,6 +62,18 @@ func (s *Spool) Write(samples []int16) error {
 	n, err := s.overflow.WriteAt(b[n:], s.size-memoryBytes)
 	s.size += int64(n)
 	return err
+}
+
+// Hash is [pcm.Hash] of the samples held.
+func (s *Spool) Hash() (string, error) {
+	h := sha256.New()
+	h.Write(s.memory[:min(s.size, memoryBytes)])
+	if s.size > memoryBytes {
+		if _, err := io.Copy(h, io.NewSectionReader(s.overflow, 0, s.size-memoryBytes)); err != nil {
+			return "", fmt.Errorf("reading a long segment: %w", err)
+		}
+	}
+	return hex.EncodeToString(h.Sum(nil)), nil
 }
 
 // A Reader reads a spool from its start.
