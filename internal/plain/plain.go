@@ -8,9 +8,11 @@ import (
 	"unicode/utf8"
 )
 
-// Text returns s, or s as a quoted string if it holds control characters or is not UTF-8.
+// Text returns s, or s as a quoted string if it holds control characters,
+// those that reorder text included, or is not UTF-8.
 func Text(s string) string {
-	if strings.ContainsFunc(s, unicode.IsControl) || !utf8.ValidString(s) {
+	control := func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }
+	if strings.ContainsFunc(s, control) || !utf8.ValidString(s) {
 		return strconv.Quote(s)
 	}
 	return s
