@@ -145,10 +145,13 @@ func (c *flacCodec) next(dst []float32) ([]float32, error) {
 		n = min(n, c.total-c.at)
 	}
 	scale := float32(math.Ldexp(1, 16-int(f.BitsPerSample))) / float32(len(f.Subframes))
+	// Some encoders let a sample overflow, and store -32768 as 32768. The file's
+	// checksum is of the wrapped value; saturating would make a full-scale click.
+	spare := 32 - f.BitsPerSample
 	for i := range int(n) {
 		var sum float32
 		for _, sub := range f.Subframes {
-			sum += float32(sub.Samples[i])
+			sum += float32(sub.Samples[i] << spare >> spare)
 		}
 		dst = append(dst, sum*scale)
 	}

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -106,15 +105,10 @@ func TestRealKeywordsDecode(t *testing.T) {
 	if len(d.Clips) != 329 || len(d.Skipped) != 0 {
 		t.Errorf("%d clips and %d skipped, want 329 and 0", len(d.Clips), len(d.Skipped))
 	}
-	// These hold samples beyond 16 bits. The decoder saturates them, and the checksum wraps them.
-	overflowing := strings.Fields("32 33 34 126 127 128 129 142 144 229 272 273 274 275")
 	for _, c := range d.Clips {
 		file, err := fs.ReadFile(d.FS, c.Path)
 		check(t, err)
 		samples, err := d.Load(c, time.Minute)
-		if err == nil && slices.Contains(overflowing, strings.TrimSuffix(c.Path, ".flac")) {
-			continue
-		}
 		if err != nil || md5.Sum(pcm.Bytes(samples)) != [16]byte(file[26:42]) {
 			t.Errorf("%s does not decode to its checksum (error %v)", c.Path, err)
 		}
