@@ -32,6 +32,9 @@ func Choose(ctx context.Context, specs []engines.Spec, keyword string, opts Opti
 	if engines.NormalKeyword(keyword) == "" {
 		return c, errors.New("the keyword is empty")
 	}
+	if opts.Timeout < 0 {
+		return c, fmt.Errorf("an engine timeout of %v is negative", opts.Timeout)
+	}
 	named := len(specs) > 0
 	if !named {
 		for _, name := range engines.Names() {

@@ -11,7 +11,10 @@ import (
 )
 
 // noise matches what crash handlers print around a library's own message.
-var noise = regexp.MustCompile(`^(\[stack trace: ]|terminate called|PC=|signal arrived|qemu: |.*\[0x[0-9a-f]+]$|(.*/)?[^ ]+\(.*\+0x[0-9a-f]+\))`)
+var noise = regexp.MustCompile(`^(\[stack trace: ]|terminate called|qemu: |.*\[0x[0-9a-f]+]$|(.*/)?[^ ]+\(.*\+0x[0-9a-f]+\))`)
+
+// goCrash matches the Go runtime's report of a fatal signal, which goes on to list the registers.
+var goCrash = regexp.MustCompile(`(?s)(SIG[A-Z]+: [^\n]*)\nPC=.*`)
 
 // explain makes one line of a worker's failure and what the engine printed.
 // Either lost says how the worker was lost, or reported is the error it sent.
@@ -22,6 +25,11 @@ func explain(lost error, reported *failure, printed string, secrets []string) er
 		f = &failure{Message: "it hung: " + lost.Error()}
 	case lost != nil:
 		f = &failure{Message: "it crashed: " + lost.Error()}
+		if m := goCrash.FindStringSubmatch(printed); m != nil {
+			printed = strings.TrimSuffix(printed, m[0])
+			signal, _, _ := strings.Cut(m[1], ":")
+			f.Message = "it crashed (" + signal + ")"
+		}
 	}
 	for _, secret := range secrets {
 		if secret != "" {

@@ -24,6 +24,7 @@ type opening struct {
 	Config      engines.Config
 	Setting     float64
 	FrameLength int
+	Scores      bool
 	// Floor is the lowest score that is reported.
 	Floor float64
 }

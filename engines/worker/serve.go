@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -24,10 +26,14 @@ import (
 
 const role = "worker"
 
+// mainCalled shows that a copy of this program would become a worker.
+var mainCalled atomic.Bool
+
 // Main is the entry point of worker processes. A program that runs engines
 // calls it first in main or TestMain. In a worker it serves and exits; in any
 // other process it returns at once.
 func Main() {
+	mainCalled.Store(true)
 	parent := child.Playing(role)
 	if parent == nil {
 		return
@@ -53,7 +59,7 @@ func serve(parent *child.Parent) error {
 	}
 	defer engine.Close()
 
-	s := stream{engine: engine, frameLength: request.FrameLength, floor: request.Floor}
+	s := stream{engine: engine, frameLength: request.FrameLength, floor: request.Floor, scores: request.Scores}
 	var in block
 	var out processed
 	for {
@@ -81,7 +87,7 @@ func begin(request opening, reply *opened) (engines.Engine, error) {
 		}
 	case actionDescribe:
 		if reply.Info, err = d.Describe(request.Config); err == nil {
-			err = checkInfo(reply.Info)
+			err = checkInfo(d.Name, reply.Info)
 		}
 	case actionOpen:
 		return d.Open(request.Config, request.Setting)
@@ -89,12 +95,20 @@ func begin(request opening, reply *opened) (engines.Engine, error) {
 	return nil, err
 }
 
-func checkInfo(info engines.Info) error {
+func checkInfo(name string, info engines.Info) error {
 	if info.FrameLength < 1 || info.FrameLength > audio.SampleRate {
 		return fmt.Errorf("its frame length of %d samples is outside 1 to %d", info.FrameLength, audio.SampleRate)
 	}
 	if len(info.Sweep) == 0 {
 		return fmt.Errorf("version %q has no default sweep of settings", info.Version)
+	}
+	for i, setting := range info.Sweep {
+		if slices.Contains(info.Sweep[:i], setting) {
+			return fmt.Errorf("its sweep has %g twice", setting)
+		}
+	}
+	if err := (engines.Spec{Name: name, Settings: info.Sweep}).Check(); err != nil {
+		return fmt.Errorf("its sweep: %w", err)
 	}
 	return nil
 }
@@ -104,6 +118,7 @@ type stream struct {
 	engine      engines.Engine
 	frameLength int
 	floor       float64
+	scores      bool
 	pending     []int16
 	position    int64
 }
@@ -120,6 +135,10 @@ func (s *stream) process(samples []int16, out *processed) error {
 		}
 		if math.IsNaN(score) || math.IsInf(score, 0) {
 			return fmt.Errorf("it gave a score of %v", score)
+		}
+		// Passing over these would count every keyword as a miss.
+		if !s.scores && score != 0 && score != 1 {
+			return fmt.Errorf("it gave a score of %v, but without Info.Scores it may give only 0 or 1", score)
 		}
 		s.position += int64(s.frameLength)
 		if score >= s.floor {

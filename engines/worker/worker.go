@@ -87,6 +87,9 @@ func Inventory(ctx context.Context, name string, opts Options) (engines.Inventor
 
 func (e *Engine) begin(ctx context.Context, request opening) (*child.Process, opened, error) {
 	var reply opened
+	if !mainCalled.Load() {
+		return nil, reply, errors.New("this program must call worker.Main at the start of main or TestMain")
+	}
 	p, err := child.Start(ctx, role)
 	if err != nil {
 		return nil, reply, err
@@ -151,7 +154,7 @@ type Session struct {
 // Start opens the engine at a setting. An engine that scores then reports
 // every step whose score reaches the setting.
 func (e *Engine) Start(ctx context.Context, setting float64) (*Session, error) {
-	request := opening{Action: actionOpen, Setting: setting, FrameLength: e.Info.FrameLength, Floor: 1}
+	request := opening{Action: actionOpen, Setting: setting, FrameLength: e.Info.FrameLength, Scores: e.Info.Scores, Floor: 1}
 	if e.Info.Scores {
 		request.Floor = setting
 	}

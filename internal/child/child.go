@@ -8,6 +8,7 @@
 package child
 
 import (
+	"bytes"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -69,6 +70,8 @@ func Start(ctx context.Context, role string) (*Process, error) {
 	}
 	// A Go traceback after a native abort would bury the library's own message.
 	p.cmd.Env = append(os.Environ(), roleVariable+"="+role, "GOTRACEBACK=none")
+	// Under the race detector every child would otherwise sleep for a second as it exits.
+	p.cmd.Env = append(p.cmd.Env, "GORACE=atexit_sleep_ms=0 "+os.Getenv("GORACE"))
 	p.cmd.ExtraFiles = []*os.File{requests, replies}
 	p.cmd.Stdout, p.cmd.Stderr = &p.printed, &p.printed
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
@@ -182,6 +185,8 @@ func (t *tail) Write(p []byte) (int, error) {
 	defer t.Unlock()
 	t.text = append(t.text, p...)
 	if extra := len(t.text) - keep; extra > 0 {
+		// The rest of a word goes too: half of a secret would escape being blanked.
+		extra += max(0, bytes.IndexAny(t.text[extra:], " \n"))
 		t.text = append(t.text[:0], t.text[extra:]...)
 	}
 	return len(p), nil
