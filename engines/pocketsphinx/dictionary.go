@@ -24,7 +24,8 @@ const arpabet = "AA AE AH AO AW AY B CH D DH EH ER EY F G HH IH IY JH K L M N NG
 type entry struct{ word, phones string }
 
 // spell turns the phones option into entries. For the English model it takes
-// them as CMUdict prints them: in any case, with stress digits.
+// them as CMUdict prints them: in any case, with stress digits. Each alternative
+// is a word of its own, because the keyword search uses only a word's first pronunciation.
 func spell(option string, english bool) ([]entry, error) {
 	var entries []entry
 	for variant := range strings.SplitSeq(option, "/") {
@@ -41,7 +42,7 @@ func spell(option string, english bool) ([]entry, error) {
 		}
 		word := spelledWord
 		if len(entries) > 0 {
-			word = fmt.Sprintf("%s(%d)", word, len(entries)+1)
+			word = fmt.Sprintf("%s_%d", word, len(entries)+1)
 		}
 		entries = append(entries, entry{word, strings.Join(phones, " ")})
 	}
@@ -83,19 +84,31 @@ func lookUp(path string, words []string) ([]entry, error) {
 	return entries, nil
 }
 
-// dictionary returns the file for the library to load. It lives in memory, so
+// memoryFile returns a file for the library to load. It lives in memory, so
 // a killed worker leaves nothing behind.
-func (s *setup) dictionary() (*os.File, error) {
-	fd, err := unix.MemfdCreate("dictionary", unix.MFD_CLOEXEC)
+func memoryFile(name string, write func(io.Writer) error) (*os.File, error) {
+	fd, err := unix.MemfdCreate(name, unix.MFD_CLOEXEC)
 	if err != nil {
-		return nil, fmt.Errorf("making a dictionary: %w", err)
+		return nil, fmt.Errorf("making a %s: %w", name, err)
 	}
-	f := os.NewFile(uintptr(fd), "dictionary")
-	if err := s.writeDictionary(f); err != nil {
+	f := os.NewFile(uintptr(fd), name)
+	if err := write(f); err != nil {
 		_ = f.Close()
-		return nil, fmt.Errorf("making a dictionary: %w", err)
+		return nil, fmt.Errorf("making a %s: %w", name, err)
 	}
 	return f, nil
+}
+
+func pathOf(f *os.File) string { return fmt.Sprintf("/proc/self/fd/%d", f.Fd()) }
+
+// writeAlternatives lists each entry as a key phrase.
+func (s *setup) writeAlternatives(w io.Writer) error {
+	for _, e := range s.entries {
+		if _, err := fmt.Fprintln(w, e.word); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *setup) writeDictionary(w io.Writer) error {

@@ -18,10 +18,10 @@ typedef struct {
 	int (*free)(void *);
 } sphinx;
 
-static void *sphinx_start(sphinx *s, void *model, void *dict, void *phrase, void *threshold) {
+static void *sphinx_start(sphinx *s, void *model, void *dict, void *search, void *target, void *threshold) {
 	s->set_log(NULL);
 	void *config = s->config(NULL, s->args(), 1,
-		"-hmm", model, "-dict", dict, "-keyphrase", phrase, "-kws_threshold", threshold, NULL);
+		"-hmm", model, "-dict", dict, search, target, "-kws_threshold", threshold, NULL);
 	if (!config) return NULL;
 	void *decoder = s->init(config);
 	s->free_config(config);
@@ -90,10 +90,11 @@ type decoder struct {
 	handle unsafe.Pointer
 }
 
-func (l *library) start(model, dict, phrase string, threshold float64) (*decoder, error) {
+// start searches for a "-keyphrase", or for those in a "-kws" file.
+func (l *library) start(model, dict, search, target string, threshold float64) (*decoder, error) {
 	var s dl.Strings
 	defer s.Free()
-	handle := C.sphinx_start(l.calls, s.Add(model), s.Add(dict), s.Add(phrase), s.Add(strconv.FormatFloat(threshold, 'g', -1, 64)))
+	handle := C.sphinx_start(l.calls, s.Add(model), s.Add(dict), s.Add(search), s.Add(target), s.Add(strconv.FormatFloat(threshold, 'g', -1, 64)))
 	if handle == nil {
 		return nil, fmt.Errorf("PocketSphinx could not load the acoustic model in %s", model)
 	}

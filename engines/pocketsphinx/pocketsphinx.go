@@ -124,12 +124,21 @@ func open(c engines.Config, threshold float64) (engines.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	dict, err := s.dictionary()
+	dict, err := memoryFile("dictionary", s.writeDictionary)
 	if err != nil {
 		return nil, err
 	}
 	defer dict.Close()
-	d, err := s.lib.start(s.model, fmt.Sprintf("/proc/self/fd/%d", dict.Fd()), s.phrase, threshold)
+	search, target := "-keyphrase", s.phrase
+	if s.phrase == spelledWord && len(s.entries) > 1 {
+		list, err := memoryFile("keyword list", s.writeAlternatives)
+		if err != nil {
+			return nil, err
+		}
+		defer list.Close()
+		search, target = "-kws", pathOf(list)
+	}
+	d, err := s.lib.start(s.model, pathOf(dict), search, target, threshold)
 	if err != nil {
 		return nil, err
 	}
