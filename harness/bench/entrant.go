@@ -33,7 +33,7 @@ func newEntrant(e *worker.Engine, opts Options) *entrant {
 	switch {
 	case len(e.Spec.Settings) > 0:
 		// In the sweep's order, from least to most sensitive.
-		en.settings = slices.Sorted(slices.Values(e.Spec.Settings))
+		en.settings = slices.Compact(slices.Sorted(slices.Values(e.Spec.Settings)))
 		if info.Sweep[0] > info.Sweep[len(info.Sweep)-1] {
 			slices.Reverse(en.settings)
 		}

@@ -194,4 +194,8 @@ func (s *store) saveLabels(at place, labels *corpus.Labels) error {
 	return nil
 }
 
-func (s *store) close() { _ = s.file.Close() }
+func (s *store) close() {
+	// Closing alone would leave the lock with any child that is between fork and exec.
+	_ = syscall.Flock(int(s.file.Fd()), syscall.LOCK_UN)
+	_ = s.file.Close()
+}

@@ -123,7 +123,7 @@ func one(ctx context.Context, e *worker.Engine, setting float64, set *dataset.Da
 	defer dec.Close()
 	// Padding must not make an empty file pass for silence.
 	first, err := audio.Append(nil, dec, 1)
-	if len(first) == 0 {
+	if err != nil || len(first) == 0 {
 		return unreadable(cmp.Or(err, dataset.ErrNoAudio))
 	}
 	out, err := e.Run(ctx, setting, audio.Concat(audio.Silence(pad), audio.FromSamples(first), dec, audio.Silence(pad)))
