@@ -1,0 +1,113 @@
+// Package enginetest holds the conformance suite that every engine passes, and
+// a fake engine for testing whatever runs engines.
+//
+// Both go through workers, so the test binary must register its engines from
+// init and call worker.Main first in TestMain.
+package enginetest
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/worker"
+)
+
+// Conform checks what benchmarks rely on. spec is as on the command line, with
+// at most one setting. positive is a recording of the keyword that the engine
+// detects at that setting, or its default, with a second of silence on each side.
+func Conform(t *testing.T, spec, keyword string, positive []int16) {
+	t.Helper()
+	e := Prepare(t, spec, keyword)
+	setting, err := e.Setting()
+	if err != nil {
+		t.Fatal(err)
+	}
+	second := make([]int16, audio.SampleRate)
+	padded := slices.Concat(second, positive, second)
+	first := listen(t, e, setting, padded, audio.SampleRate)
+
+	t.Run("describes itself", func(t *testing.T) { checkInfo(t, e) })
+	t.Run("fires on the keyword", func(t *testing.T) {
+		if len(first) == 0 || first[0].End <= audio.SampleRate {
+			t.Errorf("fired at %v, want a firing, and none in the first second", first)
+		}
+	})
+	t.Run("ignores silence", func(t *testing.T) {
+		if steps := listen(t, e, setting, make([]int16, audio.Samples(3*time.Second)), audio.SampleRate); len(steps) > 0 {
+			t.Errorf("fired at %v", steps)
+		}
+	})
+	t.Run("repeats itself", func(t *testing.T) {
+		if again := listen(t, e, setting, padded, audio.SampleRate); !slices.Equal(again, first) {
+			t.Errorf("a second fresh engine gave %v, the first %v", again, first)
+		}
+	})
+	t.Run("ignores block sizes", func(t *testing.T) {
+		if got := listen(t, e, setting, padded, 1, 7, 4001, e.Info.FrameLength, 159); !slices.Equal(got, first) {
+			t.Errorf("uneven blocks gave %v, whole seconds %v", got, first)
+		}
+	})
+	t.Run("runs at both ends of its sweep", func(t *testing.T) {
+		listen(t, e, e.Info.Sweep[0], second, audio.SampleRate)
+		if len(listen(t, e, e.Info.Sweep[len(e.Info.Sweep)-1], padded, audio.SampleRate)) == 0 {
+			t.Error("missed the keyword at the sweep's last setting, which must be its most sensitive")
+		}
+	})
+}
+
+// Prepare parses a spec and prepares its engine, or ends the test.
+func Prepare(t testing.TB, spec, keyword string) *worker.Engine {
+	t.Helper()
+	s, err := engines.ParseSpec(spec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	e, err := worker.Prepare(t.Context(), s, keyword, worker.Options{})
+	if err != nil {
+		t.Fatalf("preparing %s: %v", spec, err)
+	}
+	return e
+}
+
+// checkInfo goes beyond worker.Prepare, which refuses a frame length or a sweep that cannot run.
+func checkInfo(t *testing.T, e *worker.Engine) {
+	info := e.Info
+	d, err := engines.Lookup(e.Spec.Name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if info.Version == "" || info.Runtime == "" || d.Licence == "" || d.Setting.Help == "" {
+		t.Errorf("version %q, runtime %q, licence %q and the setting's help %q are all needed", info.Version, info.Runtime, d.Licence, d.Setting.Help)
+	}
+	if err := (engines.Spec{Name: d.Name, Settings: append(slices.Clone(info.Sweep), info.DefaultSetting)}).Check(); err != nil {
+		t.Errorf("the sweep or the default: %v", err)
+	}
+	reversed := slices.Clone(info.Sweep)
+	slices.Reverse(reversed)
+	if !slices.IsSorted(reversed) && (info.Scores || !slices.IsSorted(info.Sweep)) {
+		t.Errorf("the sweep %v does not run from least to most sensitive", info.Sweep)
+	}
+}
+
+// listen feeds samples to a fresh engine in blocks of the given sizes, in turn.
+func listen(t *testing.T, e *worker.Engine, setting float64, samples []int16, sizes ...int) []worker.Step {
+	t.Helper()
+	session, err := e.Start(t.Context(), setting)
+	if err != nil {
+		t.Fatalf("opening at %g: %v", setting, err)
+	}
+	defer session.Close()
+	var steps []worker.Step
+	for i := 0; len(samples) > 0; i++ {
+		n := min(sizes[i%len(sizes)], len(samples))
+		out, err := session.Feed(samples[:n])
+		if err != nil {
+			t.Fatalf("listening at %g: %v", setting, err)
+		}
+		steps, samples = append(steps, out.Steps...), samples[n:]
+	}
+	return steps
+}
