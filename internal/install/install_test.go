@@ -1,0 +1,194 @@
+package install
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/piwwbench/piwwbench/internal/home"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t *testing.T, name string, opts Options, want string) {
+	t.Helper()
+	if _, err := Engine(t.Context(), name, opts); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("%s %+v: got %v, want %q", name, opts, err, want)
+	}
+}
+
+func folder(t *testing.T, files map[string]string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for name, content := range files {
+		check(t, writeFile(filepath.Join(dir, name), strings.NewReader(content)))
+		check(t, os.Chmod(filepath.Join(dir, name), 0o755))
+	}
+	return dir
+}
+
+func contents(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	check(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
+		if err != nil || d.IsDir() {
+			return err
+		}
+		content, err := os.ReadFile(filepath.Join(dir, name))
+		files[name] = string(content)
+		return err
+	}))
+	return files
+}
+
+// pin makes content the download's pinned content, and leaves it nowhere to be fetched from.
+func pin(t *testing.T, d *download, content string) {
+	old := *d
+	t.Cleanup(func() { *d = old })
+	d.sha256, d.url = fmt.Sprintf("%x", sha256.Sum256([]byte(content))), ""
+	t.Setenv("PATH", t.TempDir())
+}
+
+// pack pins an npm package in which each file holds its own name.
+func pack(t *testing.T, d *download, names ...string) string {
+	t.Helper()
+	var b bytes.Buffer
+	zipped := gzip.NewWriter(&b)
+	w := tar.NewWriter(zipped)
+	for _, name := range names {
+		check(t, w.WriteHeader(&tar.Header{Name: "package/" + name, Size: int64(len(name))}))
+		_, err := w.Write([]byte(name))
+		check(t, err)
+	}
+	check(t, errors.Join(w.Close(), zipped.Close()))
+	pin(t, d, b.String())
+	return b.String()
+}
+
+const (
+	x86Library = "lib/linux/x86_64/pv_porcupine.node"
+	armLibrary = "lib/raspberry-pi/cortex-a53/pv_porcupine.node"
+	params     = "lib/common/porcupine_params.pv"
+	x86Model   = "resources/keyword_files/linux/hey siri_linux.ppn"
+	armModel   = "resources/keyword_files/raspberry-pi/hey siri_raspberry-pi.ppn"
+)
+
+func packPorcupine(t *testing.T) string {
+	pin(t, &porcupineARM64, "arm64 library")
+	return pack(t, &porcupinePackage, x86Library, armLibrary, params, x86Model, armModel, "index.js")
+}
+
+func wantPorcupine(t *testing.T, opts Options, library, model string) {
+	t.Helper()
+	dir, err := Engine(t.Context(), "porcupine", opts)
+	check(t, err)
+	// Listing the folder above shows anything left of the staging.
+	want := map[string]string{"porcupine/libpv_porcupine.so": library, "porcupine/porcupine_params.pv": params, "porcupine/keywords/hey siri.ppn": model}
+	if diff := cmp.Diff(want, contents(t, filepath.Dir(dir))); diff != "" {
+		t.Errorf("%s:\n%s", opts.Arch, diff)
+	}
+}
+
+func TestFromAFolder(t *testing.T) {
+	opts := Options{Home: t.TempDir(), From: folder(t, map[string]string{
+		porcupinePackage.file:      packPorcupine(t),
+		"a/" + porcupineARM64.file: "a library of the same name",
+		"b/" + porcupineARM64.file: "arm64 library",
+	})}
+	for _, tt := range [][4]string{
+		{"x86_64", "amd64", x86Library, x86Model},
+		{"armhf", "arm", armLibrary, armModel},
+		{"linux/arm64", "arm64", "arm64 library", armModel},
+	} {
+		opts.Arch = tt[0]
+		wantPorcupine(t, opts, tt[2], tt[3])
+		// A second install replaces the first whole, and clears up after a killed one.
+		dir := home.EngineFor(opts.Home, tt[1], "porcupine")
+		check(t, os.WriteFile(filepath.Join(dir, "stale"), nil, 0o644))
+		check(t, writeFile(filepath.Join(dir, "..", ".installing", "stage", "stale"), strings.NewReader("")))
+		wantPorcupine(t, opts, tt[2], tt[3])
+	}
+}
+
+func TestFailureKeepsTheOldInstall(t *testing.T) {
+	archive := packPorcupine(t)
+	good := folder(t, map[string]string{
+		porcupinePackage.file: archive, porcupineARM64.file: "arm64 library", snowboyPackage.file: pack(t, &snowboyPackage, "LICENSE"),
+	})
+	dir := folder(t, map[string]string{"engines/arm64/porcupine/old": "old", "engines/arm64/snowboy/old": "old"})
+	before := contents(t, dir)
+	from := func(from string) Options { return Options{Home: dir, Arch: "arm64", From: from} }
+
+	wantError(t, "porcupine", from(folder(t, map[string]string{porcupinePackage.file: "forged"})), "not the pinned "+porcupinePackage.sha256)
+	wantError(t, "porcupine", from(t.TempDir()), `run "npm pack @picovoice/porcupine-node@1.9.2"`)
+	wantError(t, "porcupine", from(folder(t, map[string]string{porcupinePackage.file: archive})), "no libpv_porcupine.so in")
+	wantError(t, "porcupine", from(filepath.Join(good, "nowhere")), "no such file")
+	wantError(t, "porcupine", from(""), "npm is missing; run: sudo apt-get install npm")
+	t.Setenv("PATH", folder(t, map[string]string{"aarch64-linux-gnu-g++": "#!/bin/sh\necho out of registers; exit 1"}))
+	wantError(t, "snowboy", from(good), "out of registers")
+
+	if diff := cmp.Diff(before, contents(t, dir)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestMissingCompilerIsNamed(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	packages := map[string]string{"amd64": "g++-x86-64-linux-gnu", "arm64": "g++-aarch64-linux-gnu", "arm": "g++-arm-linux-gnueabihf"}
+	packages[runtime.GOARCH] = "g++"
+	for arch, want := range packages {
+		_, err := Engine(t.Context(), "snowboy", Options{Home: t.TempDir(), Arch: arch})
+		if err == nil || !strings.HasSuffix(err.Error(), "sudo apt-get install "+want) {
+			t.Errorf("%s: got %v, want %s", arch, err, want)
+		}
+	}
+}
+
+func TestUsage(t *testing.T) {
+	for name, arch := range map[string]string{"kaldi": "", "snowboy": "mips"} {
+		if _, err := Engine(t.Context(), name, Options{Home: t.TempDir(), Arch: arch}); !errors.Is(err, ErrUsage) {
+			t.Errorf("%s for %q: got %v", name, arch, err)
+		}
+	}
+}
+
+func TestDownload(t *testing.T) {
+	path := os.Getenv("PATH")
+	registry := folder(t, map[string]string{porcupinePackage.file: packPorcupine(t)})
+	npm := fmt.Sprintf("#!/bin/sh\ncase \"$*\" in 'pack --ignore-scripts '*' %s') cp '%s'/* . ;; *) exit 1 ;; esac", porcupinePackage.npm, registry)
+	t.Setenv("PATH", folder(t, map[string]string{"npm": npm})+":"+path)
+	server := httptest.NewServer(http.FileServer(http.Dir(folder(t, map[string]string{"good": "arm64 library", "forged": "forged"}))))
+	defer server.Close()
+	// A damaged cache is fetched again.
+	opts := Options{Arch: "arm64", Home: folder(t, map[string]string{"downloads/" + porcupinePackage.file: "torn"})}
+
+	porcupineARM64.url = server.URL + "/missing"
+	wantError(t, "porcupine", opts, "404 Not Found\nTo install offline, download "+server.URL)
+	porcupineARM64.url = server.URL + "/forged"
+	wantError(t, "porcupine", opts, "not the pinned")
+	porcupineARM64.url = server.URL + "/good"
+	wantPorcupine(t, opts, "arm64 library", armModel)
+
+	// The cache now does without both.
+	porcupineARM64.url = server.URL + "/missing"
+	t.Setenv("PATH", t.TempDir())
+	wantPorcupine(t, opts, "arm64 library", armModel)
+}
