@@ -210,12 +210,12 @@ func (r *run) describeCorpus(results *metrics.Results, places map[place]*scored)
 		role := []string{"positives", "background", "noise"}[i]
 		for _, set := range sets {
 			d := metrics.Dataset{Role: role, Name: set.Name, Clips: len(set.Clips), Listing: set.Hash()}
-			if slices.ContainsFunc(c.Datasets, func(e metrics.Dataset) bool { return e.Role == role && e.Listing == d.Listing }) {
-				results.Warnings = append(results.Warnings, fmt.Sprintf("%s repeats other %s, so the intervals are too narrow.", set.Name, role))
-			}
 			c.Datasets = append(c.Datasets, d)
 			c.Synthetic = c.Synthetic || set.Synthetic && role != "noise"
 		}
+	}
+	if n := r.plan.Repeats(); n > 0 {
+		results.Warnings = append(results.Warnings, fmt.Sprintf("%d clips are links to other clips, so the intervals are too narrow.", n))
 	}
 	if c.Synthetic {
 		results.Warnings = append(results.Warnings, "The sample is synthetic speech. It shows that the tool works, not which engine hears people best.")
