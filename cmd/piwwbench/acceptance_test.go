@@ -1,0 +1,7 @@
+//go:build acceptance
+
+package main
+
+import "testing"
+
+func TestAcceptanceDetectMatchesTheWholeReference(t *testing.T) { matchReference(t, 1) }
