@@ -64,6 +64,7 @@ type Plan struct {
 	background []piece // shuffled
 	noise      []piece
 	skipped    []dataset.Skipped
+	repeats    int
 }
 
 type segment struct {
@@ -131,28 +132,37 @@ func (p *Plan) list(sets []*dataset.Dataset) []piece {
 	return pieces
 }
 
-// once leaves out the files that overlapping folders or links have brought in
-// already. A positive in the background would count as a false alarm, and a
-// repeated clip would narrow the intervals. seen maps a file on disk to its role.
+// once leaves out the files that overlapping folders list twice, and positives
+// that are in the background, where they would count as false alarms. Several
+// links to one file are taken as meant, and counted in repeats. seen maps a
+// file on disk to its role.
 func (p *Plan) once(role string, clips []piece, seen map[string]string) []piece {
 	kept := clips[:0]
+	listed := map[string]bool{}
 	for _, c := range clips {
-		if c.set.Root != "" {
-			file := filepath.Join(c.set.Root, c.clip.Path)
-			if resolved, err := filepath.EvalSymlinks(file); err == nil {
-				file = resolved
-			}
-			if first, ok := seen[file]; ok {
-				reason := "it is listed twice"
-				if first != role {
-					reason = "it is one of the " + first
-				}
-				p.skipped = append(p.skipped, dataset.Skipped{File: c.file(), Reason: "left out of the " + role + ": " + reason})
-				continue
-			}
-			seen[file] = role
+		if c.set.Root == "" {
+			kept = append(kept, c)
+			continue
 		}
-		kept = append(kept, c)
+		name := filepath.Join(c.set.Root, c.clip.Path)
+		file, err := filepath.EvalSymlinks(name)
+		if err != nil {
+			file = name
+		}
+		var reason string
+		switch first := seen[file]; {
+		case first != "" && first != role:
+			reason = "it is one of the " + first
+		case listed[name]:
+			reason = "it is listed twice"
+		case first != "":
+			p.repeats++
+		}
+		if reason != "" {
+			p.skipped = append(p.skipped, dataset.Skipped{File: c.file(), Reason: "left out of the " + role + ": " + reason})
+			continue
+		}
+		seen[file], listed[name], kept = role, true, append(kept, c)
 	}
 	return kept
 }
@@ -216,6 +226,9 @@ func (p *Plan) Estimate(segment int) time.Duration {
 
 // Skipped lists the files that planning left out. Rendering may find more.
 func (p *Plan) Skipped() []dataset.Skipped { return p.skipped }
+
+// Repeats is the number of clips that are further links to a file in the same role.
+func (p *Plan) Repeats() int { return p.repeats }
 
 // Options returns the options, with defaults filled in.
 func (p *Plan) Options() Options { return p.opts }
