@@ -116,6 +116,7 @@ func (l *library) start(key, params, model string, sensitivity float64) (engines
 	var s dl.Strings
 	defer s.Free()
 	var handle unsafe.Pointer
+	//nolint:gocritic // it sees the pointer check that cgo generates
 	if status := C.pv_init(l.calls, C.int(l.major), s.Add(key), s.Add(params), s.Add(model), C.float(sensitivity), &handle); status != 0 {
 		return nil, fmt.Errorf("version %s could not start with %s: %s", l.version, model, statusText(status))
 	}

@@ -65,7 +65,7 @@ func serve(parent *child.Parent) error {
 	for {
 		in.PCM = in.PCM[:0]
 		if parent.Decode(&in) != nil {
-			return nil //nolint:nilerr // closing the pipe is how the parent says stop
+			return nil // closing the pipe is how the parent says stop
 		}
 		out = processed{Steps: out.Steps[:0]}
 		out.Failure = newFailure(s.process(pcm.Samples(in.PCM), &out))

@@ -112,23 +112,20 @@ func Run(ctx context.Context, e *worker.Engine, sets []*dataset.Dataset, opts Op
 
 func one(ctx context.Context, e *worker.Engine, setting float64, set *dataset.Dataset, clip dataset.Clip, pad time.Duration) (Result, error) {
 	result := Result{File: set.File(clip)}
-	unreadable := func(reason error) (Result, error) {
-		result.Error = reason.Error()
-		return result, nil
-	}
+	unreadable := func(reason error) Result { return Result{File: result.File, Error: reason.Error()} }
 	dec, err := set.Open(clip)
 	if err != nil {
-		return unreadable(err)
+		return unreadable(err), nil
 	}
 	defer dec.Close()
 	// Padding must not make an empty file pass for silence.
 	first, err := audio.Append(nil, dec, 1)
 	if err != nil || len(first) == 0 {
-		return unreadable(cmp.Or(err, dataset.ErrNoAudio))
+		return unreadable(cmp.Or(err, dataset.ErrNoAudio)), nil
 	}
 	out, err := e.Run(ctx, setting, audio.Concat(audio.Silence(pad), audio.FromSamples(first), dec, audio.Silence(pad)))
 	if _, badAudio := errors.AsType[worker.SourceError](err); badAudio {
-		return unreadable(err)
+		return unreadable(err), nil
 	}
 	if err != nil {
 		return result, err

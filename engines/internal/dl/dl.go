@@ -41,7 +41,7 @@ func Open(name string) (*Library, error) {
 	path := C.CString(name)
 	defer C.free(unsafe.Pointer(path))
 	var message *C.char
-	handle := C.open_library(path, &message)
+	handle := C.open_library(path, &message) //nolint:gocritic // it sees the pointer check that cgo generates
 	if handle == nil {
 		defer C.free(unsafe.Pointer(message))
 		return nil, errors.New(C.GoString(message))
