@@ -62,6 +62,8 @@ type Setting struct {
 // An Option is one key of a Spec.
 type Option struct {
 	Name, Help string
+	// Path marks a value that names a file or a folder.
+	Path bool
 }
 
 // Inventory is what an installed engine offers without options.

@@ -3,6 +3,7 @@ package engines
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -94,6 +95,18 @@ func (s Spec) Check() error {
 		}
 	}
 	return nil
+}
+
+// RelativeTo returns the spec with its relative paths starting at dir.
+func (s Spec) RelativeTo(dir string) Spec {
+	d, _ := Lookup(s.Name)
+	s.Options = maps.Clone(s.Options)
+	for _, o := range d.Options {
+		if value := s.Options[o.Name]; o.Path && value != "" && !filepath.IsAbs(value) {
+			s.Options[o.Name] = filepath.Join(dir, value)
+		}
+	}
+	return s
 }
 
 var escapeValue = strings.NewReplacer(`\`, `\\`, `,`, `\,`)

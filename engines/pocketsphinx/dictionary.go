@@ -20,7 +20,7 @@ const spelledWord = "wake_word"
 // arpabet is the phone set of the US English model.
 const arpabet = "AA AE AH AO AW AY B CH D DH EH ER EY F G HH IH IY JH K L M N NG OW OY P R S SH T TH UH UW V W Y Z ZH"
 
-// An entry is one line of a dictionary. A word's later pronunciations are named "word(2)" and so on.
+// An entry is one line of a dictionary.
 type entry struct{ word, phones string }
 
 // spell turns the phones option into entries. For the English model it takes
@@ -49,7 +49,7 @@ func spell(option string, english bool) ([]entry, error) {
 	return entries, nil
 }
 
-// lookUp finds every pronunciation of the words. The library itself accepts an
+// lookUp finds the words' first pronunciations, the only ones that the search uses. The library itself accepts an
 // unknown word and then never fires.
 func lookUp(path string, words []string) ([]entry, error) {
 	f, err := os.Open(path)
@@ -63,7 +63,7 @@ func lookUp(path string, words []string) ([]entry, error) {
 		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
 		for _, word := range words {
 			n := len(word)
-			if len(line) <= n || strings.IndexByte(" \t(", line[n]) < 0 || !bytes.EqualFold(line[:n], []byte(word)) {
+			if len(line) <= n || strings.IndexByte(" \t", line[n]) < 0 || !bytes.EqualFold(line[:n], []byte(word)) {
 				continue
 			}
 			if fields := strings.Fields(string(line)); len(fields) > 1 {

@@ -30,8 +30,8 @@ func init() {
 		Options: []engines.Option{
 			{Name: "phrase", Help: `dictionary words that sound like the keyword, such as "snow boy"`},
 			{Name: "phones", Help: `the keyword's pronunciation in ARPAbet, such as "S N OW B OY"; separate alternatives with slashes`},
-			{Name: "dict", Help: "a pronunciation dictionary in place of Debian's"},
-			{Name: "model", Help: "an acoustic model's folder in place of Debian's US English"},
+			{Name: "dict", Path: true, Help: "a pronunciation dictionary in place of Debian's"},
+			{Name: "model", Path: true, Help: "an acoustic model's folder in place of Debian's US English"},
 			{Name: "dictionary", Help: "phrase (default) loads only the keyword's words; full loads them all, for the same detections in more memory"},
 		},
 		Describe: describe,

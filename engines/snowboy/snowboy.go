@@ -35,10 +35,10 @@ func init() {
 		Licence: "Apache-2.0; its models other than snowboy.umdl may not be redistributed",
 		Setting: engines.Setting{Help: "sensitivity; larger is more sensitive", Min: 0, Max: 1},
 		Options: []engines.Option{
-			{Name: "model", Help: "a universal (.umdl) or personal (.pmdl) model"},
+			{Name: "model", Path: true, Help: "a universal (.umdl) or personal (.pmdl) model"},
 			{Name: "frontend", Help: "true or false: Snowboy's gain control and noise suppression (default: as its makers advise for the model)"},
 			{Name: "gain", Help: "a factor applied to the audio (default 1)"},
-			{Name: "blas", Help: "the BLAS library (default: the system's libblas.so.3)"},
+			{Name: "blas", Path: true, Help: "the BLAS library (default: the system's libblas.so.3)"},
 		},
 		Describe: describe,
 		Open:     open,

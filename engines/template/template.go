@@ -30,7 +30,7 @@ func init() {
 		Licence: "Apache-2.0 (built in)",
 		Setting: engines.Setting{Help: "least similarity to a recording; smaller is more sensitive", Min: 0, Max: 1},
 		Options: []engines.Option{
-			{Name: "enroll", Help: fmt.Sprintf("a folder of 1 to %d recordings of the word, none of them among the positives", maxRecordings)},
+			{Name: "enroll", Path: true, Help: fmt.Sprintf("a folder of 1 to %d recordings of the word, none of them among the positives", maxRecordings)},
 		},
 		Describe: describe,
 		Open:     open,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
@@ -22,6 +23,16 @@ type Choice struct {
 	Absent []Problem
 	// Failed were asked for and cannot run, or broke while being described.
 	Failed []Problem
+}
+
+// Log names the engines that will not run.
+func (c Choice) Log(log *slog.Logger) {
+	for _, p := range c.Absent {
+		log.Info("engine left out", "engine", p.Label, "reason", p.Err)
+	}
+	for _, p := range c.Failed {
+		log.Error("engine failed", "engine", p.Label, "reason", p.Err)
+	}
 }
 
 // Choose prepares the specs under distinct labels, or every registered engine

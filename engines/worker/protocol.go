@@ -26,26 +26,27 @@ type opening struct {
 	FrameLength int
 	Scores      bool
 	// Floor is the lowest score that is reported.
-	Floor float64
+	Floor         float64
+	MeasureMemory bool
 }
 
 type opened struct {
 	Failure   *failure
 	Inventory engines.Inventory
 	Info      engines.Info
+	LoadTime  time.Duration
 }
 
 type block struct {
 	// PCM may end in the middle of a frame.
-	PCM []byte
+	PCM   []byte
+	Timed bool
 }
 
 type processed struct {
-	Failure  *failure
-	Steps    []Step
-	Frames   int
-	MaxScore float64
-	CPU      time.Duration
+	Output
+	Failure *failure
+	Memory  Memory
 }
 
 // failure carries an error between processes, and keeps it matching its cause.

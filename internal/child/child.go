@@ -42,7 +42,7 @@ type Process struct {
 
 // Start starts a child in a role. It is killed when ctx ends, and must be stopped.
 func Start(ctx context.Context, role string) (*Process, error) {
-	if os.Getenv(roleVariable) != "" {
+	if !mainCalled.Load() || os.Getenv(roleVariable) != "" {
 		// Without this check such a program would start copies of itself for ever.
 		return nil, errors.New("this program must call worker.Main at the start of main or TestMain")
 	}
@@ -190,22 +190,4 @@ func (t *tail) Write(p []byte) (int, error) {
 		t.text = append(t.text[:0], t.text[extra:]...)
 	}
 	return len(p), nil
-}
-
-// Parent is the child's side.
-type Parent struct {
-	*gob.Encoder
-	*gob.Decoder
-}
-
-// Playing returns the connection to the parent if this process was started in
-// the role, and otherwise nil.
-func Playing(role string) *Parent {
-	if os.Getenv(roleVariable) != role {
-		return nil
-	}
-	_ = os.Unsetenv(roleVariable)
-	syscall.CloseOnExec(3)
-	syscall.CloseOnExec(4)
-	return &Parent{gob.NewEncoder(os.NewFile(4, "replies")), gob.NewDecoder(os.NewFile(3, "requests"))}
 }

@@ -16,10 +16,12 @@ import (
 const patience = time.Minute
 
 func TestMain(m *testing.M) {
-	parent := child.Playing("echo")
-	if parent == nil {
-		os.Exit(m.Run())
-	}
+	child.Register("echo", echo)
+	child.Main()
+	os.Exit(m.Run())
+}
+
+func echo(parent *child.Parent) error {
 	for request := ""; parent.Decode(&request) == nil; {
 		switch request {
 		case "flood":
@@ -31,6 +33,7 @@ func TestMain(m *testing.M) {
 		}
 		_ = parent.Encode(request)
 	}
+	return nil
 }
 
 func start(ctx context.Context, t *testing.T, request string) *child.Process {

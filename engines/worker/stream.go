@@ -1,0 +1,65 @@
+package worker
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/piwwbench/piwwbench/engines"
+)
+
+// stream cuts blocks into frames for one engine.
+type stream struct {
+	engine      engines.Engine
+	frameLength int
+	floor       float64
+	scores      bool
+	pending     []int16
+	position    int64
+}
+
+func (s *stream) process(samples []int16, timed bool, out *Output) error {
+	s.pending = append(s.pending, samples...)
+	rest := s.pending
+	// Reading this clock is a system call, so it brackets the block and not each frame.
+	start := cpuTime()
+	for ; len(rest) >= s.frameLength; rest = rest[s.frameLength:] {
+		var began time.Time
+		if timed {
+			began = time.Now()
+		}
+		score, err := s.engine.Process(rest[:s.frameLength:s.frameLength])
+		if timed {
+			out.FrameTimes = append(out.FrameTimes, time.Since(began))
+		}
+		if err != nil {
+			return err
+		}
+		if math.IsNaN(score) || math.IsInf(score, 0) {
+			return fmt.Errorf("it gave a score of %v", score)
+		}
+		// Passing over these would count every keyword as a miss.
+		if !s.scores && score != 0 && score != 1 {
+			return fmt.Errorf("it gave a score of %v, but without Info.Scores it may give only 0 or 1", score)
+		}
+		s.position += int64(s.frameLength)
+		if score >= s.floor {
+			out.Steps = append(out.Steps, Step{s.position, score})
+		}
+		if out.Frames++; out.Frames == 1 || score > out.MaxScore {
+			out.MaxScore = score
+		}
+	}
+	out.CPU = cpuTime() - start
+	s.pending = s.pending[:copy(s.pending, rest)]
+	return nil
+}
+
+// cpuTime counts all threads.
+func cpuTime() time.Duration {
+	var t unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &t)
+	return time.Duration(t.Nano())
+}

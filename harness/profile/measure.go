@@ -1,0 +1,116 @@
+package profile
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/harness/internal/describe"
+	"github.com/piwwbench/piwwbench/internal/footprint"
+	"github.com/piwwbench/piwwbench/internal/pace"
+	"github.com/piwwbench/piwwbench/metrics"
+)
+
+// A measurement collects one engine's runs.
+type measurement struct {
+	opts    Options
+	engine  *worker.Engine
+	setting float64
+
+	factors, loads, frames []float64
+	peakRSS                int64
+}
+
+func (m *measurement) run(ctx context.Context, progress func(float64)) (metrics.Cost, error) {
+	// Going first, this run also brings the engine's files into the cache.
+	memory, err := m.engine.MeasureMemory(ctx, m.setting, audio.FromSamples(m.opts.Audio.Samples))
+	if err != nil {
+		return metrics.Cost{}, err
+	}
+	around := observe(m.opts.board)
+	for i := range m.opts.Runs {
+		progress(float64(i) / float64(m.opts.Runs))
+		if err := m.once(ctx, around); err != nil {
+			return metrics.Cost{}, err
+		}
+	}
+
+	slices.Sort(m.factors)
+	slices.Sort(m.loads)
+	slices.Sort(m.frames)
+	deadline := audio.Seconds(int64(m.engine.Info.FrameLength))
+	inTime, _ := slices.BinarySearch(m.frames, deadline)
+	return metrics.Cost{
+		Engine:             describe.Engine(m.engine),
+		Setting:            m.setting,
+		RealTimeFactor:     median(m.factors),
+		RealTimeFactorLow:  m.factors[0],
+		RealTimeFactorHigh: m.factors[len(m.factors)-1],
+		CPUPercent:         100 * stat.Mean(m.factors, nil),
+		Frames: metrics.FrameTimes{
+			Count:           len(m.frames),
+			MedianSeconds:   median(m.frames),
+			P99Seconds:      stat.Quantile(0.99, stat.Empirical, m.frames, nil),
+			WorstSeconds:    m.frames[len(m.frames)-1],
+			DeadlineSeconds: deadline,
+			Late:            len(m.frames) - inTime,
+		},
+		LoadSeconds:       median(m.loads),
+		PeakRSSBytes:      m.peakRSS,
+		EngineMemoryBytes: memory.CHeap + memory.GoHeap + memory.Mapped,
+		CHeapBytes:        memory.CHeap,
+		GoHeapBytes:       memory.GoHeap,
+		MappedBytes:       memory.Mapped,
+		Environment:       around.finish(),
+	}, nil
+}
+
+func median(sorted []float64) float64 { return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2 }
+
+func (m *measurement) once(ctx context.Context, around *observer) error {
+	session, err := m.engine.Start(ctx, m.setting)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	samples, frame := m.opts.Audio.Samples, m.engine.Info.FrameLength
+	step := audio.SampleRate
+	if m.opts.Paced {
+		step = frame
+	}
+	// The warm-up is the audio's end, so the timed part is the same for every engine.
+	warmUp := samples[max(0, len(samples)-int(audio.Samples(WarmUp))):]
+	warmUp = warmUp[len(warmUp)%frame:]
+
+	var clock pace.Clock
+	var cpu time.Duration
+	var frames int64
+	for part, stretch := range [][]int16{warmUp, samples} {
+		for block := range slices.Chunk(stretch, step) {
+			if m.opts.Paced {
+				if err := clock.Wait(ctx, len(block)); err != nil {
+					return err
+				}
+			}
+			out, err := session.FeedTimed(block)
+			if err != nil {
+				return err
+			}
+			if around.sample(); part == 0 {
+				continue
+			}
+			cpu, frames = cpu+out.CPU, frames+int64(out.Frames)
+			for _, t := range out.FrameTimes {
+				m.frames = append(m.frames, t.Seconds())
+			}
+		}
+	}
+	m.factors = append(m.factors, cpu.Seconds()/audio.Seconds(frames*int64(frame)))
+	m.loads = append(m.loads, session.LoadTime().Seconds())
+	m.peakRSS = max(m.peakRSS, footprint.PeakRSS(session.PID()))
+	return nil
+}
