@@ -1,0 +1,72 @@
+package mic
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const (
+	pulse = "pulse"
+	alsa  = "alsa"
+)
+
+// isNull recognises ALSA's null plugin, and the dummy that PulseAudio makes
+// when the last real device is unplugged.
+func isNull(d Device) bool { return d.ID == "null" || strings.HasPrefix(d.ID, "auto_null") }
+
+func kind(speaker bool) string {
+	if speaker {
+		return "speaker"
+	}
+	return "microphone"
+}
+
+// choose picks from devices of one kind, which are in the order of their backends.
+func choose(devices []Device, opts Options, speaker bool) (Device, error) {
+	devices = slices.DeleteFunc(slices.Clone(devices), func(d Device) bool {
+		return d.Speaker != speaker || opts.Backend != "" && d.Backend != opts.Backend
+	})
+	want := strings.ToLower(opts.Device)
+	exact := func(d Device) bool { return d.ID == opts.Device || strings.ToLower(d.Name) == want }
+	partly := func(d Device) bool { return strings.Contains(strings.ToLower(d.ID+"\n"+d.Name), want) }
+	tests := []func(Device) bool{exact, partly}
+	if want == "" {
+		tests = []func(Device) bool{func(d Device) bool { return d.Default }}
+	}
+	for i, test := range tests {
+		found := slices.DeleteFunc(slices.Clone(devices), func(d Device) bool { return !test(d) })
+		if len(found) == 0 {
+			// ALSA opens names that it does not list, such as hw:1,0.
+			if i == 0 && strings.Contains(want, ":") && !strings.Contains(want, " ") && opts.Backend != pulse {
+				return Device{Backend: alsa, ID: opts.Device, Name: opts.Device, Speaker: speaker}, nil
+			}
+			continue
+		}
+		switch {
+		case isNull(found[0]):
+			return Device{}, fmt.Errorf("the %s %q is a null device, not a real one", kind(speaker), found[0].ID)
+		// One card appears in both backends, which is no ambiguity.
+		case want != "" && len(found) > 1 && found[1].Backend == found[0].Backend:
+			return Device{}, fmt.Errorf("%q fits several %ss: choose from %s", opts.Device, kind(speaker), ids(found))
+		}
+		return found[0], nil
+	}
+	if want == "" {
+		return Device{}, fmt.Errorf("there is no default %s; found %s", kind(speaker), ids(devices))
+	}
+	return Device{}, fmt.Errorf("there is no %s %q; found %s", kind(speaker), opts.Device, ids(devices))
+}
+
+func ids(devices []Device) string {
+	var list []string
+	for _, d := range devices {
+		if !isNull(d) {
+			list = append(list, fmt.Sprintf("%q", d.ID))
+		}
+	}
+	if len(list) == 0 {
+		return "none"
+	}
+	return strings.Join(list, ", ")
+}

@@ -1,0 +1,148 @@
+package mic
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/gen2brain/malgo"
+
+	"github.com/piwwbench/piwwbench/internal/child"
+)
+
+// This file, capture.go and playback.go run in the child process. Nothing there
+// is ever released: that can hang, and the process is about to end.
+
+const role = "audio"
+
+func init() { child.Register(role, serve) }
+
+type action int
+
+const (
+	actionList action = iota + 1
+	actionCapture
+	actionPlay
+)
+
+type request struct {
+	Action  action
+	Options Options
+}
+
+// The first message from the child describes devices; all later ones, in both
+// directions, are about audio.
+type message struct {
+	Failure        string
+	Devices        []Device
+	Rate, Channels int
+	PCM            []byte
+	Gaps           int
+}
+
+func serve(parent *child.Parent) error {
+	var r request
+	if err := parent.Decode(&r); err != nil {
+		return err
+	}
+	s := connect(r.Options.Backend)
+	var err error
+	switch r.Action {
+	case actionList:
+		err = parent.Encode(message{Devices: slices.DeleteFunc(s.devices, isNull)})
+	case actionCapture:
+		err = s.capture(parent, r.Options)
+	case actionPlay:
+		err = s.play(parent, r.Options)
+	}
+	if err != nil {
+		return parent.Encode(message{Failure: err.Error()})
+	}
+	return nil
+}
+
+// A system is the backends that work, and their devices.
+type system struct {
+	contexts map[string]*malgo.AllocatedContext
+	devices  []Device
+	// gaps counts audio that was lost and has not been reported yet.
+	gaps atomic.Int32
+}
+
+func connect(only string) *system {
+	s := &system{contexts: map[string]*malgo.AllocatedContext{}}
+	// The log is the only sign of an ALSA overrun. It is not printed, since a lost card floods it.
+	log := func(line string) {
+		if strings.HasPrefix(line, "EPIPE") {
+			s.gaps.Add(1)
+		}
+	}
+	for _, b := range []struct {
+		name string
+		id   malgo.Backend
+	}{{pulse, malgo.BackendPulseaudio}, {alsa, malgo.BackendAlsa}} {
+		if only != "" && only != b.name {
+			continue
+		}
+		// Verbose names hold the card's name. Its number changes when it is plugged in again.
+		config := malgo.ContextConfig{Alsa: malgo.AlsaContextConfig{UseVerboseDeviceEnumeration: 1}}
+		if context, err := malgo.InitContext([]malgo.Backend{b.id}, config, log); err == nil {
+			s.contexts[b.name] = context
+			microphones, _ := s.list(b.name, malgo.Capture)
+			speakers, _ := s.list(b.name, malgo.Playback)
+			s.devices = append(append(s.devices, microphones...), speakers...)
+		}
+	}
+	return s
+}
+
+func (s *system) list(backend string, deviceType malgo.DeviceType) ([]Device, error) {
+	found, err := s.contexts[backend].Devices(deviceType)
+	var devices []Device
+	hasDefault := false
+	for _, info := range found {
+		id, _, _ := bytes.Cut(info.ID[:], []byte{0})
+		d := Device{Backend: backend, ID: string(id), Name: info.Name(), Speaker: deviceType == malgo.Playback, Default: info.IsDefault != 0}
+		d.Name = strings.Join(strings.Fields(d.Name), " ")
+		devices, hasDefault = append(devices, d), hasDefault || d.Default
+	}
+	// ALSA's default need not be listed.
+	if backend == alsa && !hasDefault {
+		devices = append(devices, Device{Backend: alsa, ID: "default", Name: "ALSA's default", Speaker: deviceType == malgo.Playback, Default: true})
+	}
+	return devices, err
+}
+
+// open opens a device for float samples at its own rate, which is not started
+// yet. miniaudio's conversions are left unused: its resampler is linear, and aliases.
+func (s *system) open(d Device, rate, channels int, data malgo.DataProc) (*malgo.Device, error) {
+	context := s.contexts[d.Backend]
+	if context == nil {
+		return nil, fmt.Errorf("opening %q needs ALSA: install libasound2", d.ID)
+	}
+	config := malgo.DefaultDeviceConfig(malgo.Capture)
+	side := &config.Capture
+	config.PeriodSizeInMilliseconds, config.Periods = 80, 4
+	if d.Speaker {
+		config.DeviceType, side = malgo.Playback, &config.Playback
+		// PulseAudio buffers only one period of playback, and fills in silence, unreported, when that runs out.
+		config.PeriodSizeInMilliseconds, config.Periods = 500, 2
+	}
+	side.DeviceID, side.Format, side.Channels = deviceID(d).Pointer(), malgo.FormatF32, uint32(channels)
+	config.SampleRate = uint32(rate)
+	// Memory mapping fails on ALSA's plugins, and saves nothing at these rates.
+	config.Alsa.NoMMap = 1
+	device, err := malgo.InitDevice(context.Context, config, malgo.DeviceCallbacks{Data: data})
+	if err != nil {
+		return nil, fmt.Errorf("opening the %s %q (%s): %w; is it plugged in, free, and is this user in the audio group?", kind(d.Speaker), d.ID, d.Backend, err)
+	}
+	return device, nil
+}
+
+func deviceID(d Device) *malgo.DeviceID {
+	var id malgo.DeviceID
+	copy(id[:len(id)-1], d.ID)
+	return &id
+}

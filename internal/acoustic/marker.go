@@ -1,0 +1,75 @@
+package acoustic
+
+import (
+	"math"
+	"math/bits"
+	"math/cmplx"
+
+	"gonum.org/v1/gonum/dsp/fourier"
+
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/internal/pcm"
+)
+
+const (
+	markerLength = audio.SampleRate / 2
+	// leastMatch is the correlation that counts as the marker. Speech and noise
+	// stay under half of it, and an echoing room leaves the direct sound above it.
+	leastMatch = 0.2
+)
+
+// chirp sweeps the band that small speakers and microphones both cover.
+func chirp(rising bool) []int16 {
+	from, to := 500.0, 5000.0
+	if !rising {
+		from, to = to, from
+	}
+	samples := make([]int16, markerLength)
+	for i := range samples {
+		t, share := float64(i)/audio.SampleRate, float64(i)/markerLength
+		fade := min(1, 20*share, 20*(1-share))
+		samples[i] = int16(10000 * fade * math.Sin(2*math.Pi*t*(from+(to-from)*share/2)))
+	}
+	return samples
+}
+
+// find returns where marker starts in heard, by normalised cross-correlation.
+// The sign is ignored, since a speaker may be wired either way round.
+func find(heard, marker []int16) (at int, ok bool) {
+	// Differences keep hum, rumble and offset from drowning the marker.
+	heard, marker = differences(heard), differences(marker)
+	n := 1 << bits.Len(uint(len(heard)))
+	fft := fourier.NewFFT(n)
+	spectrum := func(samples []int16) []complex128 {
+		padded := make([]float64, n)
+		for i, s := range samples {
+			padded[i] = float64(s)
+		}
+		return fft.Coefficients(nil, padded)
+	}
+	product := spectrum(heard)
+	for i, c := range spectrum(marker) {
+		product[i] *= cmplx.Conj(c)
+	}
+	correlation := fft.Sequence(nil, product)
+
+	var best float64
+	markerEnergy, energy := float64(pcm.Energy(marker)), pcm.Energy(heard[:len(marker)-1])
+	for i := 0; i+len(marker) <= len(heard); i++ {
+		energy += pcm.Energy(heard[i+len(marker)-1:][:1])
+		// The added length is a noise floor of one step, for digital silence.
+		if match := math.Abs(correlation[i]) / float64(n) / math.Sqrt(markerEnergy*float64(energy+int64(len(marker)))); match > best {
+			best, at = match, i
+		}
+		energy -= pcm.Energy(heard[i : i+1])
+	}
+	return at, best >= leastMatch
+}
+
+func differences(samples []int16) []int16 {
+	out := make([]int16, len(samples))
+	for i := 1; i < len(samples); i++ {
+		out[i] = int16((int32(samples[i]) - int32(samples[i-1])) / 2)
+	}
+	return out
+}

@@ -1,0 +1,177 @@
+package watch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"time"
+
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/mic"
+	"github.com/piwwbench/piwwbench/internal/pace"
+)
+
+// The kinds of input, as metrics name them.
+const (
+	SourceMicrophone = "microphone"
+	SourceReplay     = "replay"
+)
+
+// An Input is where a watch's audio comes from. It may be opened again after it has failed.
+type Input interface {
+	Source() string
+	Open(ctx context.Context) (Stream, error)
+}
+
+// A Stream is an open input. Next returns io.EOF at the end of a finite one.
+type Stream interface {
+	Name() string
+	Next() (Block, error)
+	Close()
+}
+
+// A Block is up to a second of audio, which nobody may change.
+type Block struct {
+	Samples []int16
+	Gaps    int
+	// File is the clip that a replay is playing.
+	File string
+}
+
+// Microphone captures from a device.
+type Microphone struct{ Options mic.Options }
+
+// Source implements Input.
+func (*Microphone) Source() string { return SourceMicrophone }
+
+// Open implements Input. It keeps to the device that it opened first, so that
+// whatever becomes the default when that one is unplugged is never taken for it.
+func (m *Microphone) Open(ctx context.Context) (Stream, error) {
+	c, err := mic.Open(ctx, m.Options)
+	if err != nil {
+		return nil, err
+	}
+	m.Options.Device, m.Options.Backend = c.Device.ID, c.Device.Backend
+	return capture{c, max(1, m.Options.Channel)}, nil
+}
+
+type capture struct {
+	*mic.Capture
+	channel int
+}
+
+func (c capture) Name() string {
+	return fmt.Sprintf("%s (%s, %d Hz, channel %d of %d)", c.Device.ID, c.Device.Backend, c.Rate, c.channel, c.Channels)
+}
+
+func (c capture) Next() (Block, error) {
+	b, err := c.Capture.Next()
+	return Block{Samples: b.Samples, Gaps: b.Gaps}, err
+}
+
+// Replay plays datasets' clips in order, each followed by a second of silence.
+type Replay struct {
+	Sets []*dataset.Dataset
+	Loop bool
+	// Unpaced plays as fast as it is read.
+	Unpaced bool
+	// Log hears once of each clip that cannot be read. It may be nil.
+	Log *slog.Logger
+}
+
+// Source implements Input.
+func (Replay) Source() string { return SourceReplay }
+
+// Open implements Input.
+func (r Replay) Open(ctx context.Context) (Stream, error) {
+	r.Log = cmp.Or(r.Log, slog.New(slog.DiscardHandler))
+	return &replay{Replay: r, ctx: ctx}, nil
+}
+
+type replay struct {
+	Replay
+	ctx       context.Context
+	clock     pace.Clock
+	set, clip int
+	round     int
+	played    bool // in this round
+
+	decoder *audio.Decoder
+	source  audio.Source
+	file    string
+}
+
+func (r *replay) Name() string {
+	if len(r.Sets) == 1 {
+		return r.Sets[0].Name
+	}
+	return fmt.Sprintf("%d datasets", len(r.Sets))
+}
+
+func (r *replay) Next() (Block, error) {
+	for r.ctx.Err() == nil {
+		if r.source == nil {
+			if err := r.advance(); err != nil {
+				return Block{}, err
+			}
+			continue
+		}
+		samples, err := audio.Append(nil, r.source, mic.BlockLength)
+		if err != nil {
+			r.skip(err)
+		}
+		if err != nil || len(samples) == 0 {
+			r.Close()
+			continue
+		}
+		if r.played = true; !r.Unpaced {
+			err = r.clock.Wait(r.ctx, len(samples))
+		}
+		return Block{Samples: samples, File: r.file}, err
+	}
+	return Block{}, r.ctx.Err()
+}
+
+// advance moves to the next clip, and leaves source nil if that cannot be opened.
+func (r *replay) advance() error {
+	for r.set < len(r.Sets) && r.clip == len(r.Sets[r.set].Clips) {
+		r.set, r.clip = r.set+1, 0
+	}
+	if r.set == len(r.Sets) {
+		if !r.played {
+			return errors.New("found no usable audio to replay in " + r.Name())
+		}
+		if !r.Loop {
+			return io.EOF
+		}
+		r.set, r.round, r.played = 0, r.round+1, false
+		return nil
+	}
+	set := r.Sets[r.set]
+	clip := set.Clips[r.clip]
+	r.clip, r.file = r.clip+1, set.File(clip)
+	var err error
+	if r.decoder, err = set.Open(clip); err != nil {
+		r.skip(err)
+	} else {
+		r.source = audio.Concat(r.decoder, audio.Silence(time.Second))
+	}
+	return nil
+}
+
+func (r *replay) skip(reason error) {
+	if r.round == 0 {
+		r.Log.Warn("skipped", "file", r.file, "reason", reason)
+	}
+}
+
+func (r *replay) Close() {
+	if r.decoder != nil {
+		_ = r.decoder.Close()
+	}
+	r.decoder, r.source = nil, nil
+}
