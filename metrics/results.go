@@ -2,9 +2,13 @@ package metrics
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
+
+	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
 // Format is the version of a run's folder that this release writes.
@@ -27,6 +31,9 @@ type Results struct {
 	Curves   []Curve `json:"curves"`
 	RankedAt float64 `json:"ranked_at"`
 
+	// Profile is the cost of each engine, at its setting for RankedAt in clean audio. It may be nil.
+	Profile *Profile `json:"profile,omitempty"`
+
 	// Failed engines have no curves. Absent ones lack an installation or a model, and were not asked for.
 	Failed   []Problem `json:"failed"`
 	Absent   []Problem `json:"absent"`
@@ -39,6 +46,8 @@ type Options struct {
 	Seed        uint64    `json:"seed"`
 	TailSeconds float64   `json:"tail_seconds"`
 	Targets     []float64 `json:"targets"`
+	// Room names the speaker and microphone of an acoustic run.
+	Room string `json:"room,omitempty"`
 }
 
 // Board is the machine that measured.
@@ -59,14 +68,22 @@ type Corpus struct {
 	Skipped           []Skipped `json:"skipped"`
 	Synthetic         bool      `json:"synthetic"`
 	Segments          int       `json:"segments"`
-	Plan              string    `json:"plan_sha256"`
-	Datasets          []Dataset `json:"datasets"`
+	// Lost are the segments of an acoustic run that could not be recorded. They are scored in no condition.
+	Lost     []LostSegment `json:"lost_segments,omitempty"`
+	Plan     string        `json:"plan_sha256"`
+	Datasets []Dataset     `json:"datasets"`
 }
 
 // Skipped is a file that was left out, and why.
 type Skipped struct {
 	File   string `json:"file"`
 	Reason string `json:"reason"`
+}
+
+// LostSegment is a segment that could not be recorded, and why.
+type LostSegment struct {
+	Segment int    `json:"segment"`
+	Reason  string `json:"reason"`
 }
 
 // Dataset is one folder of the corpus.
@@ -111,8 +128,8 @@ type Problem struct {
 type Work struct {
 	PassesComputed int `json:"passes_computed"`
 	PassesReused   int `json:"passes_reused"`
-	// EngineCPUSeconds is the time inside the engines' calls. They ran side by
-	// side, so it is no basis for comparing their cost.
+	// EngineCPUSeconds is the time inside the engines' calls in those passes. They
+	// ran side by side, so it is no basis for comparing their cost.
 	EngineCPUSeconds float64 `json:"engine_cpu_seconds"`
 }
 
@@ -125,6 +142,29 @@ func (r *Results) CurvesIn(condition string) []Curve {
 		}
 	}
 	return curves
+}
+
+// Failure says what failed, or is nil: engines, or the recording of segments.
+func (r *Results) Failure() error {
+	err := failure(r.Failed)
+	if r.Profile != nil {
+		err = errors.Join(err, r.Profile.Failure())
+	}
+	if n := len(r.Corpus.Lost); n > 0 {
+		err = errors.Join(err, fmt.Errorf("%d of %d segments could not be recorded", n, r.Corpus.Segments))
+	}
+	return err
+}
+
+func failure(failed []Problem) error {
+	if len(failed) == 0 {
+		return nil
+	}
+	var names []string
+	for _, p := range failed {
+		names = append(names, plain.Text(p.Engine))
+	}
+	return fmt.Errorf("%s failed", strings.Join(names, " and "))
 }
 
 // CheckFormat refuses stored data that this release does not understand.

@@ -36,8 +36,8 @@ Running again with the same --out resumes, and computes only what is new.`,
 			if b.Tail <= 0 {
 				return errors.New("--tail must be longer than 0")
 			}
-			if cmd.Flags().Changed("jobs") && b.Jobs < 1 {
-				return errors.New("--jobs must be at least 1")
+			if err := atLeastOne(cmd, "jobs", "channel"); err != nil {
+				return err
 			}
 			return runBench(cmd.Context(), b, out, asJSON)
 		},
@@ -49,13 +49,17 @@ Running again with the same --out resumes, and computes only what is new.`,
 	f.StringArrayVar(&b.Background, "background", nil, "folder `DIR` of audio without the keyword (repeatable)")
 	f.StringArrayVar(&b.Noise, "noise", nil, "folder `DIR` of noise, which adds noisy conditions (repeatable)")
 	f.Float64SliceVar(&b.SNRs, "snr", nil, "signal-to-noise ratio in `DB` of a noisy condition (repeatable; default 10)")
-	f.StringArrayVar(&b.Engines, "engine", nil, "engine `SPEC` (repeatable; default: all with a model for the keyword): "+specHelp)
+	enginesFlag(cmd, &b.Engines)
 	f.IntVar(&b.MaxSettings, "max-settings", 0, "thin each default sweep to `N` settings, for a quick look")
 	f.Float64SliceVar(&b.Targets, "target", nil, "false alarms per hour `FA` to report the miss rate at (repeatable; default 0.1, 0.5 and 1)")
 	f.StringVar(&out, "out", "", "the run's folder `DIR` (default: a new one under piwwbench-runs/)")
 	f.IntVar(&b.Jobs, "jobs", 0, "run `N` engines at once (default: one for each core)")
 	f.Uint64Var(&b.Seed, "seed", 0, "seed `N` for the order of clips and the stretches of noise")
 	f.DurationVar(&b.Tail, "tail", corpus.DefaultTail, "silence after each keyword in which a detection still counts")
+	f.BoolVar(&b.NoProfile, "no-profile", false, "do not end with a short measurement of each engine's cost")
+	f.BoolVar(&b.Acoustic, "acoustic", false, "play the corpus through a speaker, and score what the microphone hears")
+	f.StringVar(&b.Speaker, "speaker", "", "the speaker's ID, or part of its `NAME` (default: the system's)")
+	microphoneFlags(cmd, &b.Microphone)
 	timeoutFlag(cmd, &b.EngineTimeout)
 	f.BoolVar(&asJSON, "json", false, "print results.json in place of the table")
 	return cmd
@@ -71,7 +75,7 @@ func runBench(ctx context.Context, b job.Bench, out string, asJSON bool) error {
 	}
 	screen := console.New(os.Stderr)
 	opts.Log = screen.Log()
-	opts.Progress = func(p bench.Progress) { screen.Progress(p.Done/p.Total, p.Left) }
+	opts.Progress = func(p bench.Progress) { screen.Progress(p.Share(), p.Left) }
 	results, err := bench.Run(ctx, opts)
 	screen.Clear()
 	if errors.Is(err, context.Canceled) {
@@ -88,5 +92,5 @@ func runBench(ctx context.Context, b job.Bench, out string, asJSON bool) error {
 		return err
 	}
 	fmt.Fprintln(os.Stderr, "Report:", filepath.Join(opts.Out, report.PageFile))
-	return enginesFailed(results.Failed)
+	return failed(results.Failure())
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/internal/job"
 )
 
 const specHelp = `NAME[:key=value,…], such as snowboy:setting=0.4/0.5; "piwwbench engines NAME" lists the keys`
@@ -17,13 +19,43 @@ func timeoutFlag(cmd *cobra.Command, timeout *time.Duration) {
 	cmd.Flags().DurationVar(timeout, "engine-timeout", worker.DefaultTimeout, "give up on an engine that takes this long to load, or over one second of audio")
 }
 
-// spreadLists lets bench, which has no other arguments, take "--background A B"
+func enginesFlag(cmd *cobra.Command, specs *[]string) {
+	cmd.Flags().StringArrayVar(specs, "engine", nil, "engine `SPEC` (repeatable; default: all with a model for the keyword): "+specHelp)
+}
+
+func microphoneFlags(cmd *cobra.Command, d *job.Device) {
+	f := cmd.Flags()
+	f.StringVar(&d.Device, "device", "", "the microphone's ID, or part of its `NAME` (default: the system's); see listen --devices")
+	f.IntVar(&d.Channel, "channel", 0, "take channel `N` of the microphone, counted from 1 (default 1)")
+	f.IntVar(&d.Rate, "rate", 0, "open the microphone at `HZ` (default: its own rate)")
+	f.StringVar(&d.Backend, "backend", "", "sound `SYSTEM`: pulse or alsa (default: the first that has the device)")
+}
+
+func configFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVar(path, "config", "", "the appliance's YAML `FILE`")
+}
+
+func stateDirFlag(cmd *cobra.Command, dir *string) {
+	cmd.Flags().StringVar(dir, "state-dir", "", "the appliance's state folder `DIR` (default: as the configuration says)")
+}
+
+// atLeastOne refuses a zero that was typed, which the options would take for "default".
+func atLeastOne(cmd *cobra.Command, flags ...string) error {
+	for _, name := range flags {
+		if n, _ := cmd.Flags().GetInt(name); n < 1 && cmd.Flags().Changed(name) {
+			return fmt.Errorf("--%s must be at least 1", name)
+		}
+	}
+	return nil
+}
+
+// spreadLists lets the commands that have no other arguments take "--background A B"
 // for "--background A --background B", as a shell's glob would give it.
 func spreadLists(args []string) []string {
-	if len(args) == 0 || args[0] != "bench" {
+	if len(args) == 0 || args[0] != "bench" && args[0] != "listen" {
 		return args
 	}
-	lists := []string{"--positives", "--background", "--noise", "--snr", "--engine", "--target"}
+	lists := []string{"--positives", "--background", "--noise", "--snr", "--engine", "--target", "--replay"}
 	var out []string
 	var flag string
 	for _, arg := range args {

@@ -3,22 +3,18 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"log"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	_ "github.com/piwwbench/piwwbench/engines/all"
 	"github.com/piwwbench/piwwbench/engines/worker"
-	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/internal/version"
-	"github.com/piwwbench/piwwbench/metrics"
 )
 
 // Exit statuses, beside 0.
@@ -33,15 +29,18 @@ type failure struct{ error }
 
 func (f failure) Unwrap() error { return f.error }
 
-func enginesFailed(failed []metrics.Problem) error {
-	var names []string
-	for _, p := range failed {
-		names = append(names, plain.Text(p.Engine))
-	}
-	if len(names) == 0 {
+// failed marks an error, which may be nil, as a failure.
+func failed(err error) error {
+	if err == nil {
 		return nil
 	}
-	return failure{fmt.Errorf("%s failed", strings.Join(names, " and "))}
+	return failure{err}
+}
+
+func printJSON(v any) error {
+	enc := json.NewEncoder(os.Stdout)
+	enc.SetIndent("", "  ")
+	return enc.Encode(v)
 }
 
 func main() {
@@ -50,8 +49,6 @@ func main() {
 }
 
 func run(args []string) int {
-	// The FLAC library logs a request for test files when it meets some sample rates.
-	log.SetOutput(io.Discard)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
@@ -66,7 +63,7 @@ func run(args []string) int {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see \"%s --help\")", err, cmd.CommandPath())
 	})
-	root.AddCommand(benchCommand(), detectCommand(), enginesCommand())
+	root.AddCommand(benchCommand(), detectCommand(), profileCommand(), listenCommand(), serveCommand(), jobsCommand(), enginesCommand(), doctorCommand())
 	root.SetArgs(spreadLists(args))
 
 	err := root.ExecuteContext(ctx)

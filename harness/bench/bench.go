@@ -43,6 +43,10 @@ type Options struct {
 	// Jobs is how many engines run at once: by default one for each core.
 	Jobs   int
 	Worker worker.Options
+	// Room, if not nil, makes the run acoustic: engines get what it records of each segment.
+	Room Room
+	// Profile ends the run with a short measurement of each engine's cost.
+	Profile bool
 
 	// Log gets events as they happen, such as an engine's failure. It may be nil.
 	Log *slog.Logger
@@ -59,6 +63,14 @@ type Progress struct {
 	Left time.Duration
 }
 
+// Share is the part that is done, from 0 to 1.
+func (p Progress) Share() float64 {
+	if p.Total == 0 {
+		return 0
+	}
+	return p.Done / p.Total
+}
+
 // Sample returns the keyword and corpus of the embedded synthetic sample.
 func Sample() (keyword string, c corpus.Options) {
 	folder := func(name string) []*dataset.Dataset {
@@ -72,45 +84,52 @@ func Sample() (keyword string, c corpus.Options) {
 	return sample.Keyword, corpus.Options{Positives: folder("positives"), Background: folder("background"), Noise: folder("noise")}
 }
 
+// Check does what Run does before it touches the run's folder: it checks the
+// options and the datasets, and prepares the engines. It does not need Out.
+func Check(ctx context.Context, opts Options) (worker.Choice, error) {
+	_, choice, err := opts.prepare(ctx)
+	return choice, err
+}
+
+func (o *Options) prepare(ctx context.Context) (plan *corpus.Plan, choice worker.Choice, err error) {
+	if err = o.complete(); err != nil {
+		return nil, choice, err
+	}
+	if plan, err = corpus.New(o.Corpus); err != nil {
+		return nil, choice, err
+	}
+	if err = plan.Check(); err != nil {
+		return nil, choice, err
+	}
+	if choice, err = worker.Choose(ctx, o.Engines, o.Keyword, o.Worker); err != nil {
+		return nil, choice, err
+	}
+	return plan, choice, refuseEnrolled(ctx, choice.Ready, o.Corpus.Positives)
+}
+
 // Run runs a benchmark, and writes results.json, the CSV files and report.html
 // into its folder. An engine that fails is listed in the results and is not an
 // error. When ctx ends, only the passes in progress are lost.
 func Run(ctx context.Context, opts Options) (*metrics.Results, error) {
-	if err := opts.complete(); err != nil {
-		return nil, err
+	if opts.Out == "" {
+		return nil, errors.New("a benchmark needs a folder for its results")
 	}
-	plan, err := corpus.New(opts.Corpus)
+	plan, choice, err := opts.prepare(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := plan.Check(); err != nil {
-		return nil, err
-	}
-	choice, err := worker.Choose(ctx, opts.Engines, opts.Keyword, opts.Worker)
-	if err != nil {
-		return nil, err
-	}
-	if err := refuseEnrolled(ctx, choice.Ready, opts.Corpus.Positives); err != nil {
-		return nil, err
-	}
-
-	r := &run{opts: opts, plan: plan, conditions: []corpus.Condition{{}}}
+	r := &run{opts: opts, plan: plan, lost: map[int]error{}, conditions: []corpus.Condition{{}}}
 	for _, snr := range opts.SNRs {
 		r.conditions = append(r.conditions, corpus.Condition{Noisy: true, SNR: snr})
 	}
 	for _, e := range choice.Ready {
 		r.entrants = append(r.entrants, newEntrant(e, opts))
 	}
-	if r.store, err = openStore(ctx, opts.Out, plan); err != nil {
+	if r.store, err = openStore(ctx, opts.Out, plan, opts.roomName()); err != nil {
 		return nil, err
 	}
 	defer r.store.close()
-	for _, p := range choice.Absent {
-		opts.Log.Info("engine left out", "engine", p.Label, "reason", p.Err)
-	}
-	for _, p := range choice.Failed {
-		opts.Log.Error("engine failed", "engine", p.Label, "reason", p.Err)
-	}
+	choice.Log(opts.Log)
 	if err := r.compute(ctx); err != nil {
 		return nil, err
 	}
@@ -118,14 +137,16 @@ func Run(ctx context.Context, opts Options) (*metrics.Results, error) {
 	if err != nil {
 		return nil, err
 	}
+	if opts.Profile && len(results.Curves) > 0 {
+		if results.Profile, err = r.profile(ctx, results); err != nil {
+			return nil, err
+		}
+	}
 	return results, report.WriteFolder(opts.Out, results)
 }
 
 // complete checks the options and fills in defaults.
 func (o *Options) complete() error {
-	if o.Out == "" {
-		return errors.New("a benchmark needs a folder for its results")
-	}
 	o.Out, o.Keyword = filepath.Clean(o.Out), engines.NormalKeyword(o.Keyword)
 	if o.Jobs < 0 {
 		return fmt.Errorf("%d jobs: at least 1 is needed", o.Jobs)

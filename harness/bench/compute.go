@@ -25,6 +25,9 @@ type run struct {
 	entrants   []*entrant
 	store      *store
 	progress   *tracker
+	// lost are the segments that the room failed to record, and recorded is whether it has recorded any.
+	lost     map[int]error
+	recorded bool
 
 	mu       sync.Mutex
 	failures map[string]error // by entrant id
@@ -41,7 +44,16 @@ type task struct {
 // A sharedSegment is freed when its last user is done.
 type sharedSegment struct {
 	*corpus.Segment
+	// heard stands in for the segment's own audio in an acoustic run.
+	heard []int16
 	users atomic.Int32
+}
+
+func (s *sharedSegment) source() audio.Source {
+	if s.heard != nil {
+		return audio.FromSamples(s.heard)
+	}
+	return s.Source()
 }
 
 func (s *sharedSegment) release() {
@@ -101,7 +113,7 @@ func (r *run) dispatch(ctx context.Context, group *errgroup.Group) error {
 		for _, condition := range r.conditions {
 			at := place{condition.String(), segment}
 			tasks, _ := r.missing(at)
-			if _, labelled := r.store.audio[at]; labelled && len(tasks) == 0 {
+			if _, labelled := r.store.audio[at]; labelled && len(tasks) == 0 || r.lost[segment] != nil {
 				continue
 			}
 			if !slices.ContainsFunc(r.entrants, func(e *entrant) bool { return r.failure(e) == nil }) {
@@ -111,17 +123,22 @@ func (r *run) dispatch(ctx context.Context, group *errgroup.Group) error {
 			if err != nil {
 				return err
 			}
-			if err := r.store.saveLabels(at, &rendered.Labels); err != nil {
-				_ = rendered.Close()
-				return err
-			}
 			shared := &sharedSegment{Segment: rendered}
+			err = r.store.saveLabels(at, &rendered.Labels)
+			if err == nil && r.opts.Room != nil && len(tasks) > 0 {
+				shared.heard, err = r.record(ctx, at, rendered)
+			}
+			if err != nil || r.lost[segment] != nil {
+				tasks = nil
+			}
 			shared.users.Store(int32(len(tasks)) + 1)
 			for _, t := range tasks {
 				t.audio = shared
 				group.Go(func() error { return r.perform(ctx, t) })
 			}
-			shared.release()
+			if shared.release(); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -132,7 +149,7 @@ func (r *run) perform(ctx context.Context, t task) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	src := &watched{Source: t.audio.Source(), run: r, task: t, last: time.Now()}
+	src := &watched{Source: t.audio.source(), run: r, task: t, last: time.Now()}
 	if r.failure(t.entrant) != nil {
 		return nil
 	}

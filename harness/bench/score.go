@@ -57,7 +57,7 @@ type tallyKey struct {
 func (r *run) score(choice worker.Choice) (*metrics.Results, error) {
 	places := map[place]*scored{}
 	err := r.store.scan(func(rec *record) {
-		if rec.Labels != nil {
+		if rec.Labels != nil && r.lost[rec.Segment] == nil {
 			places[rec.place] = newScored(*rec.Labels)
 		}
 	})
@@ -84,6 +84,7 @@ func (r *run) score(choice worker.Choice) (*metrics.Results, error) {
 		Work:     r.work,
 	}
 	r.describeCorpus(results, places)
+	r.describeRoom(results)
 	var finished []*entrant
 	for _, e := range r.entrants {
 		if err := r.failure(e); err != nil {
@@ -155,13 +156,13 @@ func (r *run) curve(e *entrant, condition string, tallies map[tallyKey]tally) (m
 	var points []metrics.Point
 	for _, setting := range e.settings {
 		t := tallies[tallyKey{e, condition, setting}]
-		if t.segments != r.plan.Segments() {
+		if t.segments != r.plan.Segments()-len(r.lost) {
 			return metrics.Curve{}, fmt.Errorf("%s has %d of %d segments of %s at setting %g: run again to compute the rest",
 				journalFile, t.segments, r.plan.Segments(), e.Label, setting)
 		}
 		p, err := metrics.NewPoint(setting, t.Counts)
 		if err != nil {
-			return metrics.Curve{}, err
+			return metrics.Curve{}, fmt.Errorf("too few segments could be recorded, so run again to retry them: %w", err)
 		}
 		points = append(points, p)
 	}
@@ -178,7 +179,7 @@ func (r *run) describeCorpus(results *metrics.Results, places map[place]*scored)
 		for segment := range r.plan.Segments() {
 			at := places[place{condition.String(), segment}]
 			if at == nil {
-				continue // every engine failed before the run came this far
+				continue // it was lost, or every engine failed before the run came this far
 			}
 			hash.Write([]byte(at.rest.Hash))
 			mixes, snrSum = mixes+float64(at.rest.Mixes), snrSum+at.rest.RMSSNRSum

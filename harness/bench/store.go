@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -25,6 +26,9 @@ const (
 	journalFile  = "firings.jsonl"
 )
 
+// ErrOtherRun is wrapped by the error for a folder whose run is of other audio.
+var ErrOtherRun = errors.New("choose another folder, or delete that one")
+
 // A manifest ties a run's folder to one corpus.
 type manifest struct {
 	Format      int     `json:"format"`
@@ -33,13 +37,15 @@ type manifest struct {
 	Plan        string  `json:"plan_sha256"`
 	// Noise hashes the noise's listings. It is empty until a run has had noise.
 	Noise string `json:"noise_sha256,omitempty"`
+	// Room is empty unless the run is acoustic.
+	Room string `json:"room,omitempty"`
 	// Stamp hashes where the files were and when they were last changed.
 	Stamp string `json:"stamp"`
 }
 
-func newManifest(plan *corpus.Plan) manifest {
+func newManifest(plan *corpus.Plan, room string) manifest {
 	o := plan.Options()
-	m := manifest{Format: metrics.Format, Seed: o.Seed, TailSeconds: o.Tail.Seconds(), Plan: plan.Hash()}
+	m := manifest{Format: metrics.Format, Seed: o.Seed, TailSeconds: o.Tail.Seconds(), Plan: plan.Hash(), Room: room}
 	if len(o.Noise) > 0 {
 		h := sha256.New()
 		for _, set := range o.Noise {
@@ -65,6 +71,8 @@ func (m manifest) differs(old manifest) string {
 		return fmt.Sprintf("seed %d, not %d", old.Seed, m.Seed)
 	case m.TailSeconds != old.TailSeconds:
 		return fmt.Sprintf("a tail of %g s, not %g s", old.TailSeconds, m.TailSeconds)
+	case m.Room != old.Room:
+		return fmt.Sprintf("audio from %s, not from %s", cmp.Or(old.Room, "files"), cmp.Or(m.Room, "files"))
 	case m.Plan != old.Plan:
 		return "a different corpus (other positives or background)"
 	case m.Noise != old.Noise && m.Noise != "" && old.Noise != "":
@@ -82,7 +90,7 @@ type store struct {
 	passes map[pass]bool
 }
 
-func openStore(ctx context.Context, dir string, plan *corpus.Plan) (*store, error) {
+func openStore(ctx context.Context, dir string, plan *corpus.Plan, room string) (*store, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, fmt.Errorf("making the run's folder: %w", err)
 	}
@@ -98,19 +106,19 @@ func openStore(ctx context.Context, dir string, plan *corpus.Plan) (*store, erro
 		return nil, err
 	}
 	s := &store{journal: journal{file: file}, dir: dir, audio: map[place]string{}, passes: map[pass]bool{}}
-	if err := s.load(ctx, plan); err != nil {
+	if err := s.load(ctx, plan, room); err != nil {
 		s.close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *store) load(ctx context.Context, plan *corpus.Plan) error {
+func (s *store) load(ctx context.Context, plan *corpus.Plan, room string) error {
 	if err := syscall.Flock(int(s.file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
 		return fmt.Errorf("another benchmark is running in %s", s.dir)
 	}
 	path := filepath.Join(s.dir, manifestFile)
-	current := newManifest(plan)
+	current := newManifest(plan, room)
 	old, err := readManifest(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		old = current
@@ -160,7 +168,7 @@ func readManifest(path string) (m manifest, err error) {
 }
 
 func (s *store) refuse(reason string) error {
-	return fmt.Errorf("%s holds a run with %s: choose another folder, or delete that one", s.dir, reason)
+	return fmt.Errorf("%s holds a run with %s: %w", s.dir, reason, ErrOtherRun)
 }
 
 // verify decodes the stored segments again. Equal listings do not prove equal

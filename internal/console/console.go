@@ -57,6 +57,40 @@ func (c *Console) Progress(share float64, left time.Duration) {
 	_ = c.bar.Set(min(steps-1, int(share*steps)))
 }
 
+// Steady returns a function that shows the progress of work that goes at an even pace.
+func (c *Console) Steady() func(share float64) {
+	started := time.Now()
+	return func(share float64) {
+		var left time.Duration
+		if share > 0 {
+			left = time.Duration(float64(time.Since(started)) * (1 - share) / share)
+		}
+		c.Progress(share, left)
+	}
+}
+
+// Meter draws a level from -60 to 0 dBFS, on a terminal only.
+func (c *Console) Meter(rms, peak float64, clipping bool) {
+	if !c.terminal {
+		return
+	}
+	const width = 30
+	cell := func(db float64) int { return min(width, max(0, int(width+db/2))) }
+	bar := []rune(strings.Repeat("█", cell(rms)) + strings.Repeat(" ", width-cell(rms)))
+	if at := cell(peak); at > cell(rms) {
+		bar[at-1] = '│'
+	}
+	var note string
+	if clipping {
+		note = "  CLIPPING"
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	fmt.Fprintf(c.out, "%s[%s] %4.0f dBFS%s", eraseLine, string(bar), rms, note)
+}
+
+const eraseLine = "\r\x1b[K"
+
 func rough(d time.Duration) string {
 	switch {
 	case d >= 2*time.Hour:
@@ -67,13 +101,17 @@ func rough(d time.Duration) string {
 	return fmt.Sprintf("%.0f s", max(1, d.Seconds()))
 }
 
-// Clear takes the bar off the screen until the next call of Progress.
-func (c *Console) Clear() {
+// Clear takes the bar or the meter off the screen until it is next drawn.
+func (c *Console) Clear() { c.Aside(func() {}) }
+
+// Aside clears the bar, and keeps it away while write runs.
+func (c *Console) Aside(write func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.bar != nil {
-		_ = c.bar.Clear()
+	if c.terminal {
+		fmt.Fprint(c.out, eraseLine)
 	}
+	write()
 }
 
 // Log returns a logger that writes one plain line for each record.
@@ -102,7 +140,6 @@ func (h handler) Handle(_ context.Context, r slog.Record) error {
 		}
 		return true
 	})
-	h.console.Clear()
-	_, err := fmt.Fprintln(h.console.out, strings.Join(parts, ": "))
-	return err
+	h.console.Aside(func() { fmt.Fprintln(h.console.out, strings.Join(parts, ": ")) })
+	return nil
 }

@@ -9,31 +9,46 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/harness/bench"
+	"github.com/piwwbench/piwwbench/internal/acoustic"
 )
 
 // Bench is an accuracy benchmark. With no datasets it runs on the embedded sample.
 type Bench struct {
-	Keyword       string
-	Positives     []string
-	Background    []string
-	Noise         []string
-	SNRs          []float64
-	Engines       []string
-	MaxSettings   int
-	Targets       []float64
-	Seed          uint64
-	Tail          time.Duration
-	Jobs          int
-	EngineTimeout time.Duration
+	Keyword       string        `yaml:"keyword"`
+	Positives     []string      `yaml:"positives"`
+	Background    []string      `yaml:"background"`
+	Noise         []string      `yaml:"noise"`
+	SNRs          []float64     `yaml:"snr"`
+	Engines       []string      `yaml:"engines"`
+	MaxSettings   int           `yaml:"max_settings"`
+	Targets       []float64     `yaml:"targets"`
+	Seed          uint64        `yaml:"seed"`
+	Tail          time.Duration `yaml:"tail"`
+	Jobs          int           `yaml:"jobs"`
+	EngineTimeout time.Duration `yaml:"engine_timeout"`
+	NoProfile     bool          `yaml:"no_profile"`
+	Acoustic      bool          `yaml:"acoustic"`
+	Speaker       string        `yaml:"speaker"`
+	Microphone    Device        `yaml:"microphone"`
 }
 
 // Options lists the datasets and parses the specs. It leaves Out for the caller.
 func (b Bench) Options() (bench.Options, error) {
 	opts := bench.Options{Keyword: b.Keyword, SNRs: b.SNRs, MaxSettings: b.MaxSettings, Targets: b.Targets, Jobs: b.Jobs}
-	opts.Worker.Timeout = b.EngineTimeout
-	var err error
+	opts.Worker.Timeout, opts.Profile = b.EngineTimeout, !b.NoProfile
+	room := acoustic.Room{Speaker: mic.Options{Device: b.Speaker, Backend: b.Microphone.Backend}, Microphone: mic.Options(b.Microphone)}
+	if b.Acoustic {
+		opts.Room = room
+	} else if room != (acoustic.Room{}) {
+		return opts, errors.New("a speaker and a microphone are for an acoustic run only")
+	}
+	err := room.Microphone.Check()
+	if err != nil {
+		return opts, err
+	}
 	if opts.Engines, err = Specs(b.Engines); err != nil {
 		return opts, err
 	}

@@ -20,9 +20,10 @@ import (
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
-// The files that WriteFolder makes, beside a CSV file for each curve.
+// The files in a run's folder, beside a CSV file for each curve.
 const (
 	ResultsFile = "results.json"
+	ProfileFile = "profile.json"
 	PageFile    = "report.html"
 )
 
@@ -43,17 +44,6 @@ func ReadFolder(dir string) (*metrics.Results, error) {
 // WriteFolder writes each file whole or not at all. It removes the CSV files of
 // curves that the folder's last results had and these do not.
 func WriteFolder(dir string, r *metrics.Results) error {
-	write := func(name string, content func(io.Writer) error) error {
-		var b bytes.Buffer
-		err := content(&b)
-		if err == nil {
-			err = renameio.WriteFile(filepath.Join(dir, name), b.Bytes(), 0o644, renameio.WithTempDir(dir))
-		}
-		if err != nil {
-			return fmt.Errorf("writing %s: %w", name, err)
-		}
-		return nil
-	}
 	names := csvNames(r.Curves)
 	if old, err := ReadFolder(dir); err == nil {
 		for _, name := range csvNames(old.Curves) {
@@ -62,32 +52,70 @@ func WriteFolder(dir string, r *metrics.Results) error {
 			}
 		}
 	}
-	if err := write(ResultsFile, func(w io.Writer) error { return JSON(w, r) }); err != nil {
+	if err := write(dir, ResultsFile, func(w io.Writer) error { return JSON(w, r) }); err != nil {
 		return err
 	}
 	for i, c := range r.Curves {
-		if err := write(names[i], func(w io.Writer) error { return CSV(w, c) }); err != nil {
+		if err := write(dir, names[i], func(w io.Writer) error { return CSV(w, c) }); err != nil {
 			return err
 		}
 	}
-	return write(PageFile, func(w io.Writer) error { return HTML(w, r) })
+	return write(dir, PageFile, func(w io.Writer) error { return HTML(w, r) })
+}
+
+// ReadProfile reads the profile in a folder.
+func ReadProfile(dir string) (*metrics.Profile, error) {
+	text, err := os.ReadFile(filepath.Join(dir, ProfileFile))
+	if err != nil {
+		return nil, err
+	}
+	var p metrics.Profile
+	if err = json.Unmarshal(text, &p); err == nil {
+		err = metrics.CheckFormat(p.Format)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", filepath.Join(dir, ProfileFile), err)
+	}
+	return &p, nil
+}
+
+// WriteProfile writes a profile and its page into a folder.
+func WriteProfile(dir string, p *metrics.Profile) error {
+	if err := write(dir, ProfileFile, func(w io.Writer) error { return indented(w, p) }); err != nil {
+		return err
+	}
+	return write(dir, PageFile, func(w io.Writer) error { return pages().ExecuteTemplate(w, "profile.html", p) })
+}
+
+func write(dir, name string, content func(io.Writer) error) error {
+	var b bytes.Buffer
+	err := content(&b)
+	if err == nil {
+		err = renameio.WriteFile(filepath.Join(dir, name), b.Bytes(), 0o644, renameio.WithTempDir(dir))
+	}
+	if err != nil {
+		return fmt.Errorf("writing %s: %w", name, err)
+	}
+	return nil
 }
 
 // JSON writes results as results.json holds them.
-func JSON(w io.Writer, r *metrics.Results) error {
+func JSON(w io.Writer, r *metrics.Results) error { return indented(w, r) }
+
+func indented(w io.Writer, r any) error {
 	enc := json.NewEncoder(w)
 	enc.SetIndent("", "  ")
 	return enc.Encode(r)
 }
 
-var unsafeInName = regexp.MustCompile(`[^\pL\pN._-]+`)
+var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
 
 // csvNames gives each curve a file name of its own, even where case is ignored.
 func csvNames(curves []metrics.Curve) []string {
 	var names []string
 	for _, c := range curves {
-		label := []rune(strings.Trim(unsafeInName.ReplaceAllString(c.Engine, "_"), "._-"))
-		stem := string(label[:min(len(label), 48)]) + "_" + unsafeInName.ReplaceAllString(c.Condition, "_")
+		label := strings.Trim(unsafeInName.ReplaceAllString(c.Engine, "_"), "._-")
+		stem := label[:min(len(label), 64)] + "_" + unsafeInName.ReplaceAllString(c.Condition, "_")
 		name := stem + ".csv"
 		for n := 2; slices.ContainsFunc(names, func(taken string) bool { return strings.EqualFold(taken, name) }); n++ {
 			name = fmt.Sprintf("%s_%d.csv", stem, n)

@@ -1,19 +1,20 @@
 package report
 
 import (
-	_ "embed"
+	"embed"
 	"html/template"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
-//go:embed report.html.tmpl
-var pageSource string
+//go:embed pages
+var sources embed.FS
 
-// page is parsed on first use, because every worker process would otherwise pay for it.
-var page = sync.OnceValue(func() *template.Template {
+// pages are parsed on first use, because every worker process would otherwise pay for them.
+var pages = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("report").Funcs(template.FuncMap{
 		"setting":        setting,
 		"percent":        percent,
@@ -24,6 +25,13 @@ var page = sync.OnceValue(func() *template.Template {
 		"conditionTitle": conditionTitle,
 		"boardSummary":   boardSummary,
 		"targetWarnings": targetWarnings,
+		"profileSummary": profileSummary,
+		"costDetail":     costDetail,
+		"megabytes":      megabytes,
+		"milliseconds":   milliseconds,
+		"jobState":       jobState,
+		"when":           when,
+		"join":           strings.Join,
 		"hundred":        func(v float64) float64 { return 100 * v },
 		// The drawings hold none of the user's text: labels stand beside them, escaped.
 		"roc": func(r *metrics.Results, condition string) (template.HTML, error) {
@@ -34,8 +42,13 @@ var page = sync.OnceValue(func() *template.Template {
 			drawing, err := key(engineIndex(r, label))
 			return template.HTML(drawing), err
 		},
-	}).Parse(pageSource))
+	}).ParseFS(sources, "pages/*"))
 })
 
 // HTML writes the report as one page that needs no other file, script or network.
-func HTML(w io.Writer, r *metrics.Results) error { return page().Execute(w, r) }
+func HTML(w io.Writer, r *metrics.Results) error { return pages().ExecuteTemplate(w, "report.html", r) }
+
+// StatusPage writes an appliance's front page. Its links are relative to that page.
+func StatusPage(w io.Writer, s metrics.Status) error {
+	return pages().ExecuteTemplate(w, "status.html", s)
+}

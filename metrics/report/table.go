@@ -19,6 +19,12 @@ func Table(w io.Writer, r *metrics.Results) error {
 			fmt.Fprintf(&b, "\n%s, ranked at %g false alarms per hour\n", conditionTitle(c), r.RankedAt)
 			ranking(&b, r.CurvesIn(c.Name))
 		}
+		if p := r.Profile; p != nil && len(p.Engines) > 0 {
+			fmt.Fprintf(&b, "\ncost on %s\n", boardSummary(p.Board))
+			costs(&b, p)
+			fmt.Fprintln(&b, plain.Text(profileSummary(p)))
+			costWarnings(&b, p)
+		}
 		b.WriteString("\n")
 	}
 	for _, warning := range targetWarnings(r) {
@@ -43,6 +49,9 @@ func Table(w io.Writer, r *metrics.Results) error {
 		}
 	}
 	problems(&b, r.Absent, r.Failed)
+	if r.Profile != nil {
+		problems(&b, nil, r.Profile.Failed)
+	}
 	_, err := b.WriteTo(w)
 	return err
 }

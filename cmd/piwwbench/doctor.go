@@ -1,0 +1,57 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/piwwbench/piwwbench/internal/app/doctor"
+	"github.com/piwwbench/piwwbench/internal/plain"
+)
+
+func doctorCommand() *cobra.Command {
+	var path string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "doctor",
+		Short:   "Check engines, microphone, GPIO, disk, power and configuration",
+		Example: "  piwwbench doctor\n  piwwbench doctor --config piwwbench.yml",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			findings := doctor.Examine(cmd.Context(), path)
+			err := cmd.Context().Err()
+			if err == nil && asJSON {
+				err = printJSON(map[string]any{"checks": findings})
+			} else if err == nil {
+				err = printFindings(findings)
+			}
+			if err == nil && slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Status == doctor.Fail }) {
+				return failed(errors.New("something needs mending"))
+			}
+			return err
+		},
+	}
+	configFlag(cmd, &path)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON in place of the table")
+	return cmd
+}
+
+func printFindings(findings []doctor.Finding) error {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	for _, f := range findings {
+		lead := f.Status + "\t" + f.Check
+		for line := range strings.SplitSeq(f.Detail, "\n") {
+			fmt.Fprintf(table, "%s\t%s\n", lead, plain.Text(line))
+			lead = "\t"
+		}
+		if f.Mend != "" {
+			fmt.Fprintf(table, "\t\tto mend: %s\n", f.Mend)
+		}
+	}
+	return table.Flush()
+}

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/mic"
+	"github.com/piwwbench/piwwbench/internal/console"
+	"github.com/piwwbench/piwwbench/internal/job"
+	"github.com/piwwbench/piwwbench/internal/plain"
+	"github.com/piwwbench/piwwbench/internal/watch"
+	"github.com/piwwbench/piwwbench/metrics/report"
+)
+
+type listenFlags struct {
+	job.Watch
+	duration            time.Duration
+	loop, devices, json bool
+}
+
+func listenCommand() *cobra.Command {
+	var l listenFlags
+	cmd := &cobra.Command{
+		Use:   "listen",
+		Short: "Run engines side by side on the live microphone",
+		Long: `Run engines side by side on the live microphone, or on a replay of files.
+
+It shows the level and each detection, and a summary when Ctrl-C ends it.`,
+		Example: `  piwwbench listen --devices
+  piwwbench listen --keyword alexa --device respeaker --channel 2
+  piwwbench listen --keyword alexa --engine porcupine snowboy --replay recordings/`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := atLeastOne(cmd, "channel"); err != nil {
+				return err
+			}
+			if l.devices {
+				return listDevices(cmd.Context(), l.json)
+			}
+			return l.run(cmd.Context())
+		},
+	}
+	f := cmd.Flags()
+	f.SortFlags = false
+	f.StringVar(&l.Keyword, "keyword", "alexa", "the wake word")
+	enginesFlag(cmd, &l.Engines)
+	f.BoolVar(&l.devices, "devices", false, "list microphones and speakers, and exit")
+	microphoneFlags(cmd, &l.Microphone)
+	f.StringArrayVar(&l.Replay, "replay", nil, "play a file or folder `PATH` in place of the microphone (repeatable); "+job.Sample+" is the embedded sample")
+	f.BoolVar(&l.loop, "loop", false, "repeat the replay")
+	f.BoolVar(&l.Unpaced, "unpaced", false, "replay as fast as the slowest engine goes")
+	f.DurationVar(&l.duration, "duration", 0, "stop after this long")
+	timeoutFlag(cmd, &l.EngineTimeout)
+	f.BoolVar(&l.json, "json", false, "print a line of JSON for each detection, and one for the summary")
+	return cmd
+}
+
+func (l *listenFlags) run(ctx context.Context) error {
+	screen := console.New(os.Stderr)
+	log := screen.Log()
+	opts, choice, err := l.Options(ctx, l.loop, log)
+	if err != nil {
+		return err
+	}
+	choice.Log(log)
+	if len(choice.Ready) == 0 {
+		return failed(errors.New("no engine is running"))
+	}
+	var level watch.Level
+	opts.OnBlock = func(b watch.Block) {
+		if level.Add(b.Samples); level.Samples >= audio.SampleRate/8 {
+			screen.Meter(level.RMS(), level.Peak(), level.Clipping())
+			level = watch.Level{}
+		}
+	}
+	opts.OnDetection = func(d watch.Detection) { screen.Aside(func() { l.print(d) }) }
+	w, err := watch.New(opts)
+	if err != nil {
+		return err
+	}
+	if l.duration > 0 {
+		var stop context.CancelFunc
+		ctx, stop = context.WithTimeout(ctx, l.duration)
+		defer stop()
+	}
+	err = w.Run(ctx)
+	if screen.Clear(); err != nil {
+		return err
+	}
+	state := w.State()
+	if l.json {
+		err = json.NewEncoder(os.Stdout).Encode(map[string]any{"summary": state})
+	} else {
+		err = report.LiveTable(os.Stdout, state)
+	}
+	if err == nil && len(choice.Failed) > 0 {
+		return failed(fmt.Errorf("%s failed", choice.Failed[0].Label))
+	}
+	return errors.Join(err, failed(state.Failure()))
+}
+
+func (l *listenFlags) print(d watch.Detection) {
+	if l.json {
+		_ = json.NewEncoder(os.Stdout).Encode(d)
+		return
+	}
+	line := fmt.Sprintf("%9.2f s  %s", d.Seconds, plain.Text(d.Engine))
+	if d.Score != nil {
+		line += fmt.Sprintf("  score %.3g", *d.Score)
+	}
+	if d.File != "" {
+		line += "  " + plain.Text(d.File)
+	}
+	fmt.Println(line)
+}
+
+func listDevices(ctx context.Context, asJSON bool) error {
+	devices, err := mic.Devices(ctx)
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return printJSON(map[string]any{"devices": append([]mic.Device{}, devices...)})
+	}
+	if len(devices) == 0 {
+		return errors.New("found no sound system: install libasound2, or start PulseAudio")
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "KIND\tBACKEND\tID\tNAME")
+	for _, d := range devices {
+		if d.Default {
+			d.Name += " (default)"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", d.Kind(), d.Backend, plain.Text(d.ID), plain.Text(d.Name))
+	}
+	return table.Flush()
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/piwwbench/piwwbench/harness/profile"
+	"github.com/piwwbench/piwwbench/internal/console"
+	"github.com/piwwbench/piwwbench/internal/job"
+	"github.com/piwwbench/piwwbench/metrics/report"
+)
+
+func profileCommand() *cobra.Command {
+	var p job.Profile
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "profile [PATH…]",
+		Short: "Measure what each engine costs in CPU, time per frame and memory",
+		Long: `Measure what each engine costs in CPU, time per frame and memory.
+
+Engines run one at a time on the start of the given files or folders, or on the
+embedded sample's speech. Cost depends on the audio, so use your own to decide.`,
+		Example: `  piwwbench profile --keyword alexa
+  piwwbench profile --keyword alexa --engine snowboy --paced --runs 3 speech/`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := atLeastOne(cmd, "runs"); err != nil {
+				return err
+			}
+			screen := console.New(os.Stderr)
+			p.Audio = paths
+			opts, err := p.Options(screen.Log())
+			if err != nil {
+				return err
+			}
+			opts.Progress = screen.Steady()
+			result, err := profile.Run(cmd.Context(), opts)
+			if screen.Clear(); err != nil {
+				return err
+			}
+			if asJSON {
+				err = printJSON(result)
+			} else {
+				err = report.CostTable(os.Stdout, result)
+			}
+			if err != nil {
+				return err
+			}
+			return failed(result.Failure())
+		},
+	}
+	f := cmd.Flags()
+	f.SortFlags = false
+	f.StringVar(&p.Keyword, "keyword", "alexa", "the wake word")
+	enginesFlag(cmd, &p.Engines)
+	f.DurationVar(&p.Length, "length", profile.DefaultLength, "most audio to time in each run")
+	f.IntVar(&p.Runs, "runs", profile.DefaultRuns, "time each engine `N` times")
+	f.BoolVar(&p.Paced, "paced", false, "feed the audio in real time, as a microphone would")
+	timeoutFlag(cmd, &p.EngineTimeout)
+	f.BoolVar(&asJSON, "json", false, "print JSON in place of the table")
+	return cmd
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/piwwbench/piwwbench/internal/app"
+	"github.com/piwwbench/piwwbench/internal/app/config"
+)
+
+func serveCommand() *cobra.Command {
+	var path, stateDir, level string
+	var web config.Web
+	var check bool
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run as an appliance: listen, run scheduled jobs, and serve metrics",
+		Long: `Run as an appliance: listen, run scheduled jobs, and serve metrics.
+
+With no file it replays the embedded sample through the installed engines.
+docs/serve.md describes the file.`,
+		Example: `  piwwbench serve
+  piwwbench serve --config piwwbench.yml --check
+  piwwbench serve --config piwwbench.yml --web.listen-address :9874`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			c, err := config.Load(path)
+			if err != nil {
+				return err
+			}
+			c.StateDir = cmp.Or(stateDir, c.StateDir)
+			c.Web = config.Web{ListenAddress: cmp.Or(web.ListenAddress, c.Web.ListenAddress), ConfigFile: cmp.Or(web.ConfigFile, c.Web.ConfigFile)}
+			if err := config.CheckAddress(c.Web.ListenAddress); err != nil {
+				return err
+			}
+			if check {
+				if err := app.Check(cmd.Context(), c); err != nil {
+					return err
+				}
+				fmt.Println("The configuration is valid.")
+				return nil
+			}
+			var least slog.Level
+			if least.UnmarshalText([]byte(level)) != nil {
+				return fmt.Errorf("--log.level %s: use debug, info, warn or error", level)
+			}
+			err = app.Serve(cmd.Context(), c, slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: least})))
+			if cmd.Context().Err() != nil {
+				return nil // told to stop, perhaps while still starting
+			}
+			return err
+		},
+	}
+	f := cmd.Flags()
+	f.SortFlags = false
+	configFlag(cmd, &path)
+	f.BoolVar(&check, "check", false, "validate the configuration against this machine, and exit")
+	f.StringVar(&web.ListenAddress, "web.listen-address", "", "serve HTTP on `HOST:PORT` (default "+config.DefaultAddress+")")
+	f.StringVar(&web.ConfigFile, "web.config.file", "", "exporter-toolkit's `FILE` for TLS and basic auth")
+	stateDirFlag(cmd, &stateDir)
+	f.StringVar(&level, "log.level", "info", "least `LEVEL` to log: debug, info, warn or error")
+	return cmd
+}

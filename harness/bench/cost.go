@@ -1,0 +1,36 @@
+package bench
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/harness/profile"
+	"github.com/piwwbench/piwwbench/metrics"
+)
+
+// profile measures the engines that finished, on the start of the background,
+// each at the setting that it is ranked by. The passes ran side by side, so
+// their times cannot serve.
+func (r *run) profile(ctx context.Context, results *metrics.Results) (*metrics.Profile, error) {
+	sound, _, err := profile.Load(r.opts.Corpus.Background, 15*time.Second)
+	if err != nil {
+		results.Warnings = append(results.Warnings, "Cost was not measured: "+err.Error()+".")
+		return nil, nil
+	}
+	var specs []engines.Spec
+	for _, c := range results.CurvesIn(r.conditions[0].String()) {
+		e := r.entrants[slices.IndexFunc(r.entrants, func(e *entrant) bool { return e.Label == c.Engine })]
+		spec := e.Spec
+		spec.Label, spec.Settings = e.Label, e.settings[len(e.settings)/2:][:1]
+		for _, t := range c.Targets {
+			if t.Target == results.RankedAt && t.Reached() {
+				spec.Settings = []float64{*t.Setting}
+			}
+		}
+		specs = append(specs, spec)
+	}
+	r.opts.Log.Info("measuring each engine's cost")
+	return profile.Run(ctx, profile.Options{Keyword: r.opts.Keyword, Engines: specs, Audio: sound, Runs: 3, Worker: r.opts.Worker})
+}

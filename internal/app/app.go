@@ -1,0 +1,191 @@
+// Package app is the appliance: a watch, scheduled jobs, HTTP and GPIO in one long-running process.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/coreos/go-systemd/v22/daemon"
+	toolkit "github.com/prometheus/exporter-toolkit/web"
+
+	"github.com/piwwbench/piwwbench/internal/app/config"
+	"github.com/piwwbench/piwwbench/internal/app/jobs"
+	"github.com/piwwbench/piwwbench/internal/app/pins"
+	"github.com/piwwbench/piwwbench/internal/app/web"
+	"github.com/piwwbench/piwwbench/internal/board"
+	"github.com/piwwbench/piwwbench/internal/pace"
+	"github.com/piwwbench/piwwbench/internal/version"
+	"github.com/piwwbench/piwwbench/metrics"
+)
+
+type app struct {
+	log     *slog.Logger
+	started time.Time
+	board   metrics.Board
+	jobs    *jobs.Scheduler
+	watcher *watcher // nil without a watch
+}
+
+// Serve runs the appliance until ctx ends, which is not an error.
+func Serve(ctx context.Context, c *config.Config, log *slog.Logger) error {
+	a := &app{log: log, started: time.Now(), board: metrics.Board(board.This.Identify())}
+	if err := toolkit.Validate(c.Web.ConfigFile); err != nil {
+		return fmt.Errorf("%s: %w", c.Web.ConfigFile, err)
+	}
+	lock, err := lockState(c.StateDir)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	gpio, err := pins.Find(c.GPIO)
+	if err != nil {
+		return err
+	}
+	if err := gpio.Claim(); err != nil {
+		return err
+	}
+	if c.Watch != nil {
+		if a.watcher, err = newWatcher(ctx, c, gpio, log); err != nil {
+			return err
+		}
+	}
+	a.jobs = jobs.New(c, log)
+	control, err := a.jobs.Control()
+	if err != nil {
+		return err
+	}
+	defer control.Close()
+	listener, err := net.Listen("tcp", c.Web.ListenAddress)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --web.listen-address", err)
+	}
+	return a.run(ctx, listener, c.Web.ConfigFile, gpio)
+}
+
+func (a *app) run(ctx context.Context, listener net.Listener, webConfig string, gpio *pins.Pins) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	server := &http.Server{
+		Handler:           web.Handler(a.status, a.jobs.RunsDir(), a.log),
+		ReadHeaderTimeout: 10 * time.Second,
+		WriteTimeout:      time.Minute,
+		IdleTimeout:       5 * time.Minute,
+		ErrorLog:          slog.NewLogLogger(a.log.Handler(), slog.LevelDebug),
+	}
+	var running sync.WaitGroup
+	var serveErr error
+	running.Go(func() {
+		defer stop()
+		serveErr = toolkit.Serve(listener, server, &toolkit.FlagConfig{WebConfigFile: &webConfig}, a.log)
+	})
+	running.Go(func() {
+		if a.watcher == nil {
+			a.jobs.Run(ctx, func() {}, func() {})
+			return
+		}
+		a.watcher.start(ctx)
+		a.jobs.Run(ctx, a.watcher.pause, func() { a.watcher.start(ctx) })
+		a.watcher.pause()
+	})
+	running.Go(func() { gpio.Run(ctx, a.light, a.watcher.press) })
+	running.Go(func() { a.reassure(ctx) })
+	_, _ = daemon.SdNotify(false, daemon.SdNotifyReady)
+
+	<-ctx.Done()
+	_, _ = daemon.SdNotify(false, daemon.SdNotifyStopping)
+	a.log.Info("stopping")
+	_ = server.Close()
+	running.Wait()
+	if errors.Is(serveErr, http.ErrServerClosed) {
+		return nil
+	}
+	return serveErr
+}
+
+func lockState(dir string) (*os.File, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, fmt.Errorf("making the state folder: %w", err)
+	}
+	lock, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+		_ = lock.Close()
+		return nil, fmt.Errorf("another \"piwwbench serve\" is using the state folder %s", dir)
+	}
+	return lock, nil
+}
+
+// brief is the part of the status that takes no reading of /proc or /sys.
+func (a *app) brief() metrics.Status {
+	s := metrics.Status{Version: version.String(), Started: a.started, Board: a.board, Jobs: a.jobs.Status()}
+	if a.watcher != nil {
+		a.watcher.describe(&s)
+	}
+	return s
+}
+
+func (a *app) status() metrics.Status {
+	s := a.brief()
+	s.Sensors = metrics.Sensors(board.This.Sense())
+	if s.Watch != nil {
+		s.ResidentBytes = residentBytes(s.Watch.Engines)
+	}
+	return s
+}
+
+func runningJob(s metrics.Status) (name string) {
+	if i := slices.IndexFunc(s.Jobs, func(j metrics.Job) bool { return j.State == metrics.JobRunning }); i >= 0 {
+		return s.Jobs[i].Name
+	}
+	return ""
+}
+
+func (a *app) light() pins.Light {
+	switch s := a.brief(); {
+	case runningJob(s) != "":
+		return pins.Measuring
+	case len(s.Problems()) > 0:
+		return pins.Fault
+	}
+	return pins.Ready
+}
+
+// reassure feeds systemd's watchdog, and gives it a line of status. Taking the
+// status needs every lock, so a deadlock stops the feeding. A lost microphone
+// does not: a restart would not bring it back.
+func (a *app) reassure(ctx context.Context) {
+	if os.Getenv("NOTIFY_SOCKET") == "" {
+		return
+	}
+	interval := 5 * time.Second
+	limit, _ := daemon.SdWatchdogEnabled(false)
+	if limit > 0 {
+		interval = min(interval, limit/3)
+	}
+	for ctx.Err() == nil {
+		s, state := a.brief(), "STATUS=Ready"
+		if problems := s.Problems(); len(problems) > 0 {
+			state = fmt.Sprintf("STATUS=%q", problems[0])
+		} else if job := runningJob(s); job != "" {
+			state = "STATUS=Running " + job
+		} else if s.Watch != nil {
+			state = "STATUS=Listening to the " + s.Watch.Source
+		}
+		if limit > 0 {
+			state = daemon.SdNotifyWatchdog + "\n" + state
+		}
+		_, _ = daemon.SdNotify(false, state)
+		_ = pace.Sleep(ctx, interval)
+	}
+}

@@ -1,0 +1,82 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	toolkit "github.com/prometheus/exporter-toolkit/web"
+
+	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/harness/bench"
+	"github.com/piwwbench/piwwbench/harness/profile"
+	"github.com/piwwbench/piwwbench/internal/app/config"
+	"github.com/piwwbench/piwwbench/internal/app/pins"
+	"github.com/piwwbench/piwwbench/internal/watch"
+)
+
+// Check finds what would stop the watch or a job on this machine: an engine,
+// model, dataset or pin that is missing, or an option out of range. It opens no
+// sound device and drives no pin, so it is safe beside a running appliance.
+func Check(ctx context.Context, c *config.Config) error {
+	var errs []error
+	note := func(what string, err error) {
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", what, err))
+		}
+	}
+	note(c.Web.ConfigFile, toolkit.Validate(c.Web.ConfigFile))
+	if _, err := pins.Find(c.GPIO); err != nil {
+		errs = append(errs, err)
+	}
+	if c.Watch != nil {
+		note("watch", checkWatch(ctx, c.Watch))
+	}
+	for _, j := range c.Jobs {
+		note("job "+j.Name, checkJob(ctx, j))
+	}
+	return errors.Join(errs...)
+}
+
+var quiet = slog.New(slog.DiscardHandler)
+
+func checkWatch(ctx context.Context, w *config.Watch) error {
+	opts, choice, err := w.Options(ctx, true, quiet)
+	if err == nil {
+		_, err = watch.New(opts)
+	}
+	return checkEngines(ctx, choice, err)
+}
+
+func checkJob(ctx context.Context, j config.Job) error {
+	var choice worker.Choice
+	if j.Bench != nil {
+		opts, err := j.Bench.Options()
+		if err == nil {
+			choice, err = bench.Check(ctx, opts)
+		}
+		return checkEngines(ctx, choice, err)
+	}
+	opts, err := j.Profile.Options(quiet)
+	if err == nil {
+		choice, err = profile.Check(ctx, opts)
+	}
+	return checkEngines(ctx, choice, err)
+}
+
+// checkEngines loads each engine, since some models fail only then.
+func checkEngines(ctx context.Context, choice worker.Choice, err error) error {
+	errs := []error{err}
+	for _, p := range choice.Failed {
+		errs = append(errs, fmt.Errorf("%s: %w", p.Label, p.Err))
+	}
+	for _, e := range choice.Ready {
+		if session, err := e.Start(ctx, e.Info.DefaultSetting); err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", e.Label, err))
+		} else {
+			session.Close()
+		}
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,109 @@
+// Package config reads the appliance's one YAML file.
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/robfig/cron/v3"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/job"
+)
+
+// Format is the newest version of the file that this release reads.
+const Format = 1
+
+// DefaultAddress is on loopback, so that nothing is exposed unless it is asked for.
+const DefaultAddress = "127.0.0.1:9874"
+
+// Config is the whole file. Everything in it is optional.
+type Config struct {
+	Format      int    `yaml:"format"`
+	StateDir    string `yaml:"state_dir"`
+	MaxRunsSize Size   `yaml:"max_runs_size"`
+	Web         Web    `yaml:"web"`
+	Watch       *Watch `yaml:"watch"`
+	Jobs        []Job  `yaml:"jobs"`
+	GPIO        GPIO   `yaml:"gpio"`
+}
+
+// Web says where HTTP is served. ConfigFile is exporter-toolkit's, for TLS and basic auth.
+type Web struct {
+	ListenAddress string `yaml:"listen_address"`
+	ConfigFile    string `yaml:"config_file"`
+}
+
+// Watch is the continuous listening.
+type Watch struct {
+	job.Watch `yaml:",inline"`
+	// SaveDetections is how many of the latest detections to keep the audio of.
+	SaveDetections int `yaml:"save_detections"`
+}
+
+// A Job has either Bench or Profile. With no schedule it runs only when asked to.
+type Job struct {
+	Name     string       `yaml:"name"`
+	Schedule Schedule     `yaml:"schedule"`
+	Bench    *job.Bench   `yaml:"bench"`
+	Profile  *job.Profile `yaml:"profile"`
+}
+
+// GPIO names pins as periph does, such as GPIO17.
+type GPIO struct {
+	LED       string `yaml:"led"`
+	Detection string `yaml:"detection"`
+	Button    string `yaml:"button"`
+}
+
+// Default replays the sample, and offers a benchmark and a profile of it.
+func Default() *Config {
+	c := &Config{
+		Watch: &Watch{Watch: job.Watch{Replay: []string{job.Sample}}},
+		Jobs:  []Job{{Name: "bench", Bench: &job.Bench{}}, {Name: "profile", Profile: &job.Profile{}}},
+	}
+	c.fillDefaults()
+	return c
+}
+
+func (c *Config) fillDefaults() {
+	// systemd sets STATE_DIRECTORY, to a list.
+	fromSystemd, _, _ := strings.Cut(os.Getenv("STATE_DIRECTORY"), ":")
+	c.StateDir = cmp.Or(c.StateDir, fromSystemd, filepath.Join(home.Dir(), "state"))
+	c.MaxRunsSize = cmp.Or(c.MaxRunsSize, 500e6)
+	c.Web.ListenAddress = cmp.Or(c.Web.ListenAddress, DefaultAddress)
+}
+
+// A Size is in bytes, and is written as "500MB" or "2 GiB".
+type Size uint64
+
+// UnmarshalYAML implements yaml.Unmarshaler.
+func (s *Size) UnmarshalYAML(node *yaml.Node) error {
+	n, err := humanize.ParseBytes(node.Value)
+	// The library drops commas, and would read 1,5GB as 15 GB.
+	if err != nil || n < 1e6 || strings.Contains(node.Value, ",") {
+		return fmt.Errorf("line %d: %q is not a size of at least 1MB, such as 500MB or 1.5GB", node.Line, node.Value)
+	}
+	*s = Size(n)
+	return nil
+}
+
+// A Schedule is a cron expression. The zero value never comes due.
+type Schedule struct{ cron.Schedule }
+
+// UnmarshalYAML implements yaml.Unmarshaler.
+func (s *Schedule) UnmarshalYAML(node *yaml.Node) (err error) {
+	defer func() {
+		// The parser panics on a time zone with nothing after it.
+		if p := recover(); p != nil || err != nil {
+			err = fmt.Errorf(`line %d: %q is not a schedule such as "30 3 * * *", "@daily" or "@every 6h": %v`, node.Line, node.Value, cmp.Or[any](err, p))
+		}
+	}()
+	s.Schedule, err = cron.ParseStandard(node.Value)
+	return err
+}

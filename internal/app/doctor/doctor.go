@@ -1,0 +1,170 @@
+// Package doctor checks that a machine is fit to measure, and says how to mend what is not.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/shirou/gopsutil/v3/disk"
+	"golang.org/x/sys/unix"
+
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/mic"
+	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/internal/app"
+	"github.com/piwwbench/piwwbench/internal/app/config"
+	"github.com/piwwbench/piwwbench/internal/app/pins"
+	"github.com/piwwbench/piwwbench/internal/board"
+	"github.com/piwwbench/piwwbench/internal/watch"
+)
+
+// A finding is OK, a warning about something that may not be wanted, or a failure.
+const (
+	OK   = "ok"
+	Warn = "warn"
+	Fail = "fail"
+)
+
+// A Finding is the outcome of one check. All but OK come with a way to mend it.
+type Finding struct {
+	Check  string `json:"check"`
+	Status string `json:"status"`
+	Detail string `json:"detail"`
+	Mend   string `json:"mend,omitempty"`
+}
+
+// Examine checks the machine, and the configuration file unless its path is empty.
+func Examine(ctx context.Context, path string) []Finding {
+	c, configuration := checkConfig(ctx, path)
+	findings := []Finding{configuration}
+	for _, name := range engines.Names() {
+		findings = append(findings, checkEngine(ctx, name))
+	}
+	return append(findings, checkMicrophone(ctx, c), checkGPIO(c.GPIO), checkDisk(c), checkPower(board.This.Sense()))
+}
+
+func checkConfig(ctx context.Context, path string) (*config.Config, Finding) {
+	const check = "configuration"
+	c, err := config.Load(path)
+	if err != nil {
+		return config.Default(), Finding{check, Fail, err.Error(), "correct the file; docs/serve.md lists its keys"}
+	}
+	if path == "" {
+		return c, Finding{check, OK, "none given: serve would replay the sample", ""}
+	}
+	rest := *c
+	rest.GPIO = config.GPIO{} // has a check of its own
+	if err := app.Check(ctx, &rest); err != nil {
+		return c, Finding{check, Fail, err.Error(), "provide what is missing, or take it out of " + path}
+	}
+	return c, Finding{check, OK, path + " is valid", ""}
+}
+
+// checkEngine runs the engine on a second of silence.
+func checkEngine(ctx context.Context, name string) Finding {
+	check := "engine " + name
+	inventory, err := worker.Inventory(ctx, name, worker.Options{})
+	if errors.Is(err, engines.ErrNotInstalled) {
+		return Finding{check, Warn, "not installed", strings.TrimPrefix(err.Error(), "not installed: ")}
+	}
+	if err == nil {
+		var e *worker.Engine
+		if e, err = worker.Prepare(ctx, engines.Spec{Name: name}, "alexa", worker.Options{}); err == nil {
+			_, err = e.Run(ctx, e.Info.DefaultSetting, audio.Silence(time.Second))
+		}
+	}
+	if err != nil && !errors.Is(err, engines.ErrNoModel) {
+		return Finding{check, Fail, err.Error(), "run: piwwbench engines install " + name}
+	}
+	return Finding{check, OK, "version " + inventory.Version + " runs", ""}
+}
+
+func checkMicrophone(ctx context.Context, c *config.Config) Finding {
+	const check = "microphone"
+	// Benchmarks on files need none.
+	var opts mic.Options
+	bad := Warn
+	if c.Watch != nil && len(c.Watch.Replay) == 0 {
+		opts, bad = mic.Options(c.Watch.Microphone), Fail
+	}
+	stream, err := (&watch.Microphone{Options: opts}).Open(ctx)
+	var level watch.Level
+	if err == nil {
+		defer stream.Close()
+	}
+	for err == nil && level.Samples < 2*audio.SampleRate {
+		var b watch.Block
+		b, err = stream.Next()
+		level.Add(b.Samples)
+	}
+	switch {
+	case err != nil:
+		return Finding{check, bad, err.Error(), `plug one in and choose it from "piwwbench listen --devices"; a running serve may be holding it`}
+	case level.Flat():
+		return Finding{check, bad, stream.Name() + " gives digital silence", "unmute it in alsamixer, or choose another channel"}
+	case level.Clipping():
+		return Finding{check, Warn, stream.Name() + " is clipping", "lower its gain in alsamixer"}
+	}
+	return Finding{check, OK, fmt.Sprintf("%s is at %.0f dBFS", stream.Name(), level.RMS()), ""}
+}
+
+func checkGPIO(c config.GPIO) Finding {
+	if c == (config.GPIO{}) {
+		return Finding{"gpio", OK, "no pins are configured", ""}
+	}
+	if _, err := pins.Find(c); err != nil {
+		return Finding{"gpio", Fail, err.Error(), "correct the name, or run: sudo usermod -aG gpio USER"}
+	}
+	return Finding{"gpio", OK, "the configured pins exist", ""}
+}
+
+func checkDisk(c *config.Config) Finding {
+	const check = "disk"
+	// The state folder is made on first use.
+	dir := c.StateDir
+	for _, err := os.Stat(dir); err != nil && dir != filepath.Dir(dir); _, err = os.Stat(dir) {
+		dir = filepath.Dir(dir)
+	}
+	usage, err := disk.Usage(dir)
+	if err == nil {
+		err = unix.Access(dir, unix.W_OK)
+	}
+	if err != nil {
+		return Finding{check, Fail, fmt.Sprintf("cannot write to %s: %v", dir, err), "run as the service's user, or set state_dir to a folder that this user owns"}
+	}
+	detail := fmt.Sprintf("%s is free for %s", humanize.Bytes(usage.Free), c.StateDir)
+	switch {
+	case usage.Free < 50e6:
+		return Finding{check, Fail, detail, "delete something, or move state_dir"}
+	case usage.Free < uint64(c.MaxRunsSize):
+		return Finding{check, Warn, detail, "lower max_runs_size, which is " + humanize.Bytes(uint64(c.MaxRunsSize))}
+	}
+	return Finding{check, OK, detail, ""}
+}
+
+func checkPower(s board.Sensors) Finding {
+	const check = "power"
+	mend := "cool the board with a heat sink or an open case"
+	if s.Throttled["under_voltage"] || s.ThrottledSinceBoot["under_voltage"] {
+		mend = "use a 5.1 V supply of at least 2.5 A with a short, thick cable"
+	}
+	now, earlier := board.Active(s.Throttled), board.Active(s.ThrottledSinceBoot)
+	switch {
+	case len(now) > 0:
+		return Finding{check, Fail, "the board is throttled: " + strings.Join(now, ", "), mend}
+	case len(earlier) > 0:
+		return Finding{check, Warn, "the board has been throttled since it started: " + strings.Join(earlier, ", "), mend}
+	case s.Celsius != nil && *s.Celsius >= 75:
+		return Finding{check, Warn, fmt.Sprintf("the processor is at %.0f °C", *s.Celsius), mend}
+	case s.Throttled == nil:
+		return Finding{check, OK, "this machine does not report throttling", ""}
+	}
+	return Finding{check, OK, "no under-voltage or throttling", ""}
+}

@@ -1,0 +1,125 @@
+package jobs
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/report"
+)
+
+const (
+	stateFile = "jobs.json"
+	// runName is the layout of a run folder's name, which sorts by time.
+	runName = "20060102T150405.000Z"
+)
+
+// saved is what a restart keeps of a job.
+type saved struct {
+	metrics.Job
+	// Since is what the schedule counts from: the last start, or when the job was first seen.
+	Since time.Time `json:"since"`
+	// Unfinished names a run that the job resumes. Interrupted means that it does so without waiting for its schedule.
+	Unfinished  string `json:"unfinished,omitempty"`
+	Interrupted bool   `json:"interrupted,omitempty"`
+}
+
+type stateJSON struct {
+	Format int              `json:"format"`
+	Jobs   map[string]saved `json:"jobs"`
+}
+
+// load gives an empty state for a damaged file, which must not keep the device from listening.
+func (s *Scheduler) load() map[string]saved {
+	var state stateJSON
+	text, err := os.ReadFile(filepath.Join(s.dir, stateFile))
+	if err == nil {
+		err = json.Unmarshal(text, &state)
+	}
+	if err == nil {
+		err = metrics.CheckFormat(state.Format)
+	}
+	if err == nil {
+		return state.Jobs
+	}
+	if !errors.Is(err, fs.ErrNotExist) {
+		s.log.Warn("cannot read the jobs' state, so they start afresh", "file", stateFile, "reason", err)
+	}
+	return nil
+}
+
+func (s *Scheduler) store(jobs map[string]saved) error {
+	text, err := json.MarshalIndent(stateJSON{metrics.Format, jobs}, "", "  ")
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(filepath.Join(s.dir, stateFile), text, 0o644, renameio.WithTempDir(s.dir))
+}
+
+func (s *Scheduler) restoreResults(e *entry) {
+	if e.Run == "" {
+		return
+	}
+	dir := filepath.Join(s.RunsDir(), e.Name, e.Run)
+	var err error
+	if e.config.Profile != nil {
+		e.Profile, err = report.ReadProfile(dir)
+	} else if e.Bench, err = report.ReadFolder(dir); err == nil {
+		e.Profile = e.Bench.Profile
+	}
+	if err != nil {
+		s.log.Warn("cannot read a job's last results", "job", e.Name, "reason", err)
+		e.Run = ""
+	}
+}
+
+// prune deletes the oldest runs until all fit the limit. It keeps each job's
+// last results and unfinished run, and touches no folder that it did not name.
+func (s *Scheduler) prune() {
+	keep := map[string]bool{}
+	s.mu.Lock()
+	for _, e := range s.jobs {
+		keep[filepath.Join(e.Name, e.Run)], keep[filepath.Join(e.Name, e.Unfinished)] = true, true
+	}
+	s.mu.Unlock()
+
+	all := os.DirFS(s.RunsDir())
+	runs, _ := fs.Glob(all, "*/*")
+	runs = slices.DeleteFunc(runs, func(run string) bool {
+		_, err := time.Parse(runName, filepath.Base(run))
+		return err != nil
+	})
+	slices.SortFunc(runs, func(a, b string) int { return strings.Compare(filepath.Base(a), filepath.Base(b)) })
+	var total int64
+	sizes := map[string]int64{}
+	for _, run := range runs {
+		_ = fs.WalkDir(all, run, func(_ string, d fs.DirEntry, err error) error {
+			if err == nil {
+				if info, err := d.Info(); err == nil {
+					sizes[run] += info.Size()
+				}
+			}
+			return nil
+		})
+		total += sizes[run]
+	}
+	for _, run := range runs {
+		if total <= s.limit || keep[run] {
+			continue
+		}
+		if err := os.RemoveAll(filepath.Join(s.RunsDir(), run)); err != nil {
+			s.log.Error("cannot prune an old run", "run", run, "reason", err)
+			continue
+		}
+		s.log.Info("pruned an old run", "run", run)
+		total -= sizes[run]
+	}
+}

@@ -1,0 +1,125 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/shirou/gopsutil/v3/process"
+
+	"github.com/piwwbench/piwwbench/internal/app/config"
+	"github.com/piwwbench/piwwbench/internal/app/pins"
+	"github.com/piwwbench/piwwbench/internal/watch"
+	"github.com/piwwbench/piwwbench/metrics"
+)
+
+// A watcher keeps the watch running, except while a job measures.
+type watcher struct {
+	watch     *watch.Watch
+	log       *slog.Logger
+	confirmer *watch.Confirmer // nil without a button
+	clips     *watch.Clips     // nil unless asked for
+	// broken are the engines that could not be prepared. They stay in the status, so that they are missed.
+	broken []metrics.LiveEngine
+
+	paused  atomic.Bool
+	stop    context.CancelFunc
+	running sync.WaitGroup
+}
+
+func newWatcher(ctx context.Context, c *config.Config, gpio *pins.Pins, log *slog.Logger) (*watcher, error) {
+	opts, choice, err := c.Watch.Options(ctx, true, log)
+	if err != nil {
+		return nil, fmt.Errorf("watch: %w", err)
+	}
+	w := &watcher{log: log}
+	choice.Log(log)
+	for _, p := range choice.Failed {
+		w.broken = append(w.broken, metrics.LiveEngine{Engine: p.Label, Problem: p.Err.Error()})
+	}
+	if c.GPIO.Button != "" {
+		var labels []string
+		for _, e := range choice.Ready {
+			labels = append(labels, e.Label)
+		}
+		w.confirmer = watch.NewConfirmer(labels)
+	}
+	if keep := c.Watch.SaveDetections; keep > 0 {
+		w.clips = watch.NewClips(filepath.Join(c.StateDir, "detections"), keep)
+		opts.OnBlock = func(b watch.Block) { w.clips.Hear(b.Samples) }
+	}
+	// A replay detects all day, which is not worth an SD card's wear.
+	level := slog.LevelInfo
+	if opts.Input.Source() == watch.SourceReplay {
+		level = slog.LevelDebug
+	}
+	opts.Persist = true
+	opts.OnDetection = func(d watch.Detection) {
+		gpio.Pulse()
+		if w.confirmer != nil {
+			w.confirmer.Detect(d.Engine, d.Time)
+		}
+		if w.clips != nil {
+			w.clips.Detect(d.Time)
+		}
+		log.Log(ctx, level, "detection", "engine", d.Engine)
+	}
+	if w.watch, err = watch.New(opts); err != nil {
+		return nil, fmt.Errorf("watch: %w", err)
+	}
+	return w, nil
+}
+
+// start and pause are called from one goroutine at a time.
+func (w *watcher) start(ctx context.Context) {
+	ctx, w.stop = context.WithCancel(ctx)
+	w.running.Go(func() {
+		if err := w.watch.Run(ctx); err != nil {
+			w.log.Error("the watch ended", "reason", err)
+		}
+	})
+	if w.clips != nil {
+		w.running.Go(func() { w.clips.Run(ctx, w.log) })
+	}
+	w.paused.Store(false)
+}
+
+// pause returns when the workers are gone and the microphone is free.
+func (w *watcher) pause() {
+	w.paused.Store(true)
+	w.stop()
+	w.running.Wait()
+}
+
+func (w *watcher) describe(s *metrics.Status) {
+	live := w.watch.State()
+	live.Engines = append(live.Engines, w.broken...)
+	s.Watch, s.Paused = &live, w.paused.Load()
+	if w.confirmer != nil {
+		s.Confirmations = w.confirmer.Counts(time.Now())
+	}
+}
+
+// press counts a press only while audio arrives: otherwise no engine had its chance.
+func (w *watcher) press(at time.Time) {
+	if !w.watch.State().Input.Up {
+		w.log.Warn("the button was pressed while nothing is listening, and is not counted")
+		return
+	}
+	w.log.Info("the button was pressed")
+	w.confirmer.Press(at)
+}
+
+func residentBytes(engines []metrics.LiveEngine) map[string]int64 {
+	resident := map[string]int64{}
+	for _, e := range engines {
+		if memory, err := (&process.Process{Pid: int32(e.PID)}).MemoryInfo(); err == nil && e.PID != 0 {
+			resident[e.Engine] = int64(memory.RSS)
+		}
+	}
+	return resident
+}

@@ -1,0 +1,183 @@
+// Package strictyaml decodes files that people write, with errors that name a line.
+//
+// It walks the document beside the Go type before the library decodes it, to
+// refuse unknown keys in the user's own words and to allow two shorthands: one
+// value where a list belongs, and a bare key for a section with no options.
+package strictyaml
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// A Document tells where things were in the text.
+type Document struct{ root *yaml.Node }
+
+// Decode fills out, a pointer to a struct whose fields all have yaml tags. Empty text leaves it as it is.
+func Decode(text []byte, out any) (Document, error) {
+	var doc, second yaml.Node
+	dec := yaml.NewDecoder(bytes.NewReader(text))
+	if err := dec.Decode(&doc); errors.Is(err, io.EOF) {
+		return Document{&doc}, nil
+	} else if err != nil {
+		return Document{}, plain(err)
+	}
+	if err := dec.Decode(&second); !errors.Is(err, io.EOF) && (err != nil || second.Content[0].Tag != "!!null") {
+		return Document{}, errors.New("there is more after the first YAML document")
+	}
+	root := doc.Content[0]
+	w := walker{seen: map[visit]bool{}}
+	if w.walk(root, reflect.TypeOf(out).Elem(), "the file"); len(w.errs) > 0 {
+		return Document{}, errors.Join(w.errs...)
+	}
+	return Document{root}, plain(root.Decode(out))
+}
+
+func plain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.New(strings.NewReplacer("yaml: unmarshal errors:\n  ", "", "yaml: ", "").Replace(err.Error()))
+}
+
+// Line follows keys and list indexes, and gives the line of the last that exists.
+func (d Document) Line(path ...any) int {
+	node, line := d.root, d.root.Line
+	for _, step := range path {
+		at := node
+		for i, child := range at.Content {
+			if at.Kind == yaml.SequenceNode && step == i {
+				node, line = child, child.Line
+			} else if at.Kind == yaml.MappingNode && i%2 == 0 && step == child.Value {
+				node, line = at.Content[i+1], child.Line
+			}
+		}
+		if node == at {
+			break
+		}
+	}
+	return line
+}
+
+type visit struct {
+	node *yaml.Node
+	t    reflect.Type
+}
+
+type walker struct {
+	errs []error
+	seen map[visit]bool // aliases may form cycles, or multiply
+}
+
+func (w *walker) fail(node *yaml.Node, format string, args ...any) {
+	w.errs = append(w.errs, fmt.Errorf("line %d: %s", node.Line, fmt.Sprintf(format, args...)))
+}
+
+func (w *walker) walk(node *yaml.Node, t reflect.Type, name string) {
+	if w.seen[visit{node, t}] {
+		return
+	}
+	w.seen[visit{node, t}] = true
+	switch null := node.Tag == "!!null"; {
+	case node.Kind == yaml.AliasNode:
+		w.walk(node.Alias, t, name)
+	case t.Kind() == reflect.Pointer:
+		if null && t.Elem().Kind() == reflect.Struct {
+			node.Kind, node.Tag, node.Value = yaml.MappingNode, "!!map", ""
+		}
+		w.walk(node, t.Elem(), name)
+	case null, t.Kind() == reflect.Interface, reflect.PointerTo(t).Implements(reflect.TypeFor[yaml.Unmarshaler]()):
+	case t.Kind() == reflect.Slice:
+		if node.Kind == yaml.ScalarNode {
+			only := *node
+			*node = yaml.Node{Kind: yaml.SequenceNode, Tag: "!!seq", Line: only.Line, Anchor: only.Anchor, Content: []*yaml.Node{&only}}
+		}
+		if node.Kind != yaml.SequenceNode {
+			w.fail(node, "%s must be a list", name)
+			return
+		}
+		for _, item := range node.Content {
+			if item.Tag == "!!null" {
+				w.fail(item, "an item of %s is empty", name)
+			}
+			w.walk(item, t.Elem(), name)
+		}
+	case t.Kind() == reflect.Struct || t.Kind() == reflect.Map:
+		w.mapping(node, t, name)
+	default:
+		w.scalar(node, t, name)
+	}
+}
+
+func (w *walker) mapping(node *yaml.Node, t reflect.Type, name string) {
+	if node.Kind != yaml.MappingNode {
+		w.fail(node, "%s must hold keys and values", name)
+		return
+	}
+	for i := 0; i < len(node.Content); i += 2 {
+		key, value := node.Content[i], node.Content[i+1]
+		switch {
+		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
+			for _, item := range value.Content {
+				w.walk(item, t, name)
+			}
+		case key.Tag == "!!merge":
+			w.walk(value, t, name)
+		case t.Kind() == reflect.Map:
+			w.walk(value, t.Elem(), key.Value)
+		default:
+			if fields := fieldsOf(t); fields[key.Value] == nil {
+				w.fail(key, "unknown key %q in %s: use %s", key.Value, name, strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
+			} else {
+				w.walk(value, fields[key.Value], key.Value)
+			}
+		}
+	}
+}
+
+func fieldsOf(t reflect.Type) map[string]reflect.Type {
+	fields := map[string]reflect.Type{}
+	for f := range t.Fields() {
+		key, options, _ := strings.Cut(f.Tag.Get("yaml"), ",")
+		if options == "inline" {
+			maps.Copy(fields, fieldsOf(f.Type))
+		} else if key != "" && key != "-" {
+			fields[key] = f.Type
+		}
+	}
+	return fields
+}
+
+func (w *walker) scalar(node *yaml.Node, t reflect.Type, name string) {
+	want := "text"
+	switch zero := reflect.Zero(t); {
+	case t == reflect.TypeFor[time.Duration]():
+		want = "a time with a unit, such as 30s"
+	case zero.CanInt() || zero.CanUint():
+		want = "a whole number"
+	case zero.CanFloat():
+		want = "a number"
+	case t.Kind() == reflect.Bool:
+		want = "true or false"
+	}
+	// Templates quote everything. Reading such a value as if it were bare is no guess.
+	if node.Kind == yaml.ScalarNode && t.Kind() != reflect.String {
+		node.Tag, node.Style = "", 0
+	}
+	switch {
+	case node.Kind != yaml.ScalarNode:
+		w.fail(node, "%s must be %s; put a value that holds \": \" in quotes", name, want)
+	// The library would cut 1.5 down to 1.
+	case node.Decode(reflect.New(t).Interface()) != nil, want == "a whole number" && node.ShortTag() != "!!int":
+		w.fail(node, "%s must be %s, not %q", name, want, node.Value)
+	}
+}

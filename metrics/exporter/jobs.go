@@ -1,0 +1,80 @@
+package exporter
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/piwwbench/piwwbench/metrics"
+)
+
+func collectJobs(out sink, jobs []metrics.Job) {
+	var profiles []*metrics.Profile
+	for _, j := range jobs {
+		// Prometheus keeps the label "job" for itself.
+		out := out.with("job_name", j.Name)
+		collectJob(out, j)
+		if j.Bench != nil {
+			collectBench(out, j.Bench)
+		}
+		if j.Profile != nil {
+			profiles = append(profiles, j.Profile)
+		}
+	}
+	collectProfiles(out, profiles)
+}
+
+func collectJob(out sink, j metrics.Job) {
+	for _, state := range []string{metrics.JobIdle, metrics.JobQueued, metrics.JobRunning} {
+		out.with("state", state).flag("job_state", "1 for the state that the job is in.", j.State == state)
+	}
+	out.gauge("job_progress_ratio", "Share of the running job that is done.", j.Progress)
+	out.timestamp("job_next_run_timestamp_seconds", "When the job is next due.", j.Next)
+	out.timestamp("job_last_success_timestamp_seconds", "When the job last finished without a failure.", j.LastSuccess)
+	if !j.Finished.IsZero() {
+		out.flag("job_last_run_success", "Whether the job's last run finished without a failure.", j.Error == "")
+		out.gauge("job_last_run_duration_seconds", "How long the job's last run took.", j.Seconds)
+	}
+}
+
+func collectBench(out sink, r *metrics.Results) {
+	out.gauge("bench_keywords", "Keyword clips in the last benchmark.", float64(r.Corpus.Keywords))
+	out.gauge("bench_background_seconds", "Background audio in the last benchmark.", r.Corpus.BackgroundSeconds)
+	out.flag("bench_synthetic", "Whether the last benchmark ran on the synthetic sample.", r.Corpus.Synthetic)
+	runtimes := map[string]string{}
+	for _, e := range r.Engines {
+		runtimes[e.Engine] = e.Runtime
+	}
+	for _, c := range r.Curves {
+		for _, t := range c.Targets {
+			out := out.with("engine", c.Engine, "runtime", runtimes[c.Engine], "condition", c.Condition, "target", strconv.FormatFloat(t.Target, 'f', -1, 64))
+			out.flag("bench_target_reached", "Whether any setting stayed within the target of false alarms per hour.", t.Reached())
+			out.flag("bench_target_flagged", "Whether the background was too short to show the target.", t.Flagged)
+			if t.Reached() {
+				out.gauge("bench_miss_rate", "Lowest miss rate within the target of false alarms per hour.", *t.MissRate)
+				out.gauge("bench_false_alarms_per_hour", "False alarms per hour at the setting for the target.", *t.FalseAlarmsPerHour)
+				out.gauge("bench_setting", "The setting that gave the miss rate.", *t.Setting)
+			}
+		}
+	}
+}
+
+// collectProfiles exports each engine's latest cost, whichever job measured it.
+func collectProfiles(out sink, profiles []*metrics.Profile) {
+	slices.SortStableFunc(profiles, func(a, b *metrics.Profile) int { return b.Finished.Compare(a.Finished) })
+	seen := map[[2]string]bool{}
+	for _, p := range profiles {
+		for _, c := range p.Engines {
+			key := [2]string{c.Engine.Engine, c.Runtime}
+			if seen[key] {
+				continue
+			}
+			seen[key] = true
+			out := out.with("engine", c.Engine.Engine, "runtime", c.Runtime, "source", "profile")
+			out.gauge(factorName, factorHelp, c.RealTimeFactor)
+			out.gauge(residentName, residentHelp, float64(c.PeakRSSBytes))
+			out.gauge("engine_memory_bytes", "Peak C heap, live Go heap and mapped model files of the engine itself.", float64(c.EngineMemoryBytes))
+			out.gauge("engine_load_seconds", "Time that the engine takes to load.", c.LoadSeconds)
+			out.gauge("engine_profile_warnings", "Number of things that spoiled the profile, such as throttling or other load.", float64(len(c.Warnings)))
+		}
+	}
+}

@@ -1,0 +1,84 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/piwwbench/piwwbench/internal/plain"
+	"github.com/piwwbench/piwwbench/metrics"
+)
+
+// CostTable writes a profile for a terminal.
+func CostTable(w io.Writer, p *metrics.Profile) error {
+	var b bytes.Buffer
+	if len(p.Engines) > 0 {
+		fmt.Fprintf(&b, "%q on %s.\n%s\n\n", p.Keyword, boardSummary(p.Board), plain.Text(profileSummary(p)))
+		costs(&b, p)
+		b.WriteString("\n")
+		table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "ENGINE\tSETTING\tFRAME: MEDIAN\t99TH\tWORST\tDEADLINE\tLATE\tLOAD TIME")
+		for _, c := range p.Engines {
+			f := c.Frames
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%d of %d\t%s\n", plain.Text(c.Engine.Engine), setting(c.Setting), milliseconds(f.MedianSeconds),
+				milliseconds(f.P99Seconds), milliseconds(f.WorstSeconds), milliseconds(f.DeadlineSeconds), f.Late, f.Count, milliseconds(c.LoadSeconds))
+		}
+		_ = table.Flush()
+		b.WriteString("\n")
+		for _, c := range p.Engines {
+			fmt.Fprintf(&b, "%s: %s.\n", plain.Text(c.Engine.Engine), costDetail(c))
+		}
+		costWarnings(&b, p)
+	}
+	problems(&b, p.Absent, p.Failed)
+	_, err := b.WriteTo(w)
+	return err
+}
+
+func costs(b *bytes.Buffer, p *metrics.Profile) {
+	table := tabwriter.NewWriter(b, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ENGINE\tRUNTIME\tREAL-TIME FACTOR\tRANGE\tCPU\tENGINE MEMORY\tPEAK RSS")
+	for _, c := range p.Engines {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s–%s\t%s%%\t%s\t%s\n", plain.Text(c.Engine.Engine), plain.Text(c.Runtime), number(c.RealTimeFactor),
+			number(c.RealTimeFactorLow), number(c.RealTimeFactorHigh), number(c.CPUPercent), megabytes(c.EngineMemoryBytes), megabytes(c.PeakRSSBytes))
+	}
+	_ = table.Flush()
+}
+
+func costWarnings(b *bytes.Buffer, p *metrics.Profile) {
+	for _, c := range p.Engines {
+		if len(c.Warnings) > 0 {
+			fmt.Fprintf(b, "Warning: %s: %s.\n", plain.Text(c.Engine.Engine), strings.Join(c.Warnings, "; "))
+		}
+	}
+}
+
+func profileSummary(p *metrics.Profile) string {
+	pace := "as fast as it goes"
+	if p.Paced {
+		pace = "in real time"
+	}
+	return fmt.Sprintf("Each engine alone, %s over %s of %s, %s.", count(p.Runs, "run"), length(p.AudioSeconds), p.Audio, pace)
+}
+
+// costDetail says what the memory is made of, and what state the board was in.
+func costDetail(c metrics.Cost) string {
+	text := fmt.Sprintf("%s of C heap, %s of Go heap, %s of mapped files", megabytes(c.CHeapBytes), megabytes(c.GoHeapBytes), megabytes(c.MappedBytes))
+	if words := c.Options["dictionary"]; words != "" {
+		text += ", with the " + plain.Text(words) + " dictionary"
+	}
+	e := c.Environment
+	if e.ClockHighHz > 0 {
+		text += fmt.Sprintf("; %.0f–%.0f MHz (%s)", e.ClockLowHz/1e6, e.ClockHighHz/1e6, e.Governor)
+	}
+	if e.PeakCelsius != nil {
+		text += fmt.Sprintf("; up to %.0f °C", *e.PeakCelsius)
+	}
+	return text
+}
+
+func milliseconds(seconds float64) string { return number(seconds*1000) + " ms" }
+
+func megabytes(bytes int64) string { return fmt.Sprintf("%.2f MB", float64(bytes)/1e6) }
