@@ -1,10 +1,7 @@
 package mic
 
 import (
-	"errors"
 	"fmt"
-	"slices"
-	"time"
 	"unsafe"
 
 	"github.com/gen2brain/malgo"
@@ -15,29 +12,39 @@ import (
 	"github.com/piwwbench/piwwbench/internal/resample"
 )
 
-// queueBlocks is two seconds of audio.
-const queueBlocks = 25
+const (
+	periodMilliseconds = 1000 * BlockLength / audio.SampleRate
+	// capturePeriods lets this process be held up for a second. It adds no delay.
+	capturePeriods = 12
+	// queueBlocks is two seconds of audio.
+	queueBlocks = 25
+)
 
 func floats(b []byte) []float32 {
 	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/4)
 }
 
-func (s *system) capture(parent *child.Parent, opts Options) error {
-	d, err := choose(s.devices, opts, false)
+// An input is an open microphone that delivers nothing until it is started.
+type input struct {
+	rate, channels int
+	start          func() error
+}
+
+func (s *system) capture(parent *child.Parent, r request) error {
+	d, err := choose(r.candidates(s.devices), r.Options, false)
 	if err != nil {
 		return err
 	}
-	channel := max(1, opts.Channel)
+	channel := max(1, r.Options.Channel)
 	free, full := make(chan []float32, queueBlocks), make(chan []float32, queueBlocks)
 	for range queueBlocks {
 		free <- nil
 	}
 	// This runs on the sound system's thread, and never waits.
-	callback := func(_, in []byte, frames uint32) {
+	deliver := func(samples []float32, channels int) {
 		select {
 		case block := <-free:
-			samples := floats(in)
-			for i := channel - 1; i < len(samples); i += len(samples) / int(frames) {
+			for i := channel - 1; i < len(samples); i += channels {
 				block = append(block, samples[i]*32768)
 			}
 			full <- block
@@ -45,34 +52,30 @@ func (s *system) capture(parent *child.Parent, opts Options) error {
 			s.gaps.Add(1)
 		}
 	}
-	device, err := s.open(d, opts.Rate, s.channelsFor(d, channel), callback)
+	in, err := s.openInput(d, r.Options, deliver)
 	if err != nil {
 		return err
 	}
-	rate, channels := int(device.SampleRate()), int(device.CaptureChannels())
-	if channel > channels {
-		return fmt.Errorf("the microphone %q has no channel %d: it has %d", d.ID, channel, channels)
+	if channel > in.channels {
+		return fmt.Errorf("the microphone %q has no channel %d: it has %d", d.ID, channel, in.channels)
 	}
-	if err := device.Start(); err != nil {
+	if err := in.start(); err != nil {
 		return fmt.Errorf("starting the microphone %q: %w", d.ID, err)
 	}
-	if err := parent.Encode(message{Devices: []Device{d}, Rate: rate, Channels: channels}); err != nil {
+	if err := parent.Encode(message{Devices: []Device{d}, Rate: in.rate, Channels: in.channels}); err != nil {
 		return err
 	}
 
-	ended := make(chan error, 2)
+	ended := make(chan struct{})
 	go func() {
 		_ = parent.Decode(new(message)) // returns when the parent closes the pipe
-		ended <- nil
+		close(ended)
 	}()
-	if d.Backend == pulse {
-		go func() { ended <- s.awaitRemoval(d) }()
-	}
-	convert := converter(rate)
+	convert := converter(in.rate)
 	for {
 		select {
-		case err := <-ended:
-			return err
+		case <-ended:
+			return nil
 		case block := <-full:
 			if err := parent.Encode(message{PCM: pcm.Bytes(convert(block)), Gaps: int(s.gaps.Swap(0))}); err != nil {
 				return err
@@ -82,30 +85,36 @@ func (s *system) capture(parent *child.Parent, opts Options) error {
 	}
 }
 
-// channelsFor returns how many channels to ask for, or 0 for the device's own
-// number. An ALSA card that offers several layouts would otherwise open as stereo.
-func (s *system) channelsFor(d Device, channel int) int {
-	if d.Backend != alsa || channel <= 2 || s.contexts[alsa] == nil {
-		return 0
+func (s *system) openInput(d Device, opts Options, deliver func(samples []float32, channels int)) (input, error) {
+	var channels int // the device's own number
+	switch {
+	case d.Backend == pulse && s.mostChannels(d) > 2:
+		return openArray(d, opts.Rate, deliver)
+	case d.Backend == alsa && opts.Channel > 2:
+		// A card that offers several layouts would otherwise open as stereo.
+		channels = s.mostChannels(d)
 	}
-	info, _ := s.contexts[alsa].DeviceInfo(malgo.Capture, *deviceID(d), malgo.Shared)
-	most := 0
-	for _, f := range info.Formats {
-		most = max(most, int(f.Channels))
+	device, err := s.open(d, opts.Rate, channels, func(_, in []byte, frames uint32) {
+		if samples := floats(in); frames > 0 {
+			deliver(samples, len(samples)/int(frames))
+		}
+	})
+	if err != nil {
+		return input{}, err
 	}
-	return most
+	return input{int(device.SampleRate()), int(device.CaptureChannels()), device.Start}, nil
 }
 
-// awaitRemoval returns when the device is gone. PulseAudio moves the stream of
-// an unplugged microphone to any other source, without a word.
-func (s *system) awaitRemoval(d Device) error {
-	for {
-		time.Sleep(2 * time.Second)
-		devices, err := s.list(pulse, malgo.Capture)
-		if err != nil || !slices.ContainsFunc(devices, func(other Device) bool { return other.ID == d.ID }) {
-			return errors.New("PulseAudio does not list it any more")
+// mostChannels is 0 when the microphone does not say.
+func (s *system) mostChannels(d Device) int {
+	most := 0
+	if context := s.contexts[d.Backend]; context != nil {
+		info, _ := context.DeviceInfo(malgo.Capture, *deviceID(d), malgo.Shared)
+		for _, f := range info.Formats {
+			most = max(most, int(f.Channels))
 		}
 	}
+	return most
 }
 
 // converter returns a function from blocks at a rate to 16 kHz samples, which

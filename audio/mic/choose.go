@@ -15,11 +15,18 @@ const (
 // when the last real device is unplugged.
 func isNull(d Device) bool { return d.ID == "null" || strings.HasPrefix(d.ID, "auto_null") }
 
+func isPlugin(d Device) bool { return !strings.HasPrefix(d.ID, "hw:") }
+
 func kind(speaker bool) string {
 	if speaker {
 		return "speaker"
 	}
 	return "microphone"
+}
+
+// candidates keeps another device whose name or ID holds a lost one's from being taken for it.
+func (r request) candidates(devices []Device) []Device {
+	return slices.DeleteFunc(slices.Clone(devices), func(d Device) bool { return r.Again && d.ID != r.Options.Device })
 }
 
 // choose picks from devices of one kind, which are in the order of their backends.
@@ -43,6 +50,10 @@ func choose(devices []Device, opts Options, speaker bool) (Device, error) {
 			}
 			continue
 		}
+		// ALSA lists a card once for each plugin. The one with no conversions stands for them all.
+		if direct := slices.DeleteFunc(slices.Clone(found), isPlugin); found[0].Backend == alsa && len(direct) > 0 {
+			found = direct
+		}
 		switch {
 		case isNull(found[0]):
 			return Device{}, fmt.Errorf("the %s %q is a null device, not a real one", kind(speaker), found[0].ID)
@@ -52,7 +63,12 @@ func choose(devices []Device, opts Options, speaker bool) (Device, error) {
 		}
 		return found[0], nil
 	}
-	if want == "" {
+	switch {
+	case len(devices) == 0 && want == "":
+		return Device{}, fmt.Errorf("there is no %s: plug one in, and install libasound2 or start PulseAudio", kind(speaker))
+	case len(devices) == 0:
+		return Device{}, fmt.Errorf("there is no %s %q", kind(speaker), opts.Device)
+	case want == "":
 		return Device{}, fmt.Errorf("there is no default %s; found %s", kind(speaker), ids(devices))
 	}
 	return Device{}, fmt.Errorf("there is no %s %q; found %s", kind(speaker), opts.Device, ids(devices))

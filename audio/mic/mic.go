@@ -139,11 +139,25 @@ type Block struct {
 
 // Open starts capturing.
 func Open(ctx context.Context, opts Options) (*Capture, error) {
-	p, first, err := start(ctx, request{Action: actionCapture, Options: opts})
+	return new(Keeper).Open(ctx, opts)
+}
+
+// A Keeper keeps to one microphone. Its zero value has not chosen one yet.
+type Keeper struct{ chosen Device }
+
+// Open is like [Open] until it succeeds. After that it opens the same device or
+// fails, and never takes the new default or a device of a like name for it.
+func (k *Keeper) Open(ctx context.Context, opts Options) (*Capture, error) {
+	again := k.chosen != Device{}
+	if again {
+		opts.Device, opts.Backend = k.chosen.ID, k.chosen.Backend
+	}
+	p, first, err := start(ctx, request{Action: actionCapture, Options: opts, Again: again})
 	if err != nil {
 		return nil, err
 	}
-	return &Capture{Device: first.Devices[0], Rate: first.Rate, Channels: first.Channels, process: p}, nil
+	k.chosen = first.Devices[0]
+	return &Capture{Device: k.chosen, Rate: first.Rate, Channels: first.Channels, process: p}, nil
 }
 
 // Next waits for the next block, which is the caller's to keep. A caller that

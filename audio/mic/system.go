@@ -30,6 +30,8 @@ const (
 type request struct {
 	Action  action
 	Options Options
+	// Again means that Options.Device is an ID that was opened before.
+	Again bool
 }
 
 // The first message from the child describes devices; all later ones, in both
@@ -53,7 +55,7 @@ func serve(parent *child.Parent) error {
 	case actionList:
 		err = parent.Encode(message{Devices: slices.DeleteFunc(s.devices, isNull)})
 	case actionCapture:
-		err = s.capture(parent, r.Options)
+		err = s.capture(parent, r)
 	case actionPlay:
 		err = s.play(parent, r.Options)
 	}
@@ -108,8 +110,8 @@ func (s *system) list(backend string, deviceType malgo.DeviceType) ([]Device, er
 		d.Name = strings.Join(strings.Fields(d.Name), " ")
 		devices, hasDefault = append(devices, d), hasDefault || d.Default
 	}
-	// ALSA's default need not be listed.
-	if backend == alsa && !hasDefault {
+	// ALSA's default need not be listed. With nothing listed there is nothing behind it.
+	if backend == alsa && !hasDefault && slices.ContainsFunc(devices, func(d Device) bool { return !isNull(d) }) {
 		devices = append(devices, Device{Backend: alsa, ID: "default", Name: "ALSA's default", Speaker: deviceType == malgo.Playback, Default: true})
 	}
 	return devices, err
@@ -124,12 +126,13 @@ func (s *system) open(d Device, rate, channels int, data malgo.DataProc) (*malgo
 	}
 	config := malgo.DefaultDeviceConfig(malgo.Capture)
 	side := &config.Capture
-	config.PeriodSizeInMilliseconds, config.Periods = 80, 4
+	config.PeriodSizeInMilliseconds, config.Periods = periodMilliseconds, capturePeriods
 	if d.Speaker {
 		config.DeviceType, side = malgo.Playback, &config.Playback
 		// PulseAudio buffers only one period of playback, and fills in silence, unreported, when that runs out.
 		config.PeriodSizeInMilliseconds, config.Periods = 500, 2
 	}
+	// With an ID, even the default's, PulseAudio may not move the stream to another device when this one goes.
 	side.DeviceID, side.Format, side.Channels = deviceID(d).Pointer(), malgo.FormatF32, uint32(channels)
 	config.SampleRate = uint32(rate)
 	// Memory mapping fails on ALSA's plugins, and saves nothing at these rates.

@@ -131,7 +131,7 @@ func listDevices(ctx context.Context, asJSON bool) error {
 		return printJSON(map[string]any{"devices": append([]mic.Device{}, devices...)})
 	}
 	if len(devices) == 0 {
-		return errors.New("found no sound system: install libasound2, or start PulseAudio")
+		return errors.New("found no microphone or speaker: plug one in, and install libasound2 or start PulseAudio")
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "KIND\tBACKEND\tID\tNAME")

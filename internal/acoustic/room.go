@@ -25,16 +25,19 @@ const (
 )
 
 // A Room is a speaker and a microphone.
-type Room struct{ Speaker, Microphone mic.Options }
+type Room struct {
+	Speaker, Microphone mic.Options
+	keeper              mic.Keeper
+}
 
-func (r Room) String() string {
+func (r *Room) String() string {
 	return fmt.Sprintf("speaker %q, microphone %q, channel %d",
 		cmp.Or(r.Speaker.Device, "default"), cmp.Or(r.Microphone.Device, "default"), max(1, r.Microphone.Channel))
 }
 
 // Record plays length samples and returns as many, as the microphone heard them.
-func (r Room) Record(ctx context.Context, played audio.Source, length int64) ([]int16, error) {
-	capture, err := mic.Open(ctx, r.Microphone)
+func (r *Room) Record(ctx context.Context, played audio.Source, length int64) ([]int16, error) {
+	capture, err := r.keeper.Open(ctx, r.Microphone)
 	if err != nil {
 		return nil, err
 	}

@@ -41,7 +41,7 @@ func (b Bench) Options() (bench.Options, error) {
 	opts.Worker.Timeout, opts.Profile = b.EngineTimeout, !b.NoProfile
 	room := acoustic.Room{Speaker: mic.Options{Device: b.Speaker, Backend: b.Microphone.Backend}, Microphone: mic.Options(b.Microphone)}
 	if b.Acoustic {
-		opts.Room = room
+		opts.Room = &room
 	} else if room != (acoustic.Room{}) {
 		return opts, errors.New("a speaker and a microphone are for an acoustic run only")
 	}

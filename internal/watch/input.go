@@ -43,7 +43,10 @@ type Block struct {
 }
 
 // Microphone captures from a device.
-type Microphone struct{ Options mic.Options }
+type Microphone struct {
+	Options mic.Options
+	keeper  mic.Keeper
+}
 
 // Source implements Input.
 func (*Microphone) Source() string { return SourceMicrophone }
@@ -51,11 +54,10 @@ func (*Microphone) Source() string { return SourceMicrophone }
 // Open implements Input. It keeps to the device that it opened first, so that
 // whatever becomes the default when that one is unplugged is never taken for it.
 func (m *Microphone) Open(ctx context.Context) (Stream, error) {
-	c, err := mic.Open(ctx, m.Options)
+	c, err := m.keeper.Open(ctx, m.Options)
 	if err != nil {
 		return nil, err
 	}
-	m.Options.Device, m.Options.Backend = c.Device.ID, c.Device.Backend
 	return capture{c, max(1, m.Options.Channel)}, nil
 }
 
