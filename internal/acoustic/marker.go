@@ -14,8 +14,8 @@ import (
 const (
 	markerLength = audio.SampleRate / 2
 	// leastMatch is the correlation that counts as the marker. Speech and noise
-	// stay under half of it, and an echoing room leaves the direct sound above it.
-	leastMatch = 0.2
+	// stay under it, and an echoing room leaves the direct sound above it.
+	leastMatch = 0.15
 )
 
 // chirp sweeps the band that small speakers and microphones both cover.
@@ -33,11 +33,25 @@ func chirp(rising bool) []int16 {
 	return samples
 }
 
-// find returns where marker starts in heard, by normalised cross-correlation.
-// The sign is ignored, since a speaker may be wired either way round.
+// find returns where marker starts in heard. Both of its halves must match,
+// because a sound that glides in pitch can follow a part of the sweep.
 func find(heard, marker []int16) (at int, ok bool) {
 	// Differences keep hum, rumble and offset from drowning the marker.
 	heard, marker = differences(heard), differences(marker)
+	half := len(marker) / 2
+	first := matches(heard, marker[:half])
+	var best float64
+	for i, second := range matches(heard[half:], marker[half:]) {
+		if match := min(first[i], second); match > best {
+			best, at = match, i
+		}
+	}
+	return at, best >= leastMatch
+}
+
+// matches returns the normalised cross-correlation at each position of marker
+// in heard. The sign is dropped, since a speaker may be wired either way round.
+func matches(heard, marker []int16) []float64 {
 	n := 1 << bits.Len(uint(len(heard)))
 	fft := fourier.NewFFT(n)
 	spectrum := func(samples []int16) []complex128 {
@@ -51,19 +65,16 @@ func find(heard, marker []int16) (at int, ok bool) {
 	for i, c := range spectrum(marker) {
 		product[i] *= cmplx.Conj(c)
 	}
-	correlation := fft.Sequence(nil, product)
+	correlation := fft.Sequence(nil, product)[:len(heard)-len(marker)+1]
 
-	var best float64
 	markerEnergy, energy := float64(pcm.Energy(marker)), pcm.Energy(heard[:len(marker)-1])
-	for i := 0; i+len(marker) <= len(heard); i++ {
+	for i, c := range correlation {
 		energy += pcm.Energy(heard[i+len(marker)-1:][:1])
 		// The added length is a noise floor of one step, for digital silence.
-		if match := math.Abs(correlation[i]) / float64(n) / math.Sqrt(markerEnergy*float64(energy+int64(len(marker)))); match > best {
-			best, at = match, i
-		}
+		correlation[i] = math.Abs(c) / float64(n) / math.Sqrt(markerEnergy*float64(energy+int64(len(marker))))
 		energy -= pcm.Energy(heard[i : i+1])
 	}
-	return at, best >= leastMatch
+	return correlation
 }
 
 func differences(samples []int16) []int16 {
