@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
 	"syscall"
@@ -29,6 +30,7 @@ import (
 
 type app struct {
 	log     *slog.Logger
+	version string
 	started time.Time
 	board   metrics.Board
 	jobs    *jobs.Scheduler
@@ -37,7 +39,7 @@ type app struct {
 
 // Serve runs the appliance until ctx ends, which is not an error.
 func Serve(ctx context.Context, c *config.Config, log *slog.Logger) error {
-	a := &app{log: log, started: time.Now(), board: metrics.Board(board.This.Identify())}
+	a := &app{log: log, version: version.String(), started: time.Now(), board: metrics.Board(board.This.Identify())}
 	if err := toolkit.Validate(c.Web.ConfigFile); err != nil {
 		return fmt.Errorf("%s: %w", c.Web.ConfigFile, err)
 	}
@@ -92,9 +94,14 @@ func (a *app) run(ctx context.Context, listener net.Listener, webConfig string, 
 			a.jobs.Run(ctx, func() {}, func() {})
 			return
 		}
-		a.watcher.start(ctx)
-		a.jobs.Run(ctx, a.watcher.pause, func() { a.watcher.start(ctx) })
-		a.watcher.pause()
+		// Watching is a trickle of work, for which waking a second thread costs
+		// more than the work does. Jobs get every core.
+		cores := runtime.GOMAXPROCS(0)
+		resume := func() { runtime.GOMAXPROCS(1); a.watcher.start(ctx) }
+		pause := func() { a.watcher.pause(); runtime.GOMAXPROCS(cores) }
+		resume()
+		a.jobs.Run(ctx, pause, resume)
+		pause()
 	})
 	running.Go(func() { gpio.Run(ctx, a.light, a.watcher.press) })
 	running.Go(func() { a.reassure(ctx) })
@@ -128,7 +135,7 @@ func lockState(dir string) (*os.File, error) {
 
 // brief is the part of the status that takes no reading of /proc or /sys.
 func (a *app) brief() metrics.Status {
-	s := metrics.Status{Version: version.String(), Started: a.started, Board: a.board, Jobs: a.jobs.Status()}
+	s := metrics.Status{Version: a.version, Started: a.started, Board: a.board, Jobs: a.jobs.Status()}
 	if a.watcher != nil {
 		a.watcher.describe(&s)
 	}

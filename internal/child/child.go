@@ -62,8 +62,8 @@ func Start(ctx context.Context, role string) (*Process, error) {
 	}
 	defer replies.Close()
 
-	p := &Process{ctx: ctx, in: in, out: out, enc: gob.NewEncoder(in), exited: make(chan struct{})}
-	p.dec = gob.NewDecoder(patient{out})
+	p := &Process{ctx: ctx, in: in, out: out, enc: gob.NewEncoder(newPipe(in)), exited: make(chan struct{})}
+	p.dec = gob.NewDecoder(patient{newPipe(out)})
 	p.cmd = exec.CommandContext(ctx, argv[0], argv[1:]...)
 	if len(argv) == 1 {
 		p.cmd.Args[0] = "piwwbench-" + role
@@ -99,13 +99,13 @@ func Start(ctx context.Context, role string) (*Process, error) {
 
 // patient reads once more after a deadline has passed, because the deadline
 // also passes while the parent is suspended with the answer waiting.
-type patient struct{ *os.File }
+type patient struct{ pipe }
 
 func (f patient) Read(p []byte) (int, error) {
-	n, err := f.File.Read(p)
+	n, err := f.pipe.Read(p)
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		_ = f.SetReadDeadline(time.Now().Add(100 * time.Millisecond))
-		return f.File.Read(p)
+		_ = f.file.SetReadDeadline(time.Now().Add(100 * time.Millisecond))
+		return f.pipe.Read(p)
 	}
 	return n, err
 }

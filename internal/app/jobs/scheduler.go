@@ -111,13 +111,17 @@ func (s *Scheduler) enqueue(e *entry) {
 	}
 }
 
-// Run runs jobs until ctx ends. It calls pause before each, and resume after it.
+// Run runs jobs until ctx ends. It calls pause before a job, and resume once none is left.
 func (s *Scheduler) Run(ctx context.Context, pause, resume func()) {
 	s.update(func() {})
 	s.prune()
-	for ctx.Err() == nil {
+	for paused := false; ctx.Err() == nil; {
 		e, wait := s.next(time.Now())
 		if e == nil {
+			if paused {
+				resume()
+				paused = false
+			}
 			select {
 			case <-ctx.Done():
 			case <-s.wake:
@@ -125,10 +129,12 @@ func (s *Scheduler) Run(ctx context.Context, pause, resume func()) {
 			}
 			continue
 		}
-		pause()
+		if !paused {
+			pause()
+			paused = true
+		}
 		s.perform(ctx, e)
 		debug.FreeOSMemory()
-		resume()
 	}
 }
 
