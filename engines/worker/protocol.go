@@ -8,7 +8,8 @@ import (
 )
 
 // A worker gets one opening, and answers it with an opened. After an open it
-// answers each block with a processed, until its input is closed.
+// answers each block with a processed, until its input is closed. To measure
+// memory it first rehearses: it sends an empty opened, and takes a full block.
 
 type action int
 

@@ -9,7 +9,10 @@ static void unbuffer_stdout(void) { setvbuf(stdout, NULL, _IONBF, 0); }
 import "C"
 
 import (
+	"encoding/gob"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
@@ -40,8 +43,11 @@ func serve(parent *child.Parent) error {
 	var out processed
 	var meter *footprint.Meter
 	if request.MeasureMemory {
-		// The worker's own buffers are part of the baseline.
-		s.pending, in.PCM = make([]int16, 0, 2*audio.SampleRate), make([]byte, 0, 2*audio.SampleRate)
+		// The worker's own buffers and codecs are part of the baseline, and only use brings them into being.
+		s.pending = make([]int16, 0, 2*audio.SampleRate)
+		if err := errors.Join(parent.Encode(opened{}), parent.Decode(&in), gob.NewEncoder(io.Discard).Encode(&out)); err != nil {
+			return err
+		}
 		meter = footprint.Start()
 	}
 	var reply opened

@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/internal/child"
 	"github.com/piwwbench/piwwbench/internal/home"
@@ -90,7 +91,11 @@ func (e *Engine) begin(ctx context.Context, request opening) (*child.Process, op
 		return nil, reply, err
 	}
 	request.Engine, request.Config = e.Spec.Name, e.config
-	if err := e.exchange(p, request, &reply, &reply.Failure); err != nil {
+	err = e.exchange(p, request, &reply, &reply.Failure)
+	if err == nil && request.MeasureMemory {
+		err = e.exchange(p, block{PCM: make([]byte, 2*audio.SampleRate)}, &reply, &reply.Failure)
+	}
+	if err != nil {
 		return nil, reply, err
 	}
 	return p, reply, nil

@@ -39,6 +39,11 @@ func (o *observer) sample() {
 	if s.Celsius != nil && (e.PeakCelsius == nil || *s.Celsius > *e.PeakCelsius) {
 		e.PeakCelsius = s.Celsius
 	}
+	o.noteThrottles(s)
+}
+
+func (o *observer) noteThrottles(s board.Sensors) {
+	e := &o.seen
 	if s.Throttled != nil && e.Throttled == nil {
 		e.Throttled = []string{}
 	}
@@ -52,6 +57,8 @@ func (o *observer) sample() {
 }
 
 func (o *observer) finish() metrics.Environment {
+	// The clock is not read again: with the worker gone, it is an idle board's.
+	o.noteThrottles(o.board.Sense())
 	// The kernel counts in ticks of 10 ms, whose rounding must not pass for load in a short measurement.
 	const rounding = 0.03
 	o.seen.OtherCores = max(0, othersCPU()-o.others-rounding) / time.Since(o.started).Seconds()
