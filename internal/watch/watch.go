@@ -122,7 +122,8 @@ func (w *Watch) supply(ctx context.Context) error {
 	for wait := time.Second; ; wait = min(2*wait, 4*time.Second) {
 		before := w.position
 		err := w.read(ctx)
-		if ctx.Err() != nil || errors.Is(err, io.EOF) {
+		// A microphone has no end, whatever its error wraps.
+		if ctx.Err() != nil || errors.Is(err, io.EOF) && w.opts.Input.Source() == SourceReplay {
 			return nil
 		}
 		if w.position == 0 && !w.opts.Persist {
@@ -130,7 +131,7 @@ func (w *Watch) supply(ctx context.Context) error {
 		}
 		var news bool
 		w.update(func(in *metrics.Input) {
-			if news = in.Problem == ""; news {
+			if news = in.Problem == ""; in.Up {
 				in.Losses++
 			}
 			in.Up, in.Muted, in.Problem = false, false, err.Error()
@@ -158,7 +159,13 @@ func (w *Watch) read(ctx context.Context) error {
 			return err
 		}
 		if first {
-			w.update(func(in *metrics.Input) { in.Name, in.Up, in.Problem = stream.Name(), true, "" })
+			// Until a whole second has come, the level would be that of an earlier stream, or silence.
+			var level Level
+			level.Add(b.Samples)
+			w.update(func(in *metrics.Input) {
+				in.Name, in.Up, in.Problem = stream.Name(), true, ""
+				in.LevelDB, in.PeakDB, in.Muted = level.RMS(), level.Peak(), false
+			})
 			w.opts.Log.Info("listening", "input", stream.Name())
 		}
 		if w.opts.OnBlock != nil {
