@@ -12,6 +12,7 @@ import (
 	"io"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -24,15 +25,22 @@ type Document struct{ root *yaml.Node }
 
 // Decode fills out, a pointer to a struct whose fields all have yaml tags. Empty text leaves it as it is.
 func Decode(text []byte, out any) (Document, error) {
-	var doc, second yaml.Node
+	var doc yaml.Node
 	dec := yaml.NewDecoder(bytes.NewReader(text))
 	if err := dec.Decode(&doc); errors.Is(err, io.EOF) {
 		return Document{&doc}, nil
 	} else if err != nil {
 		return Document{}, plain(err)
 	}
-	if err := dec.Decode(&second); !errors.Is(err, io.EOF) && (err != nil || second.Content[0].Tag != "!!null") {
-		return Document{}, errors.New("there is more after the first YAML document")
+	for {
+		var next yaml.Node
+		err := dec.Decode(&next)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil || next.Content[0].Tag != "!!null" {
+			return Document{}, errors.New("there is more after the first YAML document")
+		}
 	}
 	root := doc.Content[0]
 	w := walker{seen: map[visit]bool{}}
@@ -46,8 +54,16 @@ func plain(err error) error {
 	if err == nil {
 		return nil
 	}
-	return errors.New(strings.NewReplacer("yaml: unmarshal errors:\n  ", "", "yaml: ", "").Replace(err.Error()))
+	return errors.New(rewording.Replace(err.Error()))
 }
+
+var rewording = strings.NewReplacer(
+	"yaml: unmarshal errors:\n  ", "",
+	"yaml: ", "",
+	// These are what "@daily" and "*/5 * * * *" give without their quotes.
+	"cannot start any token", "cannot start any token: put a value that starts with @ in quotes, and indent with spaces",
+	"did not find expected alphabetic or numeric character", "put a value that starts with * or & in quotes",
+)
 
 // Line follows keys and list indexes, and gives the line of the last that exists.
 func (d Document) Line(path ...any) int {
@@ -157,6 +173,8 @@ func fieldsOf(t reflect.Type) map[string]reflect.Type {
 	return fields
 }
 
+var leadingZeros = regexp.MustCompile(`^([-+]?)0+(\d+)$`)
+
 func (w *walker) scalar(node *yaml.Node, t reflect.Type, name string) {
 	want := "text"
 	switch zero := reflect.Zero(t); {
@@ -172,12 +190,14 @@ func (w *walker) scalar(node *yaml.Node, t reflect.Type, name string) {
 	// Templates quote everything. Reading such a value as if it were bare is no guess.
 	if node.Kind == yaml.ScalarNode && t.Kind() != reflect.String {
 		node.Tag, node.Style = "", 0
+		// The library would read 010 as octal.
+		node.Value = leadingZeros.ReplaceAllString(node.Value, "$1$2")
 	}
 	switch {
 	case node.Kind != yaml.ScalarNode:
 		w.fail(node, "%s must be %s; put a value that holds \": \" in quotes", name, want)
-	// The library would cut 1.5 down to 1.
-	case node.Decode(reflect.New(t).Interface()) != nil, want == "a whole number" && node.ShortTag() != "!!int":
+	// The library would read "" as zero, and cut 1.5 down to 1.
+	case node.Decode(reflect.New(t).Interface()) != nil, node.ShortTag() == "!!null", want == "a whole number" && node.ShortTag() != "!!int":
 		w.fail(node, "%s must be %s, not %q", name, want, node.Value)
 	}
 }

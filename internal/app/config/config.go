@@ -3,10 +3,13 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/robfig/cron/v3"
@@ -86,7 +89,7 @@ type Size uint64
 func (s *Size) UnmarshalYAML(node *yaml.Node) error {
 	n, err := humanize.ParseBytes(node.Value)
 	// The library drops commas, and would read 1,5GB as 15 GB.
-	if err != nil || n < 1e6 || strings.Contains(node.Value, ",") {
+	if err != nil || n < 1e6 || n > math.MaxInt64 || strings.Contains(node.Value, ",") {
 		return fmt.Errorf("line %d: %q is not a size of at least 1MB, such as 500MB or 1.5GB", node.Line, node.Value)
 	}
 	*s = Size(n)
@@ -104,6 +107,17 @@ func (s *Schedule) UnmarshalYAML(node *yaml.Node) (err error) {
 			err = fmt.Errorf(`line %d: %q is not a schedule such as "30 3 * * *", "@daily" or "@every 6h": %v`, node.Line, node.Value, cmp.Or[any](err, p))
 		}
 	}()
-	s.Schedule, err = cron.ParseStandard(node.Value)
-	return err
+	if s.Schedule, err = cron.ParseStandard(node.Value); err != nil {
+		return err
+	}
+	// The parser takes both 31 February and "@every -1h", which it would run every second.
+	if s.Next(time.Now()).IsZero() {
+		return errors.New("there is no such day")
+	}
+	if _, every, ok := strings.Cut(node.Value, "@every "); ok {
+		if d, _ := time.ParseDuration(every); d < time.Second {
+			return errors.New("the interval is under a second")
+		}
+	}
+	return nil
 }

@@ -52,10 +52,11 @@ func Load(path string) (*Config, error) {
 
 // Parse reads a configuration whose relative paths start at dir.
 func Parse(text []byte, dir string) (*Config, error) {
-	var version struct{ Format int }
-	// A newer format is the better explanation of a key that is unknown.
-	if _ = yaml.NewDecoder(bytes.NewReader(text)).Decode(&version); version.Format > Format {
-		return nil, fmt.Errorf("format %d is from a newer piwwbench; this one reads up to format %d", version.Format, Format)
+	// A newer format is the better explanation of a key that is unknown. It is read as text, since it may be quoted.
+	var version struct{ Format string }
+	_ = yaml.NewDecoder(bytes.NewReader(text)).Decode(&version)
+	if n, _ := strconv.ParseInt(version.Format, 0, 64); n > Format {
+		return nil, fmt.Errorf("format %d is from a newer piwwbench; this one reads up to format %d", n, Format)
 	}
 	c := &Config{}
 	doc, err := strictyaml.Decode(text, c)
@@ -87,6 +88,9 @@ func (c *Config) check(doc strictyaml.Document) error {
 	}
 	if c.Watch == nil && len(c.Jobs) == 0 {
 		return errors.New("there is neither a watch nor a job, so there is nothing to do")
+	}
+	if c.Format < 0 || c.Format > Format {
+		fail(fmt.Errorf("there is no format %d; this piwwbench reads up to format %d", c.Format, Format), "format")
 	}
 	if address := c.Web.ListenAddress; address != "" {
 		fail(CheckAddress(address), "web", "listen_address")

@@ -1,0 +1,123 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	_ "github.com/piwwbench/piwwbench/engines/all"
+	"github.com/piwwbench/piwwbench/internal/job"
+)
+
+const formatOne = "testdata/format-1.yml"
+
+func TestFormatOneLoads(t *testing.T) {
+	got, err := Load(formatOne)
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir, _ := filepath.Abs("testdata")
+	want := &Config{
+		Format: 1, StateDir: dir + "/state", MaxRunsSize: 1.5e9,
+		Web: Web{ListenAddress: "127.0.0.1:9000", ConfigFile: dir + "/web.yml"},
+		Watch: &Watch{SaveDetections: 20, Watch: job.Watch{
+			Keyword: "alexa", Engines: []string{"snowboy:model=" + dir + "/models/alexa.umdl,setting=0.5", "porcupine"},
+			Microphone: job.Device{Device: "respeaker", Backend: "alsa", Channel: 2, Rate: 48000}, EngineTimeout: 10 * time.Second,
+		}},
+		Jobs: []Job{
+			{Name: "nightly", Bench: &job.Bench{
+				Keyword: "alexa", Positives: []string{dir + "/data/alexa"}, Background: []string{dir + "/data/speech", "/srv/podcasts"},
+				Noise: []string{dir + "/data/noise"}, SNRs: []float64{10, 0}, Engines: []string{"pocketsphinx"}, MaxSettings: 3,
+				Targets: []float64{0.5, 1}, Seed: 7, Tail: 1500 * time.Millisecond, Jobs: 2, EngineTimeout: time.Minute,
+				NoProfile: true, Acoustic: true, Speaker: "headphones", Microphone: job.Device{Device: "usb"},
+			}},
+			{Name: "cost", Profile: &job.Profile{
+				Keyword: "jarvis", Engines: []string{"porcupine"}, Audio: []string{dir + "/data/speech"},
+				Length: 20 * time.Second, Runs: 3, Paced: true, EngineTimeout: 5 * time.Second,
+			}},
+		},
+		GPIO: GPIO{LED: "GPIO17", Detection: "GPIO27", Button: "GPIO22"},
+	}
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreTypes(Schedule{})); diff != "" {
+		t.Error(diff)
+	}
+	noon := time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
+	for i, want := range []time.Duration{15*time.Hour + 30*time.Minute, 6 * time.Hour} {
+		if wait := got.Jobs[i].Schedule.Next(noon).Sub(noon); wait != want {
+			t.Errorf("%s is due %v after noon", got.Jobs[i].Name, wait)
+		}
+	}
+}
+
+func TestDefaults(t *testing.T) {
+	t.Setenv("STATE_DIRECTORY", "/var/lib/a:/var/lib/b")
+	c, err := Parse([]byte(`watch: {replay: ["@sample", ../clips]}`), "/etc/x")
+	if err != nil || c.StateDir != "/var/lib/a" || c.Web.ListenAddress != "127.0.0.1:9874" || c.MaxRunsSize != 500e6 ||
+		c.Watch.SaveDetections != 0 || !cmp.Equal(c.Watch.Replay, []string{"@sample", "/etc/clips"}) {
+		t.Errorf("got %+v, %v", c, err)
+	}
+}
+
+var refused = map[string]string{
+	"":                                       "nothing to do",
+	"format: 2\nnovelty: 1":                  "format 2 is from a newer piwwbench",
+	"format: '2'\nwatch:":                    "format 2 is from a newer piwwbench",
+	"format: -1\nwatch:":                     "line 1: there is no format -1",
+	"watch:\n  keywrod: a":                   `line 2: unknown key "keywrod" in watch`,
+	"watch:\n  microphone:\n    rate: fast":  "line 3: rate must be a whole number",
+	"watch:\n  engines:\n  - snowboy\n  - x": "line 4: unknown engine",
+	"watch:\n  save_detections: -1":          "line 2: save_detections",
+	"watch:\nweb:\n  listen_address: 9874":   `line 3: "9874" is not an address`,
+	"watch:\nmax_runs_size: 1,5GB":           `line 2: "1,5GB" is not a size`,
+	"watch:\nmax_runs_size: 500":             `line 2: "500" is not a size`,
+	"watch:\nmax_runs_size: 10EB":            `line 2: "10EB" is not a size`,
+	"jobs:\n- {name: ../a, bench: }":         "line 2: a job needs a name",
+	"jobs:\n- name: a":                       "line 2: job \"a\" needs either",
+	"jobs:\n- {name: a, bench: , profile: }": "line 2: job \"a\" needs either",
+	"jobs:\n- schedule: nightly":             `line 2: "nightly" is not a schedule`,
+	"jobs:\n- schedule: TZ=UTC":              `line 2: "TZ=UTC" is not a schedule`,
+	"jobs:\n- schedule: 0 0 31 2 *":          "no such day",
+	"jobs:\n- schedule: '@every -1h'":        "under a second",
+
+	"jobs:\n- {name: a, bench: }\n- {name: a, bench: }": "line 3: two jobs",
+	"jobs:\n- {name: a, bench: }\ngpio: {button: x}":    "line 3: a detection pin or a button needs a watch",
+}
+
+func TestRefuses(t *testing.T) {
+	for text, want := range refused {
+		if _, err := Parse([]byte(text), "/"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	whole, err := os.ReadFile(formatOne)
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(string(whole))
+	f.Add("jobs: [&j {name: a, bench: &b {snr: &n 1}}, {<<: *j, name: b}]\nwatch: {keyword: *n}")
+	for text := range refused {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		c, err := Parse([]byte(text), "/etc")
+		if err != nil {
+			return
+		}
+		if c.Format > Format || !filepath.IsAbs(c.StateDir) && c.StateDir != job.Sample || int64(c.MaxRunsSize) < 1e6 || CheckAddress(c.Web.ListenAddress) != nil {
+			t.Errorf("accepted %+v", c)
+		}
+		for _, j := range c.Jobs {
+			if !filepath.IsLocal(j.Name) || (j.Bench == nil) == (j.Profile == nil) {
+				t.Errorf("accepted %+v", j)
+			}
+		}
+	})
+}
