@@ -25,7 +25,7 @@ func TestBenchPassesEverythingOn(t *testing.T) {
 	want := bench.Options{
 		Keyword: "word", Corpus: corpus.Options{Seed: 7, Tail: time.Second}, SNRs: []float64{5},
 		Engines: []engines.Spec{{Name: "template", Settings: []float64{0.5}}}, MaxSettings: 3, Targets: []float64{2}, Jobs: 4,
-		Worker: worker.Options{Timeout: time.Hour},
+		Worker: worker.Options{Timeout: time.Hour}, Profile: true,
 	}
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(corpus.Options{}, "Positives", "Background", "Noise")); err != nil || diff != "" {
 		t.Fatalf("%v\n%s", err, diff)

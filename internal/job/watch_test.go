@@ -1,0 +1,35 @@
+package job_test
+
+import (
+	"log/slog"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/internal/job"
+)
+
+var quiet = slog.New(slog.DiscardHandler)
+
+func TestWatchRefuses(t *testing.T) {
+	for want, w := range map[string]job.Watch{
+		"only a replay can be unpaced": {Unpaced: true},
+		"not both":                     {Replay: []string{job.Sample}, Microphone: job.Device{Channel: 2}},
+		"no WAV or FLAC files":         {Replay: []string{t.TempDir()}},
+		"unknown engine":               {Engines: []string{"kaldi"}},
+	} {
+		if _, _, err := w.Options(t.Context(), true, quiet); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestProfilePassesEverythingOn(t *testing.T) {
+	got, err := job.Profile{Engines: []string{"template"}, Length: 2 * time.Second, Runs: 7, Paced: true, EngineTimeout: time.Hour}.Options(quiet)
+	samples := len(got.Audio.Samples)
+	if got.Audio.Samples = nil; err != nil || samples != 2*audio.SampleRate || got.Keyword != "alexa" || got.Runs != 7 || !got.Paced ||
+		got.Worker.Timeout != time.Hour || len(got.Engines) != 1 {
+		t.Errorf("got %d samples, %+v, %v", samples, got, err)
+	}
+}
