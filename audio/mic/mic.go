@@ -41,7 +41,8 @@ type Options struct {
 	Backend string
 	// Channel is the channel to capture, from 1. It is the first when zero.
 	Channel int
-	// Rate is the sample rate to ask the device for. It is the device's own when zero.
+	// Rate is the sample rate to ask the device for. It is the device's own
+	// when zero, and a PulseAudio speaker ignores it.
 	Rate int
 }
 

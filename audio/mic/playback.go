@@ -17,11 +17,17 @@ func (s *system) play(parent *child.Parent, opts Options) error {
 		return err
 	}
 	queue, played := make(chan []float32, queueBlocks), make(chan struct{})
-	device, err := s.open(d, opts.Rate, 0, s.player(queue, played))
+	rate, channels := opts.Rate, 0
+	if d.Backend == pulse {
+		// miniaudio starts a stream with one write of at most 64 KB, and the server waits
+		// for a whole period before it plays or asks for more. So the server converts.
+		rate, channels = audio.SampleRate, 1
+	}
+	device, err := s.open(d, rate, channels, s.player(queue, played))
 	if err != nil {
 		return err
 	}
-	rate := int(device.SampleRate())
+	rate = int(device.SampleRate())
 	resampler := resample.New(audio.SampleRate, rate)
 	for reply := (message{Devices: []Device{d}}); ; reply = (message{Gaps: int(s.gaps.Swap(0))}) {
 		var m message

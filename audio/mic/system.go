@@ -53,7 +53,7 @@ func serve(parent *child.Parent) error {
 	var err error
 	switch r.Action {
 	case actionList:
-		err = parent.Encode(message{Devices: slices.DeleteFunc(s.devices, isNull)})
+		err = parent.Encode(message{Devices: slices.DeleteFunc(slices.Clone(s.devices), s.isNothing)})
 	case actionCapture:
 		err = s.capture(parent, r)
 	case actionPlay:
@@ -110,11 +110,22 @@ func (s *system) list(backend string, deviceType malgo.DeviceType) ([]Device, er
 		d.Name = strings.Join(strings.Fields(d.Name), " ")
 		devices, hasDefault = append(devices, d), hasDefault || d.Default
 	}
-	// ALSA's default need not be listed. With nothing listed there is nothing behind it.
-	if backend == alsa && !hasDefault && slices.ContainsFunc(devices, func(d Device) bool { return !isNull(d) }) {
+	// ALSA's default need not be listed.
+	if backend == alsa && !hasDefault {
 		devices = append(devices, Device{Backend: alsa, ID: "default", Name: "ALSA's default", Speaker: deviceType == malgo.Playback, Default: true})
 	}
 	return devices, err
+}
+
+// isNothing recognises a null device, and an ALSA default with nothing behind
+// it. One that stands alone may still be a plugin, which only opening it shows.
+func (s *system) isNothing(d Device) bool {
+	sibling := func(o Device) bool { return o != d && o.Backend == alsa && o.Speaker == d.Speaker && !isNull(o) }
+	if d.Backend != alsa || d.ID != "default" || slices.ContainsFunc(s.devices, sibling) {
+		return isNull(d)
+	}
+	_, err := s.open(d, 0, 0, nil)
+	return err != nil
 }
 
 // open opens a device for float samples at its own rate, which is not started
