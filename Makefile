@@ -13,8 +13,10 @@ TEST_ENV := PIWWBENCH_HOME=$(CURDIR)/build/home
 # The race detector does not run on 32-bit ARM or on the 39-bit address space of a Pi's kernel.
 RACE = $(if $(filter amd64,$(shell go env GOARCH)),-race)
 CONCURRENT := ./engines/worker/... ./harness/... ./internal/child/...
+# Tests that play audio mostly wait, so more run at once than there are cores.
+REAL_TIME_TESTS := 6
 
-.PHONY: run build engines test test-engines test-system acceptance benchmarks lint cross clean
+.PHONY: run build engines test test-engines test-system test-pi acceptance benchmarks lint cross clean
 
 ## run: benchmark every engine that can be installed on the embedded sample
 run: engines
@@ -39,12 +41,18 @@ test: test-engines
 	$(TEST_ENV) go test ./...
 	$(if $(RACE),$(TEST_ENV) go test $(RACE) $(CONCURRENT))
 
-## test-system: both ARM builds under qemu-user, and the report in a browser
-test-system: test-engines cross $(ARM:%=build/sysroot-%/.done)
-	@$(NEED) qemu-arm=qemu-user chromium=chromium
+## test-system: both ARM builds under qemu-user, a virtual microphone, Prometheus and a browser
+test-system: test-engines cross $(ARM:%=build/sysroot-%/.done) build/prometheus/.done
+	@$(NEED) qemu-arm=qemu-user chromium=chromium pulseaudio=pulseaudio pactl=pulseaudio-utils libasound2-plugins
 	$(TEST_ENV) bin/piwwbench engines install --arch arm snowboy porcupine
 	$(TEST_ENV) bin/piwwbench engines install --arch arm64 snowboy
-	$(TEST_ENV) go test -tags system -count=1 -timeout 30m ./internal/systemtest/
+	$(TEST_ENV) go test -tags system -count=1 -parallel $(REAL_TIME_TESTS) -timeout 30m ./internal/systemtest/
+
+## test-pi: GPIO and a kernel sound card on QEMU's Raspberry Pi 3; slow, and not in CI
+test-pi: build/pi/.done
+	@$(NEED) qemu-system-aarch64=qemu-system-arm cpio=cpio sox=sox
+	cross/build.sh arm64
+	cross/pi/test.sh build/pi bin/linux-arm64/piwwbench
 
 ## acceptance: whole-dataset checks, which take over an hour; needs PIWWBENCH_TEST_DATA
 acceptance: test-engines
@@ -59,7 +67,7 @@ lint:
 	@$(NEED) gcc=gcc libc6-dev shellcheck=shellcheck
 	go vet -tags system,acceptance ./...
 	internal/scripts/golangci-lint.sh run ./...
-	shellcheck -x .ci/run cross/*.sh internal/*/*.sh
+	shellcheck -x .ci/run cross/*.sh cross/pi/*.sh internal/*/*.sh
 
 ## cross: bin/linux-arm64/piwwbench and bin/linux-arm/piwwbench
 cross:
@@ -67,6 +75,15 @@ cross:
 
 build/sysroot-%/.done: cross/sysroot.sh
 	cross/sysroot.sh $* $(@D)
+	touch $@
+
+build/pi/.done: cross/pi/fetch.sh
+	cross/pi/fetch.sh $(@D)
+	touch $@
+
+# Unpacked and not installed, because the package would start a service.
+build/prometheus/.done:
+	cross/unpack.sh $$(dpkg --print-architecture) $(@D) prometheus
 	touch $@
 
 clean:

@@ -4,6 +4,7 @@ package systemtest
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -52,10 +53,37 @@ func evaluate[T any](p tab, expression string) T {
 	return v
 }
 
+func (p tab) wantText(texts ...string) {
+	p.t.Helper()
+	shown := evaluate[string](p, "document.body.innerText")
+	for _, want := range texts {
+		if !strings.Contains(shown, want) {
+			p.t.Errorf("the page does not show %q:\n%s", want, shown)
+		}
+	}
+}
+
+var widths = []int64{1280, 360}
+
+// photograph keeps screenshots in $PIWWBENCH_TEST_SCREENSHOTS, if that is set.
+func (p tab) photograph(name string) {
+	dir := os.Getenv("PIWWBENCH_TEST_SCREENSHOTS")
+	if dir == "" {
+		return
+	}
+	check(p.t, os.MkdirAll(dir, 0o755))
+	for _, width := range widths {
+		p.do(chromedp.EmulateViewport(width, 800))
+		image, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
+		check(p.t, err)
+		writeFile(p.t, filepath.Join(dir, fmt.Sprintf("%s-%d.png", name, width)), string(image))
+	}
+}
+
 // fits checks that the page needs no sideways scrolling on a desktop or a phone.
 func (p tab) fits() {
 	p.t.Helper()
-	for _, width := range []int64{1280, 360} {
+	for _, width := range widths {
 		p.do(chromedp.EmulateViewport(width, 800))
 		if got := evaluate[int64](p, "document.documentElement.scrollWidth"); got > width {
 			p.t.Errorf("the page is %d wide in a window of %d", got, width)
@@ -68,12 +96,7 @@ func TestReportInABrowser(t *testing.T) {
 	const label = "<img src=x>"
 	native(t).run(t, "bench", "--out", out, "--engine", "porcupine:setting=0.3/0.7", "--engine", "template:label="+label)
 	page := browse(t, "file://"+filepath.Join(out, "report.html"))
-	text := evaluate[string](page, "document.body.innerText")
-	for _, want := range []string{"synthetic", "baseline", "porcupine", label, "noisy-10db"} {
-		if !strings.Contains(text, want) {
-			t.Errorf("the page does not show %q", want)
-		}
-	}
+	page.wantText("synthetic", "baseline", "porcupine", label, "noisy-10db")
 	if n := evaluate[int](page, `[...document.querySelectorAll("figure svg")].filter(s => s.getBoundingClientRect().height > 150).length`); n != 2 {
 		t.Errorf("%d plots are drawn, want clean and noisy", n)
 	}
