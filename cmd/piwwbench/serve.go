@@ -50,7 +50,7 @@ docs/serve.md describes the file.`,
 			}
 			err = app.Serve(cmd.Context(), c, slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: least})))
 			if cmd.Context().Err() != nil {
-				return nil // told to stop, perhaps while still starting
+				return nil //nolint:nilerr // told to stop, perhaps while still starting
 			}
 			return err
 		},

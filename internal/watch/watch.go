@@ -124,7 +124,7 @@ func (w *Watch) supply(ctx context.Context) error {
 		err := w.read(ctx)
 		// A microphone has no end, whatever its error wraps.
 		if ctx.Err() != nil || errors.Is(err, io.EOF) && w.opts.Input.Source() == SourceReplay {
-			return nil
+			return nil //nolint:nilerr // both are how a watch ends
 		}
 		if w.position == 0 && !w.opts.Persist {
 			return err

@@ -143,6 +143,6 @@ func svg(width, height vg.Length, paint func(draw.Canvas)) ([]byte, error) {
 	if _, err := canvas.WriteTo(&b); err != nil {
 		return nil, err
 	}
-	element := b.Bytes()[bytes.Index(b.Bytes(), []byte("<svg")):]
+	element := b.Bytes()[max(0, bytes.Index(b.Bytes(), []byte("<svg"))):]
 	return bytes.ReplaceAll(element, []byte("font-family:Liberation Sans"), []byte("font-family:Liberation Sans,Arial,sans-serif")), nil
 }
