@@ -44,7 +44,7 @@ func TestAcousticRunScoresLikeFiles(t *testing.T) {
 	t.Parallel()
 	s := pulseAudio(t, sink("speaker", "rate=48000", "channels=2"), sink("mic"))
 	// Left uncorrected, this delay would put most detections outside their windows.
-	s.connect("speaker", "mic", 2500*time.Millisecond)
+	s.connect("speaker", "mic", 2000*time.Millisecond)
 	files := decode[metrics.Results](t, native(t).run(t, benchArgs(t, 10, t.TempDir())...))[0]
 	room := decode[metrics.Results](t, s.with(native(t)).run(t, benchArgs(t, 10, t.TempDir(), "--acoustic", "--speaker", "speaker", "--device", "mic")...))[0]
 	if room.Options.Room == "" || room.Corpus.Keywords != 10 || len(room.Curves) != 2 {

@@ -85,6 +85,18 @@ func (s *sound) play(sink, file string, flags ...string) {
 	s.program("paplay").run(s.t, append(flags, "-d", sink, file)...)
 }
 
+// playUntil repeats a file until it has been heard, and returns how often it
+// was played. On a busy machine an engine loses audio.
+func (s *sound) playUntil(sink, file string, heard func() bool, flags ...string) (plays int) {
+	s.t.Helper()
+	await(s.t, "the word to be heard", func() bool {
+		s.play(sink, file, flags...)
+		plays++
+		return heard()
+	})
+	return plays
+}
+
 // sox makes a WAV file from inputs and effects.
 func sox(t *testing.T, inputs []string, effects ...string) string {
 	t.Helper()

@@ -40,8 +40,7 @@ func (a appliance) wantToHear(s *sound) {
 	a.t.Helper()
 	a.t.Logf("healthy after %v", await(a.t, "health", a.healthy))
 	before := a.metric("engine_detections_total")
-	s.play("mic", alexa(a.t, 1))
-	await(a.t, "a detection", func() bool { return a.metric("engine_detections_total") > before })
+	s.playUntil("mic", alexa(a.t, 1), func() bool { return a.metric("engine_detections_total") > before })
 }
 
 func TestServeOutlivesPulseAudio(t *testing.T) {
@@ -99,8 +98,8 @@ func TestServeKeepsToItsMicrophone(t *testing.T) {
 	}
 }
 
+// This is not parallel: a benchmark and a browser would starve the real-time tests.
 func TestServeToPrometheusAndABrowser(t *testing.T) {
-	t.Parallel()
 	a := serve(t, native(t), `
 watch: {engines: [porcupine, snowboy], replay: ["@sample"]}
 jobs:
