@@ -106,7 +106,7 @@ func BenchmarkServe(b *testing.B) {
 // if one did not stay flat.
 func BenchmarkServeForADay(b *testing.B) {
 	file := filepath.Join(b.TempDir(), "day.yml")
-	if err := os.WriteFile(file, []byte(`watch: {replay: "@sample", unpaced: true, engines: porcupine}`), 0o600); err != nil {
+	if err := os.WriteFile(file, []byte(`watch: {replay: "@sample", unpaced: true, engines: template}`), 0o600); err != nil {
 		b.Fatal(err)
 	}
 	for b.Loop() {

@@ -122,7 +122,12 @@ func (r *replay) Next() (Block, error) {
 			}
 			continue
 		}
-		samples, err := audio.Append(nil, r.source, mic.BlockLength)
+		// Small blocks are only for a short delay, and cost a round trip each.
+		length := mic.BlockLength
+		if r.Unpaced {
+			length = audio.SampleRate
+		}
+		samples, err := audio.Append(nil, r.source, length)
 		if err != nil {
 			r.skip(err)
 		}
