@@ -11,15 +11,13 @@ import (
 
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/internal/digest"
+	"github.com/piwwbench/piwwbench/internal/sphinx"
 )
 
 const (
-	// version is the only line of releases with this soname. The library has no call that tells.
+	// version is the only line of releases that Debian has. The library has no call that tells.
 	version     = "5prealpha"
-	soname      = "libpocketsphinx.so.3"
-	modelDir    = "/usr/share/pocketsphinx/model/en-us"
 	frameLength = 512
-	installHint = "run: sudo apt-get install libpocketsphinx3 pocketsphinx-en-us"
 )
 
 func init() {
@@ -44,7 +42,7 @@ func init() {
 }
 
 type setup struct {
-	lib            *library
+	lib            *sphinx.Library
 	model, dict    string
 	phrase         string
 	entries        []entry // the pronunciations of the phrase's words
@@ -53,8 +51,8 @@ type setup struct {
 
 func configure(c engines.Config) (*setup, error) {
 	s := &setup{
-		model:  cmp.Or(c.Options["model"], filepath.Join(modelDir, "en-us")),
-		dict:   cmp.Or(c.Options["dict"], filepath.Join(modelDir, "cmudict-en-us.dict")),
+		model:  cmp.Or(c.Options["model"], sphinx.Model),
+		dict:   cmp.Or(c.Options["dict"], sphinx.Dictionary),
 		phrase: strings.Join(strings.Fields(strings.ToLower(cmp.Or(c.Options["phrase"], c.Keyword))), " "),
 	}
 	size, err := c.Choice("dictionary", "phrase", "full")
@@ -62,14 +60,14 @@ func configure(c engines.Config) (*setup, error) {
 		return nil, err
 	}
 	s.fullDictionary = size == "full"
-	if s.lib, err = load(); err != nil {
-		return nil, fmt.Errorf("%w: %w; %s", engines.ErrNotInstalled, err, installHint)
+	if s.lib, err = sphinx.Load(); err != nil {
+		return nil, fmt.Errorf("%w: %w; %s", engines.ErrNotInstalled, err, sphinx.InstallHint)
 	}
 	for _, f := range [][2]string{{"model", filepath.Join(s.model, "mdef")}, {"dict", s.dict}} {
 		if _, err := os.Stat(f[1]); err != nil && c.Options[f[0]] != "" {
 			return nil, fmt.Errorf("%w: %s: %w", engines.ErrOption, f[0], err)
 		} else if err != nil {
-			return nil, fmt.Errorf("%w: %w; %s", engines.ErrNotInstalled, err, installHint)
+			return nil, fmt.Errorf("%w: %w; %s", engines.ErrNotInstalled, err, sphinx.InstallHint)
 		}
 	}
 	if phones := c.Options["phones"]; phones != "" {
@@ -102,7 +100,7 @@ func describe(c engines.Config) (engines.Info, error) {
 		pronunciations = append(pronunciations, e.word+" "+e.phones)
 	}
 	info.Options["phrase"], info.Options["pronunciations"] = s.phrase, strings.Join(pronunciations, "; ")
-	if info.Files, err = digest.Files(map[string]string{"library": s.lib.path}); err != nil {
+	if info.Files, err = digest.Files(map[string]string{"library": s.lib.Path}); err != nil {
 		return info, err
 	}
 	parts, err := os.ReadDir(s.model)
@@ -138,13 +136,13 @@ func open(c engines.Config, threshold float64) (engines.Engine, error) {
 		defer list.Close()
 		search, target = "-kws", pathOf(list)
 	}
-	d, err := s.lib.start(s.model, pathOf(dict), search, target, threshold)
+	d, err := s.lib.Start(s.model, pathOf(dict), search, target, threshold)
 	if err != nil {
 		return nil, err
 	}
 	// The library drops an entry with a phone that the model lacks, and then never fires.
 	for _, e := range s.entries {
-		if !d.knows(e.word) {
+		if !d.Knows(e.word) {
 			_ = d.Close()
 			return nil, fmt.Errorf("%w: the acoustic model lacks one of the phones %q", engines.ErrOption, e.phones)
 		}

@@ -28,7 +28,7 @@ import (
 	"unsafe"
 
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/engines/internal/dl"
+	"github.com/piwwbench/piwwbench/internal/dl"
 )
 
 type library struct {

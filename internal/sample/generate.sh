@@ -6,7 +6,7 @@ cd "$(dirname "$0")"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 rm -rf data
-mkdir -p data/{positives,background,noise,enroll}
+mkdir -p data/{positives,background,noise,enroll,listener}
 
 pack() { flac --silent --best --no-padding --no-seektable --output-name "data/$1.flac" "$work/out.wav"; }
 
@@ -56,6 +56,10 @@ Alex and I painted the fence last weekend.
 A lecture on glaciers starts at half past seven.
 The dog has buried another sock under the hedge.
 SENTENCES
+
+# For the listener scenarios.
+say listener/wake rms 115 "Alexa"
+say listener/command rms 110 "What time is it in London?"
 
 sox -R -D -n -r 16000 -c 1 -b 16 "$work/out.wav" synth 6 pinknoise gain -26
 pack noise/hiss

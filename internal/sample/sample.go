@@ -15,7 +15,7 @@ const Keyword = "alexa"
 //go:embed data
 var data embed.FS
 
-// Folder returns one of "positives", "background", "noise" and "enroll".
+// Folder returns one of "positives", "background", "noise", "enroll" and "listener".
 func Folder(name string) fs.FS {
 	sub, err := fs.Sub(data, "data/"+name)
 	if err != nil {

@@ -1,8 +1,9 @@
 // Package strictyaml decodes files that people write, with errors that name a line.
 //
 // It walks the document beside the Go type before the library decodes it, to
-// refuse unknown keys in the user's own words and to allow two shorthands: one
-// value where a list belongs, and a bare key for a section with no options.
+// refuse unknown keys in the user's own words and to allow three shorthands: one
+// value where a list belongs, a bare key for a section with no options, and a
+// bare value for a struct whose first field has the tag shorthand.
 package strictyaml
 
 import (
@@ -128,6 +129,10 @@ func (w *walker) walk(node *yaml.Node, t reflect.Type, name string) {
 			w.walk(item, t.Elem(), name)
 		}
 	case t.Kind() == reflect.Struct || t.Kind() == reflect.Map:
+		if t.Kind() == reflect.Struct && t.NumField() > 0 && t.Field(0).Tag.Get("shorthand") != "" && node.Kind == yaml.ScalarNode {
+			key, value := yaml.Node{Kind: yaml.ScalarNode, Value: t.Field(0).Tag.Get("yaml"), Line: node.Line}, *node
+			*node = yaml.Node{Kind: yaml.MappingNode, Tag: "!!map", Line: value.Line, Anchor: value.Anchor, Content: []*yaml.Node{&key, &value}}
+		}
 		w.mapping(node, t, name)
 	default:
 		w.scalar(node, t, name)

@@ -1,4 +1,5 @@
-package pocketsphinx
+// Package sphinx calls Debian's PocketSphinx library, which it loads at run time.
+package sphinx
 
 /*
 #include <stdint.h>
@@ -46,6 +47,15 @@ static int sphinx_process(sphinx *s, void *decoder, const int16_t *frame, size_t
 	return s->end(decoder) < 0 || s->start(decoder) < 0 ? -1 : 1;
 }
 
+// The whole utterance at once is normalised by its own mean, so earlier ones leave no trace.
+static const char *sphinx_transcribe(sphinx *s, void *decoder, const int16_t *samples, size_t n) {
+	if (s->process(decoder, samples, n, 0, 1) < 0 || s->end(decoder) < 0) return NULL;
+	const char *text = s->hypothesis(decoder, NULL);
+	return text ? text : "";
+}
+
+static int sphinx_restart(sphinx *s, void *decoder) { return s->start(decoder); }
+
 static void sphinx_free(sphinx *s, void *decoder) { s->free(decoder); }
 */
 import "C"
@@ -56,15 +66,28 @@ import (
 	"strconv"
 	"unsafe"
 
-	"github.com/piwwbench/piwwbench/engines/internal/dl"
+	"github.com/piwwbench/piwwbench/internal/dl"
 )
 
-type library struct {
+const (
+	soname = "libpocketsphinx.so.3"
+	// Model, Dictionary and LanguageModel are Debian's, for US English.
+	Model         = modelDir + "en-us"
+	Dictionary    = modelDir + "cmudict-en-us.dict"
+	LanguageModel = modelDir + "en-us.lm.bin"
+	modelDir      = "/usr/share/pocketsphinx/model/en-us/"
+	// InstallHint says how to get the library and those files.
+	InstallHint = "run: sudo apt-get install libpocketsphinx3 pocketsphinx-en-us"
+)
+
+// A Library is loaded, from Path.
+type Library struct {
 	calls *C.sphinx
-	path  string
+	Path  string
 }
 
-func load() (*library, error) {
+// Load loads the library.
+func Load() (*Library, error) {
 	l, err := dl.Open(soname)
 	if err != nil {
 		return nil, err
@@ -82,32 +105,35 @@ func load() (*library, error) {
 		look_up:     l.Need("ps_lookup_word"),
 		free:        l.Need("ps_free"),
 	}
-	return &library{calls, dl.FileOf(calls.init)}, l.Err()
+	return &Library{calls, dl.FileOf(calls.init)}, l.Err()
 }
 
-type decoder struct {
+// A Decoder follows one stream.
+type Decoder struct {
 	calls  *C.sphinx
 	handle unsafe.Pointer
 }
 
-// start searches for a "-keyphrase", or for those in a "-kws" file.
-func (l *library) start(model, dict, search, target string, threshold float64) (*decoder, error) {
+// Start searches for a "-keyphrase", for those in a "-kws" file, or by a "-lm" language model.
+func (l *Library) Start(model, dict, search, target string, threshold float64) (*Decoder, error) {
 	var s dl.Strings
 	defer s.Free()
 	handle := C.sphinx_start(l.calls, s.Add(model), s.Add(dict), s.Add(search), s.Add(target), s.Add(strconv.FormatFloat(threshold, 'g', -1, 64)))
 	if handle == nil {
 		return nil, fmt.Errorf("PocketSphinx could not load the acoustic model in %s", model)
 	}
-	return &decoder{l.calls, handle}, nil
+	return &Decoder{l.calls, handle}, nil
 }
 
-func (d *decoder) knows(word string) bool {
+// Knows reports whether a word is in the dictionary.
+func (d *Decoder) Knows(word string) bool {
 	var s dl.Strings
 	defer s.Free()
 	return C.sphinx_knows(d.calls, d.handle, s.Add(word)) != 0
 }
 
-func (d *decoder) Process(frame []int16) (float64, error) {
+// Process returns 1 when a keyword search has a hit.
+func (d *Decoder) Process(frame []int16) (float64, error) {
 	hit := C.sphinx_process(d.calls, d.handle, (*C.int16_t)(&frame[0]), C.size_t(len(frame)))
 	if hit < 0 {
 		return 0, errors.New("PocketSphinx failed to process a frame")
@@ -115,7 +141,18 @@ func (d *decoder) Process(frame []int16) (float64, error) {
 	return float64(hit), nil
 }
 
-func (d *decoder) Close() error {
+// Transcribe decodes one utterance, which must not be empty.
+func (d *Decoder) Transcribe(samples []int16) (string, error) {
+	found := C.sphinx_transcribe(d.calls, d.handle, (*C.int16_t)(&samples[0]), C.size_t(len(samples)))
+	text := C.GoString(found)
+	if found == nil || C.sphinx_restart(d.calls, d.handle) < 0 {
+		return "", errors.New("PocketSphinx failed to decode an utterance")
+	}
+	return text, nil
+}
+
+// Close frees the decoder.
+func (d *Decoder) Close() error {
 	C.sphinx_free(d.calls, d.handle)
 	return nil
 }

@@ -1,0 +1,149 @@
+package listener
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"github.com/piwwbench/piwwbench/internal/strictyaml"
+)
+
+// Config holds the loops' timers and modes, under upstream's names. Times are
+// in seconds. Start from [DefaultConfig].
+type Config struct {
+	Lang             string  `json:"lang"`
+	ConfirmListening bool    `json:"confirm_listening"`
+	RecordingTimeout float64 `json:"recording_timeout"`
+	// RecordingTimeoutWithSilence is the time allowed for speech to start.
+	RecordingTimeoutWithSilence float64 `json:"recording_timeout_with_silence"`
+	MuteDuringOutput            bool    `json:"mute_during_output"`
+
+	// For dinkum.
+	SpeechBegin             float64  `json:"speech_begin"`
+	SilenceEnd              float64  `json:"silence_end"`
+	RecordingModeMaxSilence float64  `json:"recording_mode_max_silence_seconds"`
+	UtteranceChunksToRewind int      `json:"utterance_chunks_to_rewind"`
+	WakeWordChunksToSave    int      `json:"wakeword_chunks_to_save"`
+	InstantListen           bool     `json:"instant_listen"`
+	SoundSeconds            float64  `json:"sound_seconds"`
+	ContinuousListen        bool     `json:"continuous_listen"`
+	HybridListen            bool     `json:"hybrid_listen"`
+	VADPreWake              bool     `json:"vad_pre_wake_enabled"`
+	FakeBargeIn             bool     `json:"fake_barge_in"`
+	BargeInVolume           float64  `json:"barge_in_volume"`
+	RemoveSilence           bool     `json:"remove_silence"`
+	MinSTTConfidence        float64  `json:"min_stt_confidence"`
+	MaxTranscripts          int      `json:"max_transcripts"`
+	FilterHallucinations    bool     `json:"filter_hallucinations"`
+	Hallucinations          []string `json:"hallucination_list"`
+	NativeSources           []string `json:"native_sources"`
+
+	// For the simple listener.
+	MaxSilenceSeconds float64 `json:"max_silence_seconds"`
+	MinSpeechSeconds  float64 `json:"min_speech_seconds"`
+	MaxSpeechSeconds  float64 `json:"max_speech_seconds"`
+
+	// For the classic listener.
+	Multiplier  float64 `json:"multiplier"`
+	EnergyRatio float64 `json:"energy_ratio"`
+
+	// Bare leaves out the service around the loop, as ovoscope's harnesses do:
+	// no sounds, volume changes, cleaning of text or handling of bus messages.
+	Bare bool `json:"-"`
+}
+
+// DefaultConfig is what OpenVoiceOS ships.
+func DefaultConfig() Config {
+	return Config{
+		Lang: "en-US", ConfirmListening: true, RecordingTimeout: 10, RecordingTimeoutWithSilence: 3,
+		SpeechBegin: 0.3, SilenceEnd: 0.7, RecordingModeMaxSilence: 30, UtteranceChunksToRewind: 2, WakeWordChunksToSave: 15,
+		InstantListen: true, SoundSeconds: 0.3484583333333333, FakeBargeIn: true, BargeInVolume: 30, RemoveSilence: true,
+		MinSTTConfidence: 0.6, MaxTranscripts: 1, FilterHallucinations: true,
+		Hallucinations:    []string{"thanks for watching!", "thank you for watching!", "so", "beep!"},
+		NativeSources:     []string{"debug_cli", "audio", "mycroft-gui"},
+		MaxSilenceSeconds: 1.5, MinSpeechSeconds: 1, MaxSpeechSeconds: 8,
+		Multiplier: 1, EnergyRatio: 1.5,
+	}
+}
+
+// fields maps upstream's names to c's fields.
+func (c *Config) fields() map[string]reflect.Value {
+	fields := map[string]reflect.Value{}
+	for f, v := range reflect.ValueOf(c).Elem().Fields() {
+		if key := f.Tag.Get("json"); key != "-" {
+			fields[key] = v
+		}
+	}
+	return fields
+}
+
+// Set changes one setting, given by upstream's name and as JSON or YAML would decode it.
+func (c *Config) Set(key string, value any) error {
+	field, known := c.fields()[key]
+	if !known {
+		return fmt.Errorf("there is no listener setting %q: docs/listeners.md lists them", key)
+	}
+	fresh := reflect.New(field.Type())
+	text, err := json.Marshal(value)
+	if err != nil || value == nil || json.Unmarshal(text, fresh.Interface()) != nil {
+		want := map[reflect.Kind]string{
+			reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.Float64: "a number", reflect.String: "text", reflect.Slice: "a list of texts",
+		}
+		return fmt.Errorf("%s must be %s, not %s", key, want[field.Kind()], text)
+	}
+	if v := fresh.Elem(); v.CanFloat() && (v.Float() < 0 || v.Float() > 86400) || v.CanInt() && (v.Int() < 0 || v.Int() > 1000) {
+		return fmt.Errorf("%s of %s is out of range", key, text)
+	}
+	field.Set(fresh.Elem())
+	return nil
+}
+
+// ReadMycroftConf overlays the settings in a device's mycroft.conf, which is
+// JSON with comments. Keys that the loops do not use are passed over.
+func (c *Config) ReadMycroftConf(path string) error {
+	text, err := strictyaml.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := c.overlay(string(text)); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func (c *Config) overlay(text string) error {
+	var lines []string
+	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+		// Upstream also takes whole lines that start with # for comments.
+		if strings.HasPrefix(strings.TrimSpace(line), "#") {
+			line = "\n"
+		}
+		lines = append(lines, line)
+	}
+	standard, err := hujson.Standardize([]byte(strings.Join(lines, "") + "\n"))
+	if err != nil {
+		return err
+	}
+	var top map[string]any
+	if json.Unmarshal(standard, &top) != nil {
+		return fmt.Errorf("it must hold a JSON object, not %.20q", strings.TrimSpace(string(standard)))
+	}
+	for key := range c.fields() {
+		section, _ := top["listener"].(map[string]any)
+		switch key {
+		case "lang", "confirm_listening", "filter_hallucinations", "hallucination_list":
+			section = top
+		case "native_sources":
+			section, _ = top["Audio"].(map[string]any)
+		}
+		if value := section[key]; value != nil {
+			if err := c.Set(key, value); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

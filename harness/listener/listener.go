@@ -1,0 +1,145 @@
+// Package listener holds ports of OpenVoiceOS's three listener loops.
+//
+// A loop reads chunks from a [Microphone], consults its other [Parts], and says
+// what happens on a bus. The ports exist to predict upstream, so they keep its
+// oddities, which docs/listeners.md lists. They run on audio time: a file goes
+// as fast as the CPU allows, and always gives the same messages.
+//
+// listenertest has mocks and assertions; vad, stt and wakeword have real parts.
+package listener
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/piwwbench/piwwbench/harness/bus"
+)
+
+// The kinds of listener.
+const (
+	KindDinkum  = "dinkum"
+	KindSimple  = "simple"
+	KindClassic = "classic"
+)
+
+// Kinds lists them.
+func Kinds() []string { return []string{KindDinkum, KindSimple, KindClassic} }
+
+// CheckKind refuses an unknown kind.
+func CheckKind(kind string) error {
+	if ChunkLength(kind) == 0 {
+		return fmt.Errorf("unknown listener %q: choose from %s", kind, strings.Join(Kinds(), ", "))
+	}
+	return nil
+}
+
+// ChunkLength is the number of samples that a kind of listener reads at a time on a device.
+func ChunkLength(kind string) int {
+	return map[string]int{KindDinkum: 2048, KindSimple: 2048, KindClassic: 1024}[kind]
+}
+
+// A Listener handles bus messages from when it is made until it is closed.
+type Listener interface {
+	// Run reads the microphone until it ends, which is not an error. A command
+	// that is under way then is left open.
+	Run(ctx context.Context) error
+	// State is upstream's name for what the loop is doing.
+	State() string
+	// Idle reports whether the loop is waiting for the wake word.
+	Idle() bool
+	// Seconds is the audio time: the end of the latest read. It may be called from a bus handler.
+	Seconds() float64
+	Close()
+}
+
+// New makes a listener of any kind.
+func New(kind string, c Config, p Parts, b bus.Bus) (Listener, error) {
+	switch kind {
+	case KindDinkum:
+		return erase(NewDinkum(c, p, b))
+	case KindSimple:
+		return erase(NewSimple(c, p, b))
+	case KindClassic:
+		l, err := NewClassic(c, p)
+		if err == nil {
+			l.Serve(b)
+		}
+		return erase(l, err)
+	}
+	return nil, CheckKind(kind)
+}
+
+func erase[L Listener](l L, err error) (Listener, error) {
+	if err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+// Parts are what a loop is plugged into. Only dinkum uses Verifiers and
+// FallbackSTT, and classic has no VAD.
+type Parts struct {
+	Microphone  Microphone
+	VAD         VAD
+	Hotwords    []Hotword
+	Verifiers   []Verifier
+	STT         STT
+	FallbackSTT STT
+	// OnRecording, if not nil, gets what dinkum's recording mode would have saved.
+	OnRecording func(name string, samples []int16)
+}
+
+func (p Parts) check(needVAD bool) error {
+	if p.Microphone == nil || p.Microphone.ChunkLength() < 1 || p.STT == nil || needVAD && p.VAD == nil {
+		return errors.New("a listener needs a microphone, an STT and, unless it is the classic one, a VAD")
+	}
+	for _, h := range p.Hotwords {
+		if h.Engine == nil {
+			return fmt.Errorf("the hotword %q has no engine", h.Name)
+		}
+	}
+	return nil
+}
+
+// A Microphone delivers 16 kHz audio.
+type Microphone interface {
+	// ChunkLength is the usual number of samples in a chunk. Every read counts for that much time.
+	ChunkLength() int
+	// ReadChunk returns a chunk that the caller may keep, nil when there is no
+	// audio just now, or io.EOF.
+	ReadChunk() ([]int16, error)
+}
+
+// A VAD tells speech from silence.
+type VAD interface {
+	Silent(chunk []int16) bool
+	Reset()
+}
+
+// A Hypothesis is one reading of what was said.
+type Hypothesis struct {
+	Text       string
+	Confidence float64
+}
+
+// An STT turns a command into text.
+type STT interface {
+	Transcribe(samples []int16, lang string) ([]Hypothesis, error)
+}
+
+// A StreamingSTT also gets the audio as it is recorded. Dinkum never trims silence for it.
+type StreamingSTT interface {
+	STT
+	StartStream()
+	Stream(chunk []int16)
+}
+
+// The classic listener tells these failures of an STT from the others.
+var (
+	// ErrOffline makes it send enclosure.notify.no_internet.
+	ErrOffline = errors.New("no connection to the STT service")
+	// ErrRequest makes it send nothing.
+	ErrRequest = errors.New("the STT service refused the request")
+)

@@ -1,0 +1,99 @@
+package listener
+
+import "github.com/piwwbench/piwwbench/harness/bus"
+
+const (
+	stateWaiting   = "waiting_wakeword"
+	stateInCommand = "in_command"
+)
+
+// Simple is a port of ovos-simple-listener 0.0.6. It handles no bus messages.
+// With no listen word, speech alone starts a command.
+type Simple struct {
+	loop
+	config Config
+	parts  Parts
+	word   hotwords
+	bus    bus.Bus
+
+	// voiced is the tally that starts a command when there is no listen word.
+	voiced float64
+	// silentSince is zero during speech.
+	started, silentSince, silence float64
+	command                       []int16
+}
+
+// NewSimple returns a loop that is waiting for the wake word.
+func NewSimple(c Config, p Parts, b bus.Bus) (*Simple, error) {
+	if err := p.check(true); err != nil {
+		return nil, err
+	}
+	s := &Simple{config: c, parts: p, word: hotwords(p.Hotwords).first(RoleListen), bus: b}
+	s.setUp(p.Microphone, stateWaiting, s.handleChunk)
+	return s, nil
+}
+
+// Idle implements [Listener].
+func (s *Simple) Idle() bool { return s.State() == stateWaiting }
+
+func (s *Simple) send(msgType string, data bus.Object) {
+	s.emit(s.bus, bus.Message{Type: msgType, Data: data})
+}
+
+func (s *Simple) handleChunk(chunk []int16) {
+	if s.Idle() && chunk != nil && s.activated(chunk) {
+		if !s.config.Bare {
+			s.send(playSound, bus.Object{"uri": "smd/start_listening.wav"}) // upstream's spelling
+		}
+		s.send(bus.WakeWord, nil)
+		s.send(bus.RecordBegin, nil)
+		s.started, s.silentSince, s.silence = s.now(), 0, 0
+		s.enter(stateInCommand)
+	}
+	if !s.Idle() {
+		s.record(chunk)
+	}
+}
+
+func (s *Simple) activated(chunk []int16) bool {
+	if s.word != nil {
+		return s.word.check(RoleListen, chunk) != nil
+	}
+	if s.parts.VAD.Silent(chunk) {
+		s.voiced = 0
+	} else {
+		s.voiced += s.dt + s.dt // upstream takes bytes for samples
+	}
+	return s.voiced >= 0.5
+}
+
+func (s *Simple) record(chunk []int16) {
+	now := s.now()
+	if s.silentSince != 0 {
+		s.silence = now - s.silentSince
+	}
+	if chunk != nil {
+		if !s.parts.VAD.Silent(chunk) {
+			s.silentSince, s.silence = 0, 0
+		} else if s.silentSince == 0 {
+			s.silentSince = now
+		}
+		s.command = keep(s.command, chunk)
+	}
+	length, c := now-s.started, &s.config
+	if length < c.MaxSpeechSeconds && (length < c.MinSpeechSeconds || s.silence < c.MaxSilenceSeconds) {
+		return
+	}
+	hypotheses, _ := transcribe(s.parts.STT, s.command, c.Lang)
+	switch {
+	case len(hypotheses) == 0:
+		return // the command stays open, and the next read tries again
+	case hypotheses[0].Text == "":
+		s.send(bus.Unknown, nil)
+	default:
+		s.send(bus.Utterance, bus.Object{"utterances": []string{unquote(hypotheses[0].Text)}, "lang": c.Lang})
+	}
+	s.command = nil
+	s.enter(stateWaiting)
+	s.send(bus.RecordEnd, nil)
+}

@@ -1,0 +1,86 @@
+// Package wakeword plugs the engines of package engines into a listener, as its
+// wake word or as a verifier. The program must call worker.Main.
+package wakeword
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/harness/listener"
+)
+
+// sameWord is the gap under which two firings are one word. An engine that
+// scores is still over its threshold when it next hears audio, after the
+// command. It hears nothing meanwhile, so a longer gap would lose real words.
+const sameWord = audio.SampleRate / 4
+
+// An Engine is a listener.WakeWordEngine that runs in a worker. It must be closed.
+type Engine struct {
+	label   string
+	session *worker.Session
+	// fresh is where in the fed audio a firing starts to be a new word.
+	fresh int64
+	found bool
+	cpu   time.Duration
+	err   error
+}
+
+// Start opens an engine at a setting.
+func Start(ctx context.Context, e *worker.Engine, setting float64) (*Engine, error) {
+	session, err := e.Start(ctx, setting)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", e.Label, err)
+	}
+	return &Engine{label: e.Label, session: session}, nil
+}
+
+// Update implements listener.WakeWordEngine.
+func (e *Engine) Update(chunk []int16) {
+	for block := range slices.Chunk(chunk, audio.SampleRate) {
+		if e.err != nil {
+			return
+		}
+		out, err := e.session.Feed(block)
+		if e.cpu += out.CPU; err != nil {
+			e.err = fmt.Errorf("%s: %w", e.label, err)
+		}
+		for _, step := range out.Steps {
+			e.found, e.fresh = e.found || step.End >= e.fresh, step.End+sameWord
+		}
+	}
+}
+
+// Found implements listener.WakeWordEngine.
+func (e *Engine) Found() bool {
+	defer e.Reset()
+	return e.found
+}
+
+// Reset forgets a hit. The engine keeps its memory of the audio.
+func (e *Engine) Reset() { e.found = false }
+
+// Err says why the engine stopped hearing. A listener takes that for silence,
+// so whoever draws conclusions from a run must check it.
+func (e *Engine) Err() error { return e.err }
+
+// CPU is the time spent inside the engine.
+func (e *Engine) CPU() time.Duration { return e.cpu }
+
+// Close ends the worker.
+func (e *Engine) Close() { e.session.Close() }
+
+// Verifier accepts a wake word when a fresh engine fires on its audio, with a
+// second of silence on both sides.
+func Verifier(ctx context.Context, e *worker.Engine, setting float64) listener.Verifier {
+	return listener.VerifierFunc(func(samples []int16) (bool, error) {
+		out, err := e.Run(ctx, setting, audio.Concat(audio.Silence(time.Second), audio.FromSamples(samples), audio.Silence(time.Second)))
+		if err != nil {
+			return false, fmt.Errorf("%s: %w", e.Label, err)
+		}
+		return len(out.Steps) > 0, nil
+	})
+}

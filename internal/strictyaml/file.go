@@ -1,0 +1,37 @@
+package strictyaml
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// ReadFile reads a file that a person wrote, and refuses one that is far too large for that.
+func ReadFile(path string) ([]byte, error) {
+	const limit = 1 << 20
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(f, limit+1))
+	if err == nil && len(text) > limit {
+		err = fmt.Errorf("%s is over the limit of 1 MiB", path)
+	}
+	return text, err
+}
+
+// CheckFormat refuses a file whose key format is above newest. That is the
+// better explanation of an unknown key, so it comes before Decode.
+func CheckFormat(text []byte, newest int64) error {
+	var version struct{ Format string } // it may be quoted
+	_ = yaml.NewDecoder(bytes.NewReader(text)).Decode(&version)
+	if n, _ := strconv.ParseInt(version.Format, 0, 64); n > newest {
+		return fmt.Errorf("format %d is from a newer piwwbench; this one reads up to format %d", n, newest)
+	}
+	return nil
+}
