@@ -31,6 +31,8 @@ type Results struct {
 	Curves   []Curve `json:"curves"`
 	RankedAt float64 `json:"ranked_at"`
 
+	// Openings are there for a run through listeners.
+	Openings []Opening `json:"openings,omitempty"`
 	// Profile is the cost of each engine, at its setting for RankedAt in clean audio. It may be nil.
 	Profile *Profile `json:"profile,omitempty"`
 

@@ -16,6 +16,8 @@ type Status struct {
 	// Confirmations are by engine, and nil without a button.
 	Confirmations map[string]Confirmations
 	Jobs          []Job
+	// Listeners are the one on the watch and the tap, if they are configured.
+	Listeners []Traffic
 }
 
 // Sensors are the board's readings. What the board does not report is nil.
@@ -30,7 +32,7 @@ type Sensors struct {
 // Job is the state of one configured job.
 type Job struct {
 	Name string `json:"name"`
-	// Kind is "bench" or "profile".
+	// Kind is "bench", "profile" or "check".
 	Kind string `json:"kind"`
 	// State is "idle", "queued" or "running", and Progress the share done while running.
 	State    string  `json:"state"`
@@ -42,10 +44,11 @@ type Job struct {
 	Seconds     float64   `json:"seconds"`
 	Error       string    `json:"error,omitempty"`
 	LastSuccess time.Time `json:"last_success,omitzero"`
-	// Run names the folder of the last results. Bench or Profile holds them; a benchmark has both.
+	// Run names the folder of the last results. Bench, Profile or Check holds them; a benchmark has a profile too.
 	Run     string   `json:"run,omitempty"`
 	Bench   *Results `json:"-"`
 	Profile *Profile `json:"-"`
+	Check   *Check   `json:"-"`
 }
 
 // The states of a job.
@@ -57,10 +60,15 @@ const (
 
 // Problems lists what keeps the appliance from listening. A failed job is not among them.
 func (s Status) Problems() []string {
-	if s.Watch == nil || s.Paused {
-		return nil
-	}
 	var problems []string
+	for _, t := range s.Listeners {
+		if t.Problem != "" && (!s.Paused || t.Source == "bus") {
+			problems = append(problems, t.Listener+" listener: "+t.Problem)
+		}
+	}
+	if s.Watch == nil || s.Paused {
+		return problems
+	}
 	if in := s.Watch.Input; in.Problem != "" {
 		problems = append(problems, s.Watch.Source+": "+in.Problem)
 	}

@@ -172,21 +172,26 @@ func (c *Capture) Next() (Block, error) {
 func (c *Capture) Close() { c.process.Stop() }
 
 // Play plays all of src and returns when the device has taken the last of it.
-// gaps is how often the device ran dry on the way.
-func Play(ctx context.Context, opts Options, src audio.Source) (gaps int, err error) {
+// gaps is how often the device ran dry on the way. started, if not nil, is
+// called as the sound begins.
+func Play(ctx context.Context, opts Options, src audio.Source, started func()) (gaps int, err error) {
 	p, _, err := start(ctx, request{Action: actionPlay, Options: opts})
 	if err != nil {
 		return 0, err
 	}
 	defer p.Stop()
 	var samples []int16
-	for {
+	for sent := 1; ; sent++ {
 		if samples, err = audio.Append(samples[:0], src, BlockLength); err != nil {
 			return gaps, err
 		}
 		// Each block is answered once there was room for it, and the empty one when all has been played.
 		if err := p.Send(message{PCM: pcm.Bytes(samples)}, quietLimit); err != nil {
 			return gaps, err
+		}
+		// The device starts on a full queue, or on all there is.
+		if started != nil && (sent == queueBlocks || sent < queueBlocks && len(samples) == 0) {
+			started()
 		}
 		m, err := receive(p, drainLimit)
 		if gaps += m.Gaps; err != nil || len(samples) == 0 {

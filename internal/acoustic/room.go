@@ -54,7 +54,7 @@ func (r *Room) Record(ctx context.Context, played audio.Source, length int64) ([
 	}()
 	go func() {
 		defer close(finished)
-		gaps, err := mic.Play(playing, r.Speaker, frame(played))
+		gaps, err := mic.Play(playing, r.Speaker, frame(played), nil)
 		if err != nil {
 			stop(fmt.Errorf("playing: %w", err))
 		} else if gaps > 0 {

@@ -30,6 +30,9 @@ func (c collector) Collect(ch chan<- prometheus.Metric) {
 	collectBoard(out, s)
 	collectWatch(out, s)
 	collectJobs(out, s.Jobs)
+	for _, t := range s.Listeners {
+		collectTraffic(out, t)
+	}
 }
 
 func collectBoard(out sink, s metrics.Status) {

@@ -16,6 +16,9 @@ func collectJobs(out sink, jobs []metrics.Job) {
 		if j.Bench != nil {
 			collectBench(out, j.Bench)
 		}
+		if j.Check != nil {
+			collectCheck(out, j.Check)
+		}
 		if j.Profile != nil {
 			profiles = append(profiles, j.Profile)
 		}

@@ -24,6 +24,8 @@ import (
 const (
 	ResultsFile = "results.json"
 	ProfileFile = "profile.json"
+	CheckFile   = "check.json"
+	JUnitFile   = "junit.xml"
 	PageFile    = "report.html"
 )
 
@@ -65,18 +67,26 @@ func WriteFolder(dir string, r *metrics.Results) error {
 
 // ReadProfile reads the profile in a folder.
 func ReadProfile(dir string) (*metrics.Profile, error) {
-	text, err := os.ReadFile(filepath.Join(dir, ProfileFile))
-	if err != nil {
+	var p metrics.Profile
+	if err := read(dir, ProfileFile, &p, &p.Format); err != nil {
 		return nil, err
 	}
-	var p metrics.Profile
-	if err = json.Unmarshal(text, &p); err == nil {
-		err = metrics.CheckFormat(p.Format)
+	return &p, nil
+}
+
+// read decodes a file into v, whose format field it then checks.
+func read(dir, name string, v any, format *int) error {
+	text, err := os.ReadFile(filepath.Join(dir, name))
+	if err != nil {
+		return err
+	}
+	if err = json.Unmarshal(text, v); err == nil {
+		err = metrics.CheckFormat(*format)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", filepath.Join(dir, ProfileFile), err)
+		return fmt.Errorf("%s: %w", filepath.Join(dir, name), err)
 	}
-	return &p, nil
+	return nil
 }
 
 // WriteProfile writes a profile and its page into a folder.

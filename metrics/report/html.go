@@ -32,6 +32,9 @@ var pages = sync.OnceValue(func() *template.Template {
 		"jobState":       jobState,
 		"when":           when,
 		"join":           strings.Join,
+		"checkSummary":   CheckSummary,
+		"scenarioDetail": scenarioDetail,
+		"openedShare":    openedShare,
 		"hundred":        func(v float64) float64 { return 100 * v },
 		// The drawings hold none of the user's text: labels stand beside them, escaped.
 		"roc": func(r *metrics.Results, condition string) (template.HTML, error) {

@@ -19,6 +19,9 @@ func Table(w io.Writer, r *metrics.Results) error {
 			fmt.Fprintf(&b, "\n%s, ranked at %g false alarms per hour\n", conditionTitle(c), r.RankedAt)
 			ranking(&b, r.CurvesIn(c.Name))
 		}
+		if len(r.Openings) > 0 {
+			openings(&b, r)
+		}
 		if p := r.Profile; p != nil && len(p.Engines) > 0 {
 			fmt.Fprintf(&b, "\ncost on %s\n", boardSummary(p.Board))
 			costs(&b, p)

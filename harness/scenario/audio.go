@@ -1,0 +1,92 @@
+package scenario
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/internal/sample"
+)
+
+// maxAudio is the longest scenario.
+const maxAudio = 10 * time.Minute
+
+func readFile(path string) ([]int16, error) {
+	set, err := dataset.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if len(set.Clips) != 1 {
+		return nil, fmt.Errorf("%s is a folder, not an audio file", path)
+	}
+	samples, err := set.Load(set.Clips[0], maxAudio)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return samples, nil
+}
+
+// readSample returns an embedded clip, or the user's own wake word if wakeAudio names one.
+func readSample(name, wakeAudio string) ([]int16, error) {
+	if name == "wake" && wakeAudio != "" {
+		return readFile(wakeAudio)
+	}
+	return (&dataset.Dataset{FS: sample.Folder("listener")}).Load(dataset.Clip{Path: name + ".flac"}, maxAudio)
+}
+
+// render joins the scenario's audio, and checks that its times lie within it.
+func (s *Scenario) render(wakeAudio string) ([]int16, error) {
+	c := &checker{doc: s.doc}
+	var samples []int16
+	for i, a := range s.Audio {
+		part, err := make([]int16, audio.Samples(a.Silence.duration())), error(nil)
+		if a.File != "" {
+			part, err = readFile(s.path(a.File))
+		} else if a.Sample != "" {
+			part, err = readSample(a.Sample, wakeAudio)
+		}
+		c.note(err, "audio", i)
+		if samples = append(samples, part...); int64(len(samples)) > audio.Samples(maxAudio) {
+			c.note(fmt.Errorf("the audio is over the limit of %v", maxAudio), "audio", i)
+			break
+		}
+	}
+	if s.Noise != nil {
+		c.note(addNoise(samples, s.path(s.Noise.File), s.Noise.Level), "noise")
+	}
+	length := seconds(audio.Seconds(int64(len(samples))))
+	late := fmt.Sprintf("that time is past the end of the audio, at %.2f s", length)
+	past := func(t seconds) bool { return t >= length && len(c.errs) == 0 }
+	for i, in := range s.Inject {
+		c.refuse(past(in.At), late, "inject", i)
+	}
+	for i, h := range s.Hotwords {
+		c.refuse(slices.ContainsFunc(h.At, past), late, "hotwords", i)
+	}
+	c.refuse(slices.ContainsFunc(s.WakeAt, past), late, "wake_at")
+	if len(c.errs) > 0 {
+		return nil, fmt.Errorf("%s: %w", s.File, c.errs[0])
+	}
+	return samples, nil
+}
+
+// addNoise loops a file under samples, at an RMS level in dBFS.
+func addNoise(samples []int16, path string, level float64) error {
+	noise, err := readFile(path)
+	if err != nil {
+		return err
+	}
+	rms := math.Sqrt(float64(pcm.Energy(noise)) / float64(len(noise)))
+	if rms == 0 {
+		return fmt.Errorf("%s is silent", path)
+	}
+	gain := float32(32768 * math.Pow(10, level/20) / rms)
+	for i, v := range samples {
+		samples[i] = pcm.Quantize(float32(v) + float32(gain*float32(noise[i%len(noise)])))
+	}
+	return nil
+}

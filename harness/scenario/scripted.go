@@ -1,0 +1,55 @@
+package scenario
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/internal/pcm"
+)
+
+// These are the parts that a scenario can script in place of real ones.
+
+var scriptedVerifiers = map[string]listener.VerifierFunc{
+	"accept": func([]int16) (bool, error) { return true, nil },
+	"reject": func([]int16) (bool, error) { return false, nil },
+	"error":  func([]int16) (bool, error) { return false, errors.New("as scripted") },
+	"panic":  func([]int16) (bool, error) { panic("as scripted") },
+}
+
+// A scriptedWord is heard at its times, if the loop is listening for it then.
+type scriptedWord struct {
+	rig   *rig
+	at    []seconds
+	found bool
+}
+
+// Update may get a whole recording, from the classic loop.
+func (w *scriptedWord) Update(samples []int16) {
+	fed := rig{start: w.rig.end - int64(len(samples)), end: w.rig.end}
+	w.found = w.found || slices.ContainsFunc(w.at, fed.due)
+}
+
+func (w *scriptedWord) Found() bool {
+	defer w.Reset()
+	return w.found
+}
+
+func (w *scriptedWord) Reset() { w.found = false }
+
+// A scriptedSTT gives its texts in turn, and the last from then on.
+type scriptedSTT struct{ texts []string }
+
+func (s *scriptedSTT) Transcribe([]int16, string) ([]listener.Hypothesis, error) {
+	text := s.texts[0]
+	if len(s.texts) > 1 {
+		s.texts = s.texts[1:]
+	}
+	return []listener.Hypothesis{{Text: text, Confidence: 1}}, nil
+}
+
+// zerosVAD takes everything but digital silence for speech.
+type zerosVAD struct{}
+
+func (zerosVAD) Silent(chunk []int16) bool { return pcm.Energy(chunk) == 0 }
+func (zerosVAD) Reset()                    {}

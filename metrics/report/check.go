@@ -1,0 +1,169 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/piwwbench/piwwbench/internal/plain"
+	"github.com/piwwbench/piwwbench/metrics"
+)
+
+// Scenario writes one result for a terminal. Unless it passed or was skipped,
+// or with verbose, that includes what was captured.
+func Scenario(w io.Writer, r metrics.ScenarioResult, verbose bool) error {
+	var b bytes.Buffer
+	word := map[string]string{metrics.Passed: "ok   ", metrics.Failed: "FAIL ", metrics.Broken: "ERROR", metrics.NotRun: "skip "}[r.Outcome]
+	fmt.Fprintf(&b, "%s %s (%s)\n", word, plain.Text(r.Name), plain.Text(r.Variant()))
+	if verbose && r.Outcome == metrics.Passed || r.Outcome == metrics.Failed || r.Outcome == metrics.Broken {
+		for line := range strings.Lines(scenarioDetail(r)) {
+			b.WriteString("      " + line)
+		}
+	}
+	_, err := b.WriteTo(w)
+	return err
+}
+
+func scenarioDetail(r metrics.ScenarioResult) string {
+	var b strings.Builder
+	for _, reason := range r.Reasons {
+		for line := range strings.SplitSeq(reason, "\n") {
+			fmt.Fprintln(&b, plain.Text(line))
+		}
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintln(&b, "note:", plain.Text(note))
+	}
+	if len(r.Messages) == 0 && r.Outcome == metrics.Failed {
+		b.WriteString("captured nothing\n")
+	} else if len(r.Messages) > 0 {
+		b.WriteString("captured:\n")
+	}
+	const shown = 100
+	for _, m := range r.Messages[:min(shown, len(r.Messages))] {
+		fmt.Fprintln(&b, MessageLine(m))
+	}
+	if more := len(r.Messages) - shown; more > 0 {
+		fmt.Fprintf(&b, "  and %d more\n", more)
+	}
+	return b.String()
+}
+
+// MessageLine gives a message's time, type and the start of its data.
+func MessageLine(m metrics.Captured) string {
+	line := fmt.Sprintf("%8.2f s  %s", m.Seconds, plain.Text(fmt.Sprintf("%.100s", m.Type)))
+	data := m.Data
+	// Dinkum's announcement is a word's whole configuration.
+	if phrase, ok := data["key_phrase"]; ok {
+		data = map[string]any{"key_phrase": phrase}
+	}
+	if text, err := json.Marshal(data); err == nil && len(data) > 0 {
+		if line += "  " + plain.Text(fmt.Sprintf("%.120s", text)); len(text) > 120 {
+			line += "…"
+		}
+	}
+	return line
+}
+
+// CheckSummary counts the outcomes, and says what was under test.
+func CheckSummary(c *metrics.Check) string {
+	target := "These ran on ports of the listeners; only --bus tests an installed one."
+	if c.Bus != "" {
+		target = "These ran against the listener at " + plain.Text(c.Bus) + "."
+	}
+	return fmt.Sprintf("%s\n%d passed, %d failed, %d skipped", target,
+		c.Count(metrics.Passed), c.Count(metrics.Failed)+c.Count(metrics.Broken), c.Count(metrics.NotRun))
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	Suite   struct {
+		Name      string      `xml:"name,attr"`
+		Tests     int         `xml:"tests,attr"`
+		Failures  int         `xml:"failures,attr"`
+		Errors    int         `xml:"errors,attr"`
+		Skipped   int         `xml:"skipped,attr"`
+		Timestamp string      `xml:"timestamp,attr"`
+		Cases     []junitCase `xml:"testcase"`
+	} `xml:"testsuite"`
+}
+
+type junitCase struct {
+	Name    string      `xml:"name,attr"`
+	Class   string      `xml:"classname,attr"`
+	File    string      `xml:"file,attr"`
+	Seconds string      `xml:"time,attr"`
+	Failure *junitFault `xml:"failure"`
+	Error   *junitFault `xml:"error"`
+	Skipped *junitFault `xml:"skipped"`
+}
+
+type junitFault struct {
+	Message string `xml:"message,attr"`
+	Detail  string `xml:",chardata"`
+}
+
+// JUnit writes a check as CI servers read it.
+func JUnit(w io.Writer, c *metrics.Check) error {
+	var doc junitSuites
+	s := &doc.Suite
+	s.Name, s.Tests, s.Timestamp = "piwwbench", len(c.Scenarios), c.Finished.Format("2006-01-02T15:04:05")
+	s.Failures, s.Errors, s.Skipped = c.Count(metrics.Failed), c.Count(metrics.Broken), c.Count(metrics.NotRun)
+	for _, r := range c.Scenarios {
+		test := junitCase{Name: fmt.Sprintf("%s (%s)", r.Name, r.Variant()), Class: "piwwbench." + r.Listener, File: r.File, Seconds: fmt.Sprintf("%.3f", r.Seconds)}
+		fault := &junitFault{strings.Join(strings.Fields(strings.Join(r.Reasons, "; ")), " "), scenarioDetail(r)}
+		switch r.Outcome {
+		case metrics.Failed:
+			test.Failure = fault
+		case metrics.Broken:
+			test.Error = fault
+		case metrics.NotRun:
+			test.Skipped = fault
+		}
+		s.Cases = append(s.Cases, test)
+	}
+	text, err := xml.MarshalIndent(doc, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+	}
+	return err
+}
+
+// WriteCheck writes a check as JSON, as JUnit and as a page into a folder.
+func WriteCheck(dir string, c *metrics.Check) error {
+	if err := write(dir, CheckFile, func(w io.Writer) error { return indented(w, c) }); err != nil {
+		return err
+	}
+	if err := write(dir, JUnitFile, func(w io.Writer) error { return JUnit(w, c) }); err != nil {
+		return err
+	}
+	return write(dir, PageFile, func(w io.Writer) error { return pages().ExecuteTemplate(w, "check.html", c) })
+}
+
+// ReadCheck reads the check in a folder.
+func ReadCheck(dir string) (*metrics.Check, error) {
+	var c metrics.Check
+	if err := read(dir, CheckFile, &c, &c.Format); err != nil {
+		return nil, err
+	}
+	return &c, nil
+}
+
+func openedShare(p metrics.Point) string {
+	return fmt.Sprintf("%d (%s)", p.Hits, percent(1-p.MissRate))
+}
+
+func openings(b *bytes.Buffer, r *metrics.Results) {
+	fmt.Fprintf(b, "\nthrough a listener, of %s\n", count(r.Corpus.Keywords, "keyword"))
+	table := tabwriter.NewWriter(b, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "CONDITION\tENGINE\tSETTING\tLISTENER\tENGINE HEARD\tLISTENER OPENED\tFALSE ALARMS/H\tFALSE OPENINGS/H")
+	for _, o := range r.Openings {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s (up to %s)\n", o.Condition, plain.Text(o.Engine), setting(o.Opened.Setting), o.Listener,
+			openedShare(o.Heard), openedShare(o.Opened), number(o.Heard.FalseAlarmsPerHour), number(o.Opened.FalseAlarmsPerHour), number(o.Opened.FalseAlarmInterval.High))
+	}
+	_ = table.Flush()
+}
