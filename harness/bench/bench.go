@@ -21,6 +21,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/internal/sample"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
@@ -45,6 +46,10 @@ type Options struct {
 	Worker worker.Options
 	// Room, if not nil, makes the run acoustic: engines get what it records of each segment.
 	Room Room
+	// Listeners also run each engine behind these kinds of listener, to show what the loop loses.
+	Listeners []string
+	// ListenerConfig is listener.DefaultConfig when nil.
+	ListenerConfig *listener.Config
 	// Profile ends the run with a short measurement of each engine's cost.
 	Profile bool
 
@@ -123,7 +128,11 @@ func Run(ctx context.Context, opts Options) (*metrics.Results, error) {
 		r.conditions = append(r.conditions, corpus.Condition{Noisy: true, SNR: snr})
 	}
 	for _, e := range choice.Ready {
-		r.entrants = append(r.entrants, newEntrant(e, opts))
+		alone := newEntrant(e, opts)
+		r.entrants = append(r.entrants, alone)
+		for _, kind := range opts.Listeners {
+			r.entrants = append(r.entrants, alone.inListener(kind, *opts.ListenerConfig))
+		}
 	}
 	if r.store, err = openStore(ctx, opts.Out, plan, opts.roomName()); err != nil {
 		return nil, err
@@ -156,6 +165,13 @@ func (o *Options) complete() error {
 	}
 	o.Jobs = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+
+	o.Listeners, o.ListenerConfig = slices.Compact(slices.Sorted(slices.Values(o.Listeners))), cmp.Or(o.ListenerConfig, new(listener.DefaultConfig()))
+	for _, kind := range o.Listeners {
+		if err := listener.CheckKind(kind); err != nil {
+			return err
+		}
+	}
 
 	if len(o.Targets) == 0 {
 		o.Targets = []float64{0.1, 0.5, 1}

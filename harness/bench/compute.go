@@ -153,12 +153,18 @@ func (r *run) perform(ctx context.Context, t task) error {
 	if r.failure(t.entrant) != nil {
 		return nil
 	}
-	out, err := t.entrant.Run(ctx, t.Setting, src)
+	var out worker.Output
+	var err error
+	if t.entrant.listener == "" {
+		out, err = t.entrant.Run(ctx, t.Setting, src)
+	} else {
+		out, err = r.openings(ctx, t, src)
+	}
 	_, badAudio := errors.AsType[worker.SourceError](err)
 	switch {
 	case errors.Is(err, errAbandoned):
 		return nil
-	case err != nil && (badAudio || ctx.Err() != nil):
+	case err != nil && (badAudio || errors.Is(err, errAudio) || ctx.Err() != nil):
 		return cmp.Or(ctx.Err(), err)
 	case err != nil:
 		r.fail(t.entrant, err)
@@ -167,7 +173,7 @@ func (r *run) perform(ctx context.Context, t task) error {
 	rec := record{pass: t.pass}
 	for _, step := range out.Steps {
 		rec.Firings = append(rec.Firings, step.End)
-		if t.entrant.Info.Scores {
+		if t.entrant.scores {
 			rec.Scores = append(rec.Scores, step.Score)
 		}
 	}
@@ -213,6 +219,6 @@ func (r *run) fail(e *entrant, err error) {
 	if r.failures[e.id] == nil {
 		r.failures[e.id] = err
 		r.progress.abandon(e.id)
-		r.opts.Log.Error("engine failed", "engine", e.Label, "reason", err)
+		r.opts.Log.Error("engine failed", "engine", e.name(), "reason", err)
 	}
 }

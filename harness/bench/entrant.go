@@ -21,6 +21,11 @@ type entrant struct {
 	// passes are the settings that it is run at: all of them, or for an engine
 	// that scores, one floor under all of them.
 	passes []float64
+	// scores is true when one pass serves all settings.
+	scores bool
+	// listener is the kind that the engine runs behind, if any. alone is then the engine without it.
+	listener string
+	alone    *entrant
 }
 
 func newEntrant(e *worker.Engine, opts Options) *entrant {
@@ -40,11 +45,19 @@ func newEntrant(e *worker.Engine, opts Options) *entrant {
 	case opts.MaxSettings > 0 && !info.Scores:
 		en.settings = thin(info.Sweep, opts.MaxSettings)
 	}
-	en.passes = en.settings
+	en.passes, en.scores = en.settings, info.Scores
 	if info.Scores {
 		en.passes = []float64{min(slices.Min(en.settings), slices.Min(info.Sweep))}
 	}
 	return en
+}
+
+// name tells an engine behind a listener from the same one alone.
+func (e *entrant) name() string {
+	if e.listener == "" {
+		return e.Label
+	}
+	return e.Label + " in " + e.listener
 }
 
 // thin cuts the sweep into n equal parts and keeps the middle of each.

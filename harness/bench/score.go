@@ -88,11 +88,15 @@ func (r *run) score(choice worker.Choice) (*metrics.Results, error) {
 	var finished []*entrant
 	for _, e := range r.entrants {
 		if err := r.failure(e); err != nil {
-			results.Failed = append(results.Failed, metrics.Problem{Engine: e.Label, Reason: err.Error()})
+			results.Failed = append(results.Failed, metrics.Problem{Engine: e.name(), Reason: err.Error()})
+			continue
+		}
+		if e.alone == nil {
+			results.Engines = append(results.Engines, describe.Engine(e.Engine))
+		} else if r.failure(e.alone) != nil {
 			continue
 		}
 		finished = append(finished, e)
-		results.Engines = append(results.Engines, describe.Engine(e.Engine))
 	}
 	for _, condition := range r.conditions {
 		var curves []metrics.Curve
@@ -101,7 +105,15 @@ func (r *run) score(choice worker.Choice) (*metrics.Results, error) {
 			if err != nil {
 				return nil, err
 			}
-			curves = append(curves, curve)
+			if e.alone == nil {
+				curves = append(curves, curve)
+				continue
+			}
+			openings, err := r.compareOpenings(e, curve, tallies)
+			if err != nil {
+				return nil, err
+			}
+			results.Openings = append(results.Openings, openings...)
 		}
 		results.RankedAt = metrics.Rank(curves)
 		results.Curves = append(results.Curves, curves...)
@@ -123,7 +135,7 @@ func (r *run) tally(places map[place]*scored) (map[tallyKey]tally, error) {
 				continue
 			}
 			settings := []float64{rec.Setting}
-			if e.Info.Scores {
+			if e.scores {
 				settings = e.settings
 			}
 			for _, setting := range settings {

@@ -1,0 +1,110 @@
+package bench
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/corpus"
+	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/harness/bus"
+	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/harness/listener/stt"
+	"github.com/piwwbench/piwwbench/harness/listener/vad"
+	"github.com/piwwbench/piwwbench/harness/listener/wakeword"
+	"github.com/piwwbench/piwwbench/metrics"
+)
+
+// openingsVersion changes when a loop or the VAD would open other recordings on the same audio.
+const openingsVersion = 1
+
+// inListener returns the entrant behind a listener, whose firings are its record
+// begins. A loop cannot share a pass between settings, so it runs only at those
+// that were asked for, or else at one.
+func (e *entrant) inListener(kind string, config listener.Config) *entrant {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %+v", openingsVersion, config))
+	in := &entrant{Engine: e.Engine, id: fmt.Sprintf("%s-%s-%x", e.id, kind, sum[:4]), settings: e.settings, listener: kind, alone: e}
+	if len(e.Spec.Settings) == 0 {
+		if in.settings = thin(e.settings, 1); slices.Contains(e.settings, e.Info.DefaultSetting) {
+			in.settings = []float64{e.Info.DefaultSetting}
+		}
+	}
+	in.passes = in.settings
+	return in
+}
+
+// openings runs a task's listener over its segment.
+func (r *run) openings(ctx context.Context, t task, src audio.Source) (out worker.Output, err error) {
+	engine, err := wakeword.Start(ctx, t.entrant.Engine, t.Setting)
+	if err != nil {
+		return out, err
+	}
+	defer engine.Close()
+	m := &patientMicrophone{windows: t.audio.Keywords}
+	m.SourceMicrophone = listener.SourceMicrophone{Source: src, Length: listener.ChunkLength(t.entrant.listener), OnRead: func(end int64) { m.position = end }}
+	var b bus.Local
+	b.Subscribe(bus.RecordBegin, func(bus.Message) {
+		if m.held == 0 {
+			out.Steps = append(out.Steps, worker.Step{End: m.time()})
+		}
+	})
+	word := listener.Hotword{Name: r.opts.Keyword, Role: listener.RoleListen, Engine: engine}
+	parts := listener.Parts{Microphone: m, VAD: &vad.Adaptive{}, STT: stt.Placeholder{}, Hotwords: []listener.Hotword{word}}
+	if m.listener, err = listener.New(t.entrant.listener, *r.opts.ListenerConfig, parts, &b); err != nil {
+		return out, err
+	}
+	defer m.listener.Close()
+	if err := m.listener.Run(ctx); err != nil {
+		return out, fmt.Errorf("%w: %w", errAudio, err)
+	}
+	out.CPU = engine.CPU()
+	return out, engine.Err()
+}
+
+var errAudio = errors.New("reading a segment")
+
+// A patientMicrophone adds silence after each keyword until the listener is
+// ready again. Otherwise the next clip's lead would be taken for the command,
+// and the next keyword lost to the corpus's layout and not to the loop.
+type patientMicrophone struct {
+	listener.SourceMicrophone
+	listener listener.Listener
+	windows  []corpus.Span // those to come
+	position int64
+	held     int // samples added since the last window
+}
+
+func (m *patientMicrophone) ReadChunk() ([]int16, error) {
+	if len(m.windows) > 0 && m.position >= m.windows[0].End {
+		if !m.listener.Idle() && m.held < 60*audio.SampleRate {
+			m.held += m.Length
+			return make([]int16, m.Length), nil
+		}
+		m.windows, m.held = m.windows[1:], 0
+	}
+	return m.SourceMicrophone.ReadChunk()
+}
+
+// time is the end of the latest chunk, or of the window that ends within it.
+func (m *patientMicrophone) time() int64 {
+	if len(m.windows) > 0 {
+		return min(m.position, m.windows[0].End)
+	}
+	return m.position
+}
+
+// compareOpenings sets a listener's curve beside that of its engine alone.
+func (r *run) compareOpenings(e *entrant, opened metrics.Curve, tallies map[tallyKey]tally) (openings []metrics.Opening, err error) {
+	heard, err := r.curve(e.alone, opened.Condition, tallies)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range opened.Points {
+		alone := heard.Points[slices.Index(e.alone.settings, p.Setting)]
+		openings = append(openings, metrics.Opening{Engine: e.Label, Listener: e.listener, Condition: opened.Condition, Opened: p, Heard: alone})
+	}
+	return openings, nil
+}
