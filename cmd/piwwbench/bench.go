@@ -56,6 +56,8 @@ Running again with the same --out resumes, and computes only what is new.`,
 	f.IntVar(&b.Jobs, "jobs", 0, "run `N` engines at once (default: one for each core)")
 	f.Uint64Var(&b.Seed, "seed", 0, "seed `N` for the order of clips and the stretches of noise")
 	f.DurationVar(&b.Tail, "tail", corpus.DefaultTail, "silence after each keyword in which a detection still counts")
+	f.StringSliceVar(&b.Listeners, "listener", nil, "also run each engine behind this `KIND` of listener: dinkum, simple or classic (repeatable)")
+	mycroftConfFlag(cmd, &b.MycroftConf)
 	f.BoolVar(&b.NoProfile, "no-profile", false, "do not end with a short measurement of each engine's cost")
 	f.BoolVar(&b.Acoustic, "acoustic", false, "play the corpus through a speaker, and score what the microphone hears")
 	f.StringVar(&b.Speaker, "speaker", "", "the speaker's ID, or part of its `NAME` (default: the system's)")

@@ -31,6 +31,10 @@ func microphoneFlags(cmd *cobra.Command, d *job.Device) {
 	f.StringVar(&d.Backend, "backend", "", "sound `SYSTEM`: pulse or alsa (default: the first that has the device)")
 }
 
+func mycroftConfFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVar(path, "mycroft-conf", "", "take the listener's timers and modes from a device's mycroft.conf `FILE`")
+}
+
 func configFlag(cmd *cobra.Command, path *string) {
 	cmd.Flags().StringVar(path, "config", "", "the appliance's YAML `FILE`")
 }
@@ -55,7 +59,7 @@ func spreadLists(args []string) []string {
 	if len(args) == 0 || args[0] != "bench" && args[0] != "listen" {
 		return args
 	}
-	lists := []string{"--positives", "--background", "--noise", "--snr", "--engine", "--target", "--replay"}
+	lists := []string{"--positives", "--background", "--noise", "--snr", "--engine", "--target", "--replay", "--listener", "--verifier"}
 	var out []string
 	var flag string
 	for _, arg := range args {

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/internal/console"
 	"github.com/piwwbench/piwwbench/internal/job"
@@ -22,6 +22,7 @@ import (
 
 type listenFlags struct {
 	job.Watch
+	listener            job.Listener
 	duration            time.Duration
 	loop, devices, json bool
 }
@@ -36,7 +37,8 @@ func listenCommand() *cobra.Command {
 It shows the level and each detection, and a summary when Ctrl-C ends it.`,
 		Example: `  piwwbench listen --devices
   piwwbench listen --keyword alexa --device respeaker --channel 2
-  piwwbench listen --keyword alexa --engine porcupine snowboy --replay recordings/`,
+  piwwbench listen --keyword alexa --engine porcupine snowboy --replay recordings/
+  piwwbench listen --listener dinkum --engine porcupine --stt pocketsphinx`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := atLeastOne(cmd, "channel"); err != nil {
@@ -44,6 +46,12 @@ It shows the level and each detection, and a summary when Ctrl-C ends it.`,
 			}
 			if l.devices {
 				return listDevices(cmd.Context(), l.json)
+			}
+			if l.listener.Kind != "" {
+				return l.runListener(cmd.Context())
+			}
+			if !reflect.ValueOf(l.listener).IsZero() {
+				return errors.New("--verifier, --stt, --mycroft-conf and --bus need --listener")
 			}
 			return l.run(cmd.Context())
 		},
@@ -58,6 +66,11 @@ It shows the level and each detection, and a summary when Ctrl-C ends it.`,
 	f.BoolVar(&l.loop, "loop", false, "repeat the replay")
 	f.BoolVar(&l.Unpaced, "unpaced", false, "replay as fast as the slowest engine goes")
 	f.DurationVar(&l.duration, "duration", 0, "stop after this long")
+	f.StringVar(&l.listener.Kind, "listener", "", "run one engine in a whole listener of this `KIND`, and show its messages: dinkum, simple or classic")
+	f.StringArrayVar(&l.listener.Verifiers, "verifier", nil, "with --listener: an engine `SPEC` that must confirm the wake word (repeatable)")
+	f.StringVar(&l.listener.STT, "stt", "", "with --listener: transcribe with `NAME`: pocketsphinx, or none (the default) to note only that something was said")
+	mycroftConfFlag(cmd, &l.listener.MycroftConf)
+	f.StringVar(&l.listener.Bus, "bus", "", "with --listener: speak and take requests on the bus at `URL`")
 	timeoutFlag(cmd, &l.EngineTimeout)
 	f.BoolVar(&l.json, "json", false, "print a line of JSON for each detection, and one for the summary")
 	return cmd
@@ -74,23 +87,14 @@ func (l *listenFlags) run(ctx context.Context) error {
 	if len(choice.Ready) == 0 {
 		return failed(errors.New("no engine is running"))
 	}
-	var level watch.Level
-	opts.OnBlock = func(b watch.Block) {
-		if level.Add(b.Samples); level.Samples >= audio.SampleRate/8 {
-			screen.Meter(level.RMS(), level.Peak(), level.Clipping())
-			level = watch.Level{}
-		}
-	}
+	opts.OnBlock = meter(screen)
 	opts.OnDetection = func(d watch.Detection) { screen.Aside(func() { l.print(d) }) }
 	w, err := watch.New(opts)
 	if err != nil {
 		return err
 	}
-	if l.duration > 0 {
-		var stop context.CancelFunc
-		ctx, stop = context.WithTimeout(ctx, l.duration)
-		defer stop()
-	}
+	ctx, stop := l.limited(ctx)
+	defer stop()
 	err = w.Run(ctx)
 	if screen.Clear(); err != nil {
 		return err
@@ -105,6 +109,14 @@ func (l *listenFlags) run(ctx context.Context) error {
 		return failed(fmt.Errorf("%s failed", choice.Failed[0].Label))
 	}
 	return errors.Join(err, failed(state.Failure()))
+}
+
+// limited ends after --duration.
+func (l *listenFlags) limited(ctx context.Context) (context.Context, context.CancelFunc) {
+	if l.duration > 0 {
+		return context.WithTimeout(ctx, l.duration)
+	}
+	return context.WithCancel(ctx)
 }
 
 func (l *listenFlags) print(d watch.Detection) {

@@ -25,6 +25,7 @@ import (
 	"github.com/piwwbench/piwwbench/internal/board"
 	"github.com/piwwbench/piwwbench/internal/pace"
 	"github.com/piwwbench/piwwbench/internal/version"
+	"github.com/piwwbench/piwwbench/internal/voice"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -34,7 +35,8 @@ type app struct {
 	started time.Time
 	board   metrics.Board
 	jobs    *jobs.Scheduler
-	watcher *watcher // nil without a watch
+	watcher *watcher   // nil without a watch
+	tap     *voice.Tap // nil without one
 }
 
 // Serve runs the appliance until ctx ends, which is not an error.
@@ -59,6 +61,9 @@ func Serve(ctx context.Context, c *config.Config, log *slog.Logger) error {
 		if a.watcher, err = newWatcher(ctx, c, gpio, log); err != nil {
 			return err
 		}
+	}
+	if t := c.Tap; t != nil {
+		a.tap = voice.NewTap(t.Bus, t.Process, t.Unit)
 	}
 	a.jobs = jobs.New(c, log)
 	control, err := a.jobs.Control()
@@ -103,6 +108,9 @@ func (a *app) run(ctx context.Context, listener net.Listener, webConfig string, 
 		a.jobs.Run(ctx, pause, resume)
 		pause()
 	})
+	if a.tap != nil {
+		running.Go(func() { a.tap.Run(ctx, a.log) })
+	}
 	running.Go(func() { gpio.Run(ctx, a.light, a.watcher.press) })
 	running.Go(func() { a.reassure(ctx) })
 	_, _ = daemon.SdNotify(false, daemon.SdNotifyReady)
@@ -139,11 +147,17 @@ func (a *app) brief() metrics.Status {
 	if a.watcher != nil {
 		a.watcher.describe(&s)
 	}
+	if a.tap != nil {
+		s.Listeners = append(s.Listeners, a.tap.Traffic())
+	}
 	return s
 }
 
 func (a *app) status() metrics.Status {
 	s := a.brief()
+	if a.tap != nil {
+		s.Listeners[len(s.Listeners)-1].Usage = a.tap.Usage()
+	}
 	s.Sensors = metrics.Sensors(board.This.Sense())
 	if s.Watch != nil {
 		s.ResidentBytes = residentBytes(s.Watch.Engines)

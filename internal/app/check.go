@@ -11,6 +11,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/profile"
+	"github.com/piwwbench/piwwbench/harness/scenario"
 	"github.com/piwwbench/piwwbench/internal/app/config"
 	"github.com/piwwbench/piwwbench/internal/app/pins"
 	"github.com/piwwbench/piwwbench/internal/watch"
@@ -46,10 +47,20 @@ func checkWatch(ctx context.Context, w *config.Watch) error {
 	if err == nil {
 		_, err = watch.New(opts)
 	}
+	if err == nil && w.Listener != nil {
+		_, err = w.Listener.Options(ctx, w.Watch, quiet)
+	}
 	return checkEngines(ctx, choice, err)
 }
 
 func checkJob(ctx context.Context, j config.Job) error {
+	if j.Check != nil {
+		scenarios, opts, err := j.Check.Options()
+		if err == nil {
+			err = scenario.Check(scenarios, opts)
+		}
+		return err
+	}
 	var choice worker.Choice
 	if j.Bench != nil {
 		opts, err := j.Bench.Options()

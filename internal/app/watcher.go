@@ -13,6 +13,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/internal/app/config"
 	"github.com/piwwbench/piwwbench/internal/app/pins"
+	"github.com/piwwbench/piwwbench/internal/voice"
 	"github.com/piwwbench/piwwbench/internal/watch"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -23,12 +24,14 @@ type watcher struct {
 	log       *slog.Logger
 	confirmer *watch.Confirmer // nil without a button
 	clips     *watch.Clips     // nil unless asked for
+	loop      *voice.Loop      // nil without a listener
 	// broken are the engines that could not be prepared. They stay in the status, so that they are missed.
 	broken []metrics.LiveEngine
 
-	paused  atomic.Bool
-	stop    context.CancelFunc
-	running sync.WaitGroup
+	paused   atomic.Bool
+	watching context.Context
+	stop     context.CancelFunc
+	running  sync.WaitGroup
 }
 
 func newWatcher(ctx context.Context, c *config.Config, gpio *pins.Pins, log *slog.Logger) (*watcher, error) {
@@ -50,7 +53,22 @@ func newWatcher(ctx context.Context, c *config.Config, gpio *pins.Pins, log *slo
 	}
 	if keep := c.Watch.SaveDetections; keep > 0 {
 		w.clips = watch.NewClips(filepath.Join(c.StateDir, "detections"), keep)
-		opts.OnBlock = func(b watch.Block) { w.clips.Hear(b.Samples) }
+	}
+	if l := c.Watch.Listener; l != nil {
+		loop, err := l.Options(ctx, c.Watch.Watch, log)
+		if err != nil {
+			return nil, fmt.Errorf("watch: listener: %w", err)
+		}
+		loop.Source = opts.Input.Source()
+		w.loop = voice.NewLoop(loop)
+	}
+	opts.OnBlock = func(b watch.Block) {
+		if w.clips != nil {
+			w.clips.Hear(b.Samples)
+		}
+		if w.loop != nil {
+			w.loop.Feed(w.watching, b.Samples)
+		}
 	}
 	// A replay detects all day, which is not worth an SD card's wear.
 	level := slog.LevelInfo
@@ -77,6 +95,9 @@ func newWatcher(ctx context.Context, c *config.Config, gpio *pins.Pins, log *slo
 // start and pause are called from one goroutine at a time.
 func (w *watcher) start(ctx context.Context) {
 	ctx, w.stop = context.WithCancel(ctx)
+	if w.watching = ctx; w.loop != nil {
+		w.running.Go(func() { w.loop.Persist(ctx) })
+	}
 	w.running.Go(func() {
 		if err := w.watch.Run(ctx); err != nil {
 			w.log.Error("the watch ended", "reason", err)
@@ -99,6 +120,9 @@ func (w *watcher) describe(s *metrics.Status) {
 	live := w.watch.State()
 	live.Engines = append(live.Engines, w.broken...)
 	s.Watch, s.Paused = &live, w.paused.Load()
+	if w.loop != nil {
+		s.Listeners = append(s.Listeners, w.loop.Traffic())
+	}
 	if w.confirmer != nil {
 		s.Confirmations = w.confirmer.Counts(time.Now())
 	}

@@ -29,6 +29,8 @@ type Bench struct {
 	Tail          time.Duration `yaml:"tail"`
 	Jobs          int           `yaml:"jobs"`
 	EngineTimeout time.Duration `yaml:"engine_timeout"`
+	Listeners     []string      `yaml:"listeners"`
+	MycroftConf   string        `yaml:"mycroft_conf"`
 	NoProfile     bool          `yaml:"no_profile"`
 	Acoustic      bool          `yaml:"acoustic"`
 	Speaker       string        `yaml:"speaker"`
@@ -49,6 +51,14 @@ func (b Bench) Options() (bench.Options, error) {
 	if err != nil {
 		return opts, err
 	}
+	if b.MycroftConf != "" && len(b.Listeners) == 0 {
+		return opts, errors.New("a mycroft.conf is for a run through listeners only")
+	}
+	config, err := listenerConfig(b.MycroftConf)
+	if err != nil {
+		return opts, err
+	}
+	opts.Listeners, opts.ListenerConfig = b.Listeners, &config
 	if opts.Engines, err = Specs(b.Engines); err != nil {
 		return opts, err
 	}

@@ -44,7 +44,7 @@ func (w Watch) Options(ctx context.Context, loop bool, log *slog.Logger) (watch.
 	if err != nil {
 		return opts, choice, err
 	}
-	if opts.Input, err = w.input(loop, log); err != nil {
+	if opts.Input, err = w.Input(loop, log); err != nil {
 		return opts, choice, err
 	}
 	keyword, _ := bench.Sample()
@@ -53,7 +53,8 @@ func (w Watch) Options(ctx context.Context, loop bool, log *slog.Logger) (watch.
 	return opts, choice, err
 }
 
-func (w Watch) input(loop bool, log *slog.Logger) (watch.Input, error) {
+// Input lists the replay, or checks the microphone's options.
+func (w Watch) Input(loop bool, log *slog.Logger) (watch.Input, error) {
 	if len(w.Replay) == 0 {
 		if w.Unpaced {
 			return nil, errors.New("only a replay can be unpaced")

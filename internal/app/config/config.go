@@ -32,6 +32,7 @@ type Config struct {
 	MaxRunsSize Size   `yaml:"max_runs_size"`
 	Web         Web    `yaml:"web"`
 	Watch       *Watch `yaml:"watch"`
+	Tap         *Tap   `yaml:"tap"`
 	Jobs        []Job  `yaml:"jobs"`
 	GPIO        GPIO   `yaml:"gpio"`
 }
@@ -45,16 +46,38 @@ type Web struct {
 // Watch is the continuous listening.
 type Watch struct {
 	job.Watch `yaml:",inline"`
+	Listener  *job.Listener `yaml:"listener"`
 	// SaveDetections is how many of the latest detections to keep the audio of.
 	SaveDetections int `yaml:"save_detections"`
 }
 
-// A Job has either Bench or Profile. With no schedule it runs only when asked to.
+// Tap watches a real bus, and the installed listener's process or unit if one is named.
+type Tap struct {
+	Bus     string `yaml:"bus"`
+	Process string `yaml:"process"`
+	Unit    string `yaml:"unit"`
+}
+
+// A Job has one of Bench, Profile and Check. With no schedule it runs only when asked to.
 type Job struct {
 	Name     string       `yaml:"name"`
 	Schedule Schedule     `yaml:"schedule"`
 	Bench    *job.Bench   `yaml:"bench"`
 	Profile  *job.Profile `yaml:"profile"`
+	Check    *job.Check   `yaml:"check"`
+}
+
+// Kind is "bench", "profile" or "check", or empty unless the job has exactly one of them.
+func (j Job) Kind() string {
+	switch [3]bool{j.Bench != nil, j.Profile != nil, j.Check != nil} {
+	case [3]bool{true, false, false}:
+		return "bench"
+	case [3]bool{false, true, false}:
+		return "profile"
+	case [3]bool{false, false, true}:
+		return "check"
+	}
+	return ""
 }
 
 // GPIO names pins as periph does, such as GPIO17.
@@ -64,11 +87,11 @@ type GPIO struct {
 	Button    string `yaml:"button"`
 }
 
-// Default replays the sample, and offers a benchmark and a profile of it.
+// Default replays the sample, and offers a benchmark and a profile of it, and the starter scenarios.
 func Default() *Config {
 	c := &Config{
 		Watch: &Watch{Watch: job.Watch{Replay: []string{job.Sample}}},
-		Jobs:  []Job{{Name: "bench", Bench: &job.Bench{}}, {Name: "profile", Profile: &job.Profile{}}},
+		Jobs:  []Job{{Name: "bench", Bench: &job.Bench{}}, {Name: "profile", Profile: &job.Profile{}}, {Name: "check", Check: &job.Check{}}},
 	}
 	c.fillDefaults()
 	return c

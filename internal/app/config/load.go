@@ -1,25 +1,19 @@
 package config
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"net"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/internal/job"
 	"github.com/piwwbench/piwwbench/internal/strictyaml"
 )
-
-// maxFile is far above any real configuration.
-const maxFile = 1 << 20
 
 // Load reads a file, or gives the default for an empty path. It checks what
 // can be checked without looking at engines, datasets or devices.
@@ -27,17 +21,9 @@ func Load(path string) (*Config, error) {
 	if path == "" {
 		return Default(), nil
 	}
-	f, err := os.Open(path)
+	text, err := strictyaml.ReadFile(path)
 	if err != nil {
 		return nil, err
-	}
-	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(f, maxFile+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(text) > maxFile {
-		return nil, fmt.Errorf("%s is over the limit of 1 MiB", path)
 	}
 	dir, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
@@ -52,11 +38,8 @@ func Load(path string) (*Config, error) {
 
 // Parse reads a configuration whose relative paths start at dir.
 func Parse(text []byte, dir string) (*Config, error) {
-	// A newer format is the better explanation of a key that is unknown. It is read as text, since it may be quoted.
-	var version struct{ Format string }
-	_ = yaml.NewDecoder(bytes.NewReader(text)).Decode(&version)
-	if n, _ := strconv.ParseInt(version.Format, 0, 64); n > Format {
-		return nil, fmt.Errorf("format %d is from a newer piwwbench; this one reads up to format %d", n, Format)
+	if err := strictyaml.CheckFormat(text, Format); err != nil {
+		return nil, err
 	}
 	c := &Config{}
 	doc, err := strictyaml.Decode(text, c)
@@ -86,8 +69,8 @@ func (c *Config) check(doc strictyaml.Document) error {
 			fail(err, append(path[:len(path):len(path)], "engines", i)...)
 		}
 	}
-	if c.Watch == nil && len(c.Jobs) == 0 {
-		return errors.New("there is neither a watch nor a job, so there is nothing to do")
+	if c.Watch == nil && len(c.Jobs) == 0 && c.Tap == nil {
+		return errors.New("there is neither a watch nor a job nor a tap, so there is nothing to do")
 	}
 	if c.Format < 0 || c.Format > Format {
 		fail(fmt.Errorf("there is no format %d; this piwwbench reads up to format %d", c.Format, Format), "format")
@@ -101,6 +84,13 @@ func (c *Config) check(doc strictyaml.Document) error {
 			fail(fmt.Errorf("save_detections of %d is outside 0 to 1000", n), "watch", "save_detections")
 		}
 	}
+	if t := c.Tap; t != nil {
+		t.Bus = cmp.Or(t.Bus, bus.DefaultURL)
+		fail(bus.CheckURL(t.Bus), "tap", "bus")
+		if t.Process != "" && t.Unit != "" {
+			fail(errors.New("name the listener's process or its unit, not both"), "tap")
+		}
+	}
 	names := map[string]bool{}
 	for i, j := range c.Jobs {
 		switch {
@@ -108,8 +98,10 @@ func (c *Config) check(doc strictyaml.Document) error {
 			fail(fmt.Errorf("a job needs a name of up to 64 letters, digits, dots, hyphens and underscores, not %q", j.Name), "jobs", i, "name")
 		case names[j.Name]:
 			fail(fmt.Errorf("two jobs are named %q", j.Name), "jobs", i, "name")
-		case (j.Bench == nil) == (j.Profile == nil):
-			fail(fmt.Errorf("job %q needs either bench or profile", j.Name), "jobs", i)
+		case j.Kind() == "":
+			fail(fmt.Errorf("job %q needs either bench or profile or check", j.Name), "jobs", i)
+		case j.Check != nil:
+			specs(j.Check.Engines, "jobs", i, "check")
 		case j.Bench != nil:
 			specs(j.Bench.Engines, "jobs", i, "bench")
 		default:
@@ -161,11 +153,25 @@ func (c *Config) resolve(dir string) {
 	if c.Watch != nil {
 		paths(c.Watch.Replay)
 		specs(c.Watch.Engines)
+		if l := c.Watch.Listener; l != nil {
+			engine := []string{l.Engine}
+			specs(engine)
+			specs(l.Verifiers)
+			path(&l.MycroftConf)
+			l.Engine = engine[0]
+		}
 	}
 	for _, j := range c.Jobs {
 		if b := j.Bench; b != nil {
 			paths(b.Positives, b.Background, b.Noise)
 			specs(b.Engines)
+			path(&b.MycroftConf)
+		} else if c := j.Check; c != nil {
+			paths(c.Scenarios)
+			specs(c.Engines)
+			path(&c.WakeAudio)
+			path(&c.MycroftConf)
+			path(&c.MicFolder)
 		} else {
 			paths(j.Profile.Audio)
 			specs(j.Profile.Engines)

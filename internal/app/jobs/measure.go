@@ -11,17 +11,11 @@ import (
 
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/profile"
-	"github.com/piwwbench/piwwbench/internal/app/config"
+	"github.com/piwwbench/piwwbench/harness/scenario"
+	"github.com/piwwbench/piwwbench/internal/job"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
 )
-
-func kindOf(j config.Job) string {
-	if j.Bench != nil {
-		return "bench"
-	}
-	return "profile"
-}
 
 // errStale means that an unfinished run cannot be resumed.
 var errStale = errors.New("the unfinished run is of another corpus")
@@ -29,11 +23,15 @@ var errStale = errors.New("the unfinished run is of another corpus")
 type outcome struct {
 	bench   *metrics.Results
 	profile *metrics.Profile
+	check   *metrics.Check
 }
 
 func (o outcome) failure() error {
 	if o.bench != nil {
 		return o.bench.Failure()
+	}
+	if o.check != nil {
+		return o.check.Failure()
 	}
 	return o.profile.Failure()
 }
@@ -49,6 +47,9 @@ func (s *Scheduler) measure(ctx context.Context, e *entry, log *slog.Logger) (ou
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		e.Progress = share
+	}
+	if e.config.Check != nil {
+		return check(ctx, e.config.Check, dir, log, progress)
 	}
 	if e.config.Profile != nil {
 		opts, err := e.config.Profile.Options(log)
@@ -81,5 +82,28 @@ func (s *Scheduler) measure(ctx context.Context, e *entry, log *slog.Logger) (ou
 	if err != nil {
 		return outcome{}, err
 	}
-	return outcome{results, results.Profile}, nil
+	return outcome{bench: results, profile: results.Profile}, nil
+}
+
+func check(ctx context.Context, c *job.Check, dir string, log *slog.Logger, progress func(float64)) (outcome, error) {
+	scenarios, opts, err := c.Options()
+	if err != nil {
+		return outcome{}, err
+	}
+	begun := map[string]bool{}
+	opts.Log, opts.OnResult = log, func(r metrics.ScenarioResult) {
+		begun[r.Name] = true
+		progress(float64(len(begun)) / float64(len(scenarios)))
+	}
+	result, err := scenario.Run(ctx, scenarios, opts)
+	if err == nil {
+		err = os.MkdirAll(dir, 0o755)
+	}
+	if err == nil {
+		err = report.WriteCheck(dir, result)
+	}
+	if err != nil {
+		return outcome{}, err
+	}
+	return outcome{check: result}, nil
 }

@@ -43,10 +43,10 @@ func New(c *config.Config, log *slog.Logger) *Scheduler {
 	stored, now := s.load(), time.Now()
 	for _, j := range c.Jobs {
 		e := &entry{config: j, saved: stored[j.Name]}
-		if e.Kind != kindOf(j) {
+		if e.Kind != j.Kind() {
 			e.saved = saved{}
 		}
-		e.Name, e.Kind, e.State, e.Progress = j.Name, kindOf(j), metrics.JobIdle, 0
+		e.Name, e.Kind, e.State, e.Progress = j.Name, j.Kind(), metrics.JobIdle, 0
 		s.restoreResults(e)
 		// Counting from the stored time makes up for a run that came due while the device was off.
 		if e.Since.IsZero() {
@@ -199,7 +199,7 @@ func (s *Scheduler) perform(ctx context.Context, e *entry) {
 		now := time.Now()
 		e.State, e.Progress, e.Finished, e.Seconds, e.Error = metrics.JobIdle, 0, now, now.Sub(started).Seconds(), ""
 		if out != (outcome{}) {
-			e.Run, e.Unfinished, e.Bench, e.Profile = e.Unfinished, "", out.bench, out.profile
+			e.Run, e.Unfinished, e.Bench, e.Profile, e.Check = e.Unfinished, "", out.bench, out.profile, out.check
 		}
 		if err != nil {
 			e.Error = err.Error()

@@ -70,7 +70,9 @@ func (s *Scheduler) restoreResults(e *entry) {
 	}
 	dir := filepath.Join(s.RunsDir(), e.Name, e.Run)
 	var err error
-	if e.config.Profile != nil {
+	if e.config.Check != nil {
+		e.Check, err = report.ReadCheck(dir)
+	} else if e.config.Profile != nil {
 		e.Profile, err = report.ReadProfile(dir)
 	} else if e.Bench, err = report.ReadFolder(dir); err == nil {
 		e.Profile = e.Bench.Profile

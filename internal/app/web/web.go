@@ -60,7 +60,7 @@ func Handler(status func() metrics.Status, runsDir string, log *slog.Logger) htt
 
 // serveRunFile serves reports and results only, and nothing outside runsDir.
 func serveRunFile(w http.ResponseWriter, r *http.Request, runsDir, job, run, file string) {
-	if !slices.Contains([]string{report.PageFile, report.ResultsFile, report.ProfileFile}, file) && filepath.Ext(file) != ".csv" {
+	if !slices.Contains([]string{report.PageFile, report.ResultsFile, report.ProfileFile, report.CheckFile, report.JUnitFile}, file) && filepath.Ext(file) != ".csv" {
 		http.NotFound(w, r)
 		return
 	}

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/piwwbench/piwwbench/harness/bus"
+	"github.com/piwwbench/piwwbench/harness/scenario"
+	"github.com/piwwbench/piwwbench/internal/console"
+	"github.com/piwwbench/piwwbench/internal/job"
+	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/report"
+)
+
+type checkFlags struct {
+	job.Check
+	junit                 string
+	record, json, verbose bool
+}
+
+func checkCommand() *cobra.Command {
+	var c checkFlags
+	cmd := &cobra.Command{
+		Use:   "check [PATH…]",
+		Short: "Test that recordings give the right sequence of bus messages",
+		Long: `Test that recordings give the right sequence of bus messages.
+
+Each PATH is a YAML scenario or a folder of them; with none, the starter suite runs.
+Scenarios run on ports of the OpenVoiceOS listeners. Only --bus tests an
+installed listener, whose skills will act on what is said.`,
+		Example: `  piwwbench check
+  piwwbench check --record kitchen.yaml
+  piwwbench check --junit results.xml scenarios/
+  piwwbench check --bus ` + bus.DefaultURL + ` --speaker usb --wake-audio hey-mycroft.wav`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			c.Scenarios = paths
+			return c.run(cmd.Context())
+		},
+	}
+	f := cmd.Flags()
+	f.SortFlags = false
+	f.StringSliceVar(&c.Listeners, "listener", nil, "run only on this `KIND`: dinkum, simple or classic; with --bus, the installed kind (default dinkum)")
+	f.StringVar(&c.Keyword, "keyword", "", "the wake word, for scenarios that name none (default alexa)")
+	enginesFlag(cmd, &c.Engines)
+	f.StringVar(&c.WakeAudio, "wake-audio", "", "a recording `FILE` of your wake word, in place of the sample's")
+	mycroftConfFlag(cmd, &c.MycroftConf)
+	f.StringVar(&c.Bus, "bus", "", "test the installed listener on the bus at `URL`")
+	f.StringVar(&c.Speaker, "speaker", "", "with --bus: the ID or part of the `NAME` of the speaker or loopback to play into (default: the system's)")
+	f.StringVar(&c.MicFolder, "mic-folder", "", "with --bus: put the audio in the file-microphone plug-in's folder `DIR`")
+	f.DurationVar(&c.Settle, "settle", 0, fmt.Sprintf("with --bus: time for STT to answer after the audio (default %v)", scenario.DefaultSettle))
+	timeoutFlag(cmd, &c.EngineTimeout)
+	f.BoolVar(&c.record, "record", false, "write each scenario's expectations from this run")
+	f.StringVar(&c.junit, "junit", "", "write JUnit XML to `FILE`")
+	f.BoolVar(&c.json, "json", false, "print JSON, with every captured message")
+	f.BoolVarP(&c.verbose, "verbose", "v", false, "show the messages of scenarios that pass, too")
+	return cmd
+}
+
+func (c *checkFlags) run(ctx context.Context) error {
+	if c.record && len(c.Scenarios) == 0 {
+		return errors.New("--record needs scenario files to write to")
+	}
+	// A file from an earlier run must not pass for this one's, and a bad path should not cost a whole run.
+	if c.junit != "" {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(c.junit), 0o755), os.WriteFile(c.junit, nil, 0o644)); err != nil {
+			return err
+		}
+	}
+	scenarios, opts, err := c.Options()
+	if err != nil {
+		return err
+	}
+	opts.Observe, opts.Log = c.record, console.New(os.Stderr).Log()
+	if !c.json {
+		opts.OnResult = func(r metrics.ScenarioResult) { _ = report.Scenario(os.Stdout, r, c.verbose || c.record) }
+	}
+	check, err := scenario.Run(ctx, scenarios, opts)
+	if err != nil {
+		return err
+	}
+	if err := c.write(check); err != nil || !c.record {
+		return errors.Join(err, failed(check.Failure()))
+	}
+	for _, s := range scenarios {
+		if recordErr := scenario.Record(s, check); recordErr != nil {
+			err = errors.Join(err, recordErr)
+		} else {
+			fmt.Fprintf(os.Stderr, "Recorded %s. Read it before you trust it.\n", s.File)
+		}
+	}
+	return failed(err)
+}
+
+func (c *checkFlags) write(check *metrics.Check) error {
+	if c.junit != "" {
+		var b bytes.Buffer
+		if err := errors.Join(report.JUnit(&b, check), os.WriteFile(c.junit, b.Bytes(), 0o644)); err != nil {
+			return err
+		}
+	}
+	if c.json {
+		return printJSON(check)
+	}
+	if !c.record {
+		fmt.Println(report.CheckSummary(check))
+	}
+	return nil
+}
