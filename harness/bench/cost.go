@@ -17,7 +17,7 @@ func (r *run) profile(ctx context.Context, results *metrics.Results) (*metrics.P
 	sound, _, err := profile.Load(r.opts.Corpus.Background, 15*time.Second)
 	if err != nil {
 		results.Warnings = append(results.Warnings, "Cost was not measured: "+err.Error()+".")
-		return nil, nil
+		return nil, nil //nolint:nilerr // the accuracy figures stand without it
 	}
 	var specs []engines.Spec
 	for _, c := range results.CurvesIn(r.conditions[0].String()) {
