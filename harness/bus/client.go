@@ -62,7 +62,7 @@ func Dial(ctx context.Context, address string) (*Client, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	conn, _, err := websocket.Dial(ctx, address, nil) //nolint:bodyclose // the library owns the body
+	conn, _, err := websocket.Dial(ctx, address, nil)
 	if err != nil {
 		return nil, fmt.Errorf("connecting to %s: %w", Redact(address), err)
 	}

@@ -69,9 +69,9 @@ import (
 	"github.com/piwwbench/piwwbench/internal/dl"
 )
 
+// Debian's library, and its models for US English.
 const (
-	soname = "libpocketsphinx.so.3"
-	// Model, Dictionary and LanguageModel are Debian's, for US English.
+	soname        = "libpocketsphinx.so.3"
 	Model         = modelDir + "en-us"
 	Dictionary    = modelDir + "cmudict-en-us.dict"
 	LanguageModel = modelDir + "en-us.lm.bin"

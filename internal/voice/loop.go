@@ -192,10 +192,10 @@ func (f *feed) Read(samples []int16) (int, error) {
 	if err := f.broken(); err != nil {
 		return 0, err
 	}
-	for open := true; len(f.rest) == 0; {
+	for len(f.rest) == 0 {
 		select {
-		case f.rest, open = <-f.blocks:
-			if !open {
+		case block, open := <-f.blocks:
+			if f.rest = block; !open {
 				return 0, io.EOF
 			}
 		case <-f.bus.Lost():

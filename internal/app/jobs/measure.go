@@ -49,7 +49,7 @@ func (s *Scheduler) measure(ctx context.Context, e *entry, log *slog.Logger) (ou
 		e.Progress = share
 	}
 	if e.config.Check != nil {
-		return check(ctx, e.config.Check, dir, log, progress)
+		return runCheck(ctx, e.config.Check, dir, log, progress)
 	}
 	if e.config.Profile != nil {
 		opts, err := e.config.Profile.Options(log)
@@ -85,7 +85,7 @@ func (s *Scheduler) measure(ctx context.Context, e *entry, log *slog.Logger) (ou
 	return outcome{bench: results, profile: results.Profile}, nil
 }
 
-func check(ctx context.Context, c *job.Check, dir string, log *slog.Logger, progress func(float64)) (outcome, error) {
+func runCheck(ctx context.Context, c *job.Check, dir string, log *slog.Logger, progress func(float64)) (outcome, error) {
 	scenarios, opts, err := c.Options()
 	if err != nil {
 		return outcome{}, err
