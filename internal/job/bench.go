@@ -12,6 +12,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/harness/bench"
+	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/internal/acoustic"
 )
 
@@ -51,14 +52,15 @@ func (b Bench) Options() (bench.Options, error) {
 	if err != nil {
 		return opts, err
 	}
-	if b.MycroftConf != "" && len(b.Listeners) == 0 {
-		return opts, errors.New("a mycroft.conf is for a run through listeners only")
+	if opts.Listeners = b.Listeners; b.MycroftConf != "" {
+		if len(b.Listeners) == 0 {
+			return opts, errors.New("a mycroft.conf is for a run through listeners only")
+		}
+		opts.ListenerConfig = new(listener.DefaultConfig())
+		if err := opts.ListenerConfig.ReadMycroftConf(b.MycroftConf); err != nil {
+			return opts, err
+		}
 	}
-	config, err := listenerConfig(b.MycroftConf)
-	if err != nil {
-		return opts, err
-	}
-	opts.Listeners, opts.ListenerConfig = b.Listeners, &config
 	if opts.Engines, err = Specs(b.Engines); err != nil {
 		return opts, err
 	}

@@ -33,7 +33,7 @@ type Listener struct {
 func (l Listener) Options(ctx context.Context, w Watch, log *slog.Logger) (opts voice.Options, err error) {
 	opts = voice.Options{
 		Kind: cmp.Or(l.Kind, listener.KindDinkum), Keyword: engines.NormalKeyword(cmp.Or(w.Keyword, sample.Keyword)),
-		Transcribe: l.STT == "pocketsphinx", Bus: l.Bus, Lossless: w.Unpaced, Log: log,
+		Transcribe: l.STT == "pocketsphinx", Bus: l.Bus, Lossless: w.Unpaced, Log: log, Config: listener.DefaultConfig(),
 	}
 	switch err = listener.CheckKind(opts.Kind); {
 	case err != nil:
@@ -44,10 +44,10 @@ func (l Listener) Options(ctx context.Context, w Watch, log *slog.Logger) (opts 
 	case l.Bus != "":
 		err = bus.CheckURL(l.Bus)
 	}
-	if err != nil {
-		return opts, err
+	if err == nil && l.MycroftConf != "" {
+		err = opts.Config.ReadMycroftConf(l.MycroftConf)
 	}
-	if opts.Config, err = listenerConfig(l.MycroftConf); err != nil {
+	if err != nil {
 		return opts, err
 	}
 	for i, text := range append([]string{l.Engine}, l.Verifiers...) {
@@ -77,15 +77,6 @@ func oneEngine(ctx context.Context, text, keyword string, opts worker.Options) (
 		return nil, err
 	}
 	return wakeword.First(choice)
-}
-
-func listenerConfig(mycroftConf string) (listener.Config, error) {
-	config := listener.DefaultConfig()
-	if mycroftConf == "" {
-		return config, nil
-	}
-	err := config.ReadMycroftConf(mycroftConf)
-	return config, err
 }
 
 // Check is a run of listener scenarios. With none named it runs the starter suite.
