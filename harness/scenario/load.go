@@ -103,7 +103,7 @@ type checker struct {
 
 func (c *checker) note(err error, path ...any) {
 	if err != nil {
-		c.errs = append(c.errs, lineError(c.doc.Line(path...), "%w", err))
+		c.errs = append(c.errs, lineError(max(1, c.doc.Line(path...)), "%w", err))
 	}
 }
 
