@@ -86,6 +86,8 @@ func falseAlarmAxis(a *plot.Axis, r *metrics.Results) {
 // rocPlot draws the curves of one condition.
 func rocPlot(r *metrics.Results, condition string) ([]byte, error) {
 	p := newPlot()
+	falseAlarmAxis(&p.X, r)
+	edge := p.X.Max
 	for _, target := range r.Options.Targets {
 		p.Add(&plotter.Line{
 			XYs:       plotter.XYs{{X: target, Y: 0}, {X: target, Y: 1}},
@@ -95,7 +97,10 @@ func rocPlot(r *metrics.Results, condition string) ([]byte, error) {
 	for _, c := range r.CurvesIn(condition) {
 		var xys plotter.XYs
 		for _, point := range c.Points {
-			xys = append(xys, plotter.XY{X: point.FalseAlarmsPerHour, Y: point.MissRate})
+			// The step to a point past the edge would be drawn at the edge, where it is not.
+			if point.FalseAlarmsPerHour <= edge {
+				xys = append(xys, plotter.XY{X: point.FalseAlarmsPerHour, Y: point.MissRate})
+			}
 		}
 		points, err := plotter.NewScatter(xys)
 		if err != nil {
@@ -106,7 +111,7 @@ func rocPlot(r *metrics.Results, condition string) ([]byte, error) {
 		p.Add(line, points)
 	}
 	missRateAxis(&p.Y)
-	falseAlarmAxis(&p.X, r)
+	falseAlarmAxis(&p.X, r) // again, since adding data has moved it
 	return svg(380, 280, func(c draw.Canvas) { p.Draw(draw.Crop(c, 0, -6, 0, -6)) })
 }
 
