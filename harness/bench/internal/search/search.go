@@ -66,13 +66,10 @@ func (w *walk) run() bool {
 	// The gaps are found before any is refined, so that each lies between two of the engine's own settings.
 	own, gaps := w.Search.Settings, make([]int, len(w.Targets))
 	for i, target := range w.Targets {
-		gaps[i] = -1
-		if best, ok := w.best(target); ok {
-			gaps[i] = slices.Index(own, best)
-		}
+		gaps[i] = w.gap(target)
 	}
 	for i, at := range gaps {
-		if at >= 0 && at+1 < len(own) && !w.refine(w.Targets[i], own[at], own[at+1]) {
+		if at > 0 && !w.refine(w.Targets[i], own[at-1], own[at]) {
 			return false
 		}
 	}
@@ -97,10 +94,9 @@ func (w *walk) start(setting float64) bool {
 	return ok
 }
 
-// byMisses puts the most sensitive first among equals, which leaves the next one up with fewer misses or too many false alarms.
+// byMisses puts the least sensitive first among equals: it is the likeliest to meet a target, which spares the others.
 func (w *walk) byMisses() []float64 {
 	order := slices.Clone(w.State.Settings)
-	slices.Reverse(order)
 	slices.SortStableFunc(order, func(a, b float64) int { return cmp.Compare(w.misses[a], w.misses[b]) })
 	return order
 }
@@ -120,6 +116,19 @@ func (w *walk) beats(setting, target float64) bool {
 	return !ok || w.misses[setting] < w.misses[best]
 }
 
+// gap is the place of the first own setting beyond a target's best that misses less, or 0 if there is none.
+func (w *walk) gap(target float64) int {
+	if best, ok := w.best(target); ok {
+		own := w.Search.Settings
+		for at := slices.Index(own, best) + 1; at < len(own); at++ {
+			if w.misses[own[at]] < w.misses[best] {
+				return at
+			}
+		}
+	}
+	return 0
+}
+
 // settle starts each setting that could still be the answer to a target.
 func (w *walk) settle() bool {
 	for _, setting := range w.byMisses() {
@@ -130,7 +139,7 @@ func (w *walk) settle() bool {
 	return true
 }
 
-// refine halves the gap between a setting within the target and a more sensitive one, while that one misses less.
+// refine halves the gap between a setting that gains nothing and a more sensitive one beyond the target, while that one misses less.
 func (w *walk) refine(target, within, beyond float64) bool {
 	for i := 0; i < w.Halvings && w.beats(beyond, target); i++ {
 		middle, ok := w.between(within, beyond)

@@ -97,6 +97,18 @@ func TestTargetedGivesTheFullSweepsMissRates(t *testing.T) {
 	})
 }
 
+func TestOneOfSettingsThatMissAlikeIsStarted(t *testing.T) {
+	engine := scripted{
+		misses: func(s float64) int { return map[bool]int{true: 2}[s < 0.75] },
+		rate:   func(s float64) float64 { return map[bool]float64{true: 9}[s > 0.85] },
+	}
+	// Refining still looks below 0.9, although nothing was started between it and 0.1.
+	state := engine.finish(Search{Settings: []float64{0.1, 0.3, 0.7, 0.9}, Targets: []float64{1}, Halvings: 2}, false)
+	if got, want := fmt.Sprint(state.Started), "[0.9 0.1 0.8]"; got != want {
+		t.Errorf("started %s, want %s", got, want)
+	}
+}
+
 func TestRefining(t *testing.T) {
 	for _, tt := range []struct {
 		settings []float64
