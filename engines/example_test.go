@@ -11,7 +11,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 // energy fires on any frame with a sample above its setting.

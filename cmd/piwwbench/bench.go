@@ -14,8 +14,8 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/internal/console"
 	"github.com/piwwbench/piwwbench/internal/job"
+	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
-	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 // runsFolder holds the runs that were given no folder.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/internal/job"
-	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/internal/report"
 )
 
 func compareCommand() *cobra.Command {

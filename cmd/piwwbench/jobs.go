@@ -11,7 +11,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/internal/app/config"
 	"github.com/piwwbench/piwwbench/internal/app/jobs"
-	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/internal/report"
 )
 
 type jobsFlags struct {

@@ -12,12 +12,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/internal/console"
 	"github.com/piwwbench/piwwbench/internal/job"
+	"github.com/piwwbench/piwwbench/internal/mic"
 	"github.com/piwwbench/piwwbench/internal/plain"
+	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/internal/watch"
-	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 type listenFlags struct {

@@ -11,10 +11,10 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/internal/console"
+	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/internal/voice"
 	"github.com/piwwbench/piwwbench/internal/watch"
 	"github.com/piwwbench/piwwbench/metrics"
-	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 // runListener is listen with --listener.

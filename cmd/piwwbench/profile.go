@@ -8,7 +8,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/profile"
 	"github.com/piwwbench/piwwbench/internal/console"
 	"github.com/piwwbench/piwwbench/internal/job"
-	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/internal/report"
 )
 
 func profileCommand() *cobra.Command {

@@ -17,10 +17,10 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	_ "github.com/piwwbench/piwwbench/engines/all"
 	"github.com/piwwbench/piwwbench/engines/enginetest"
-	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/internal/home"
 	"github.com/piwwbench/piwwbench/internal/sample"
 	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 func TestMain(m *testing.M) {

@@ -15,10 +15,10 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/enginetest"
-	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/profile"
 	"github.com/piwwbench/piwwbench/internal/child/family"
 	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 func TestMain(m *testing.M) {

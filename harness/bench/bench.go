@@ -19,11 +19,11 @@ import (
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/internal/sample"
+	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"
-	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 // Options describe a benchmark. Keyword, Corpus and Out are needed.
@@ -105,11 +105,11 @@ func Sample() (keyword string, c corpus.Options) {
 	return sample.Keyword, corpus.Options{Positives: folder("positives"), Background: folder("background"), Noise: folder("noise")}
 }
 
-// Check does what Run does before it touches the run's folder: it checks the
-// options and the datasets, and prepares the engines. It does not need Out.
-func Check(ctx context.Context, opts Options) (worker.Choice, error) {
+// Check reports what in the options or the datasets would keep Run from
+// starting, and each engine that would fail to load. It does not need Out.
+func Check(ctx context.Context, opts Options) error {
 	_, choice, err := prepare(ctx, opts)
-	return choice, err
+	return errors.Join(err, choice.Check(ctx))
 }
 
 func prepare(ctx context.Context, o Options) (r *run, choice worker.Choice, err error) {

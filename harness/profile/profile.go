@@ -18,11 +18,11 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/internal/describe"
 	"github.com/piwwbench/piwwbench/internal/board"
 	"github.com/piwwbench/piwwbench/internal/pcm"
 	"github.com/piwwbench/piwwbench/internal/version"
+	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -106,8 +106,13 @@ type Options struct {
 	board board.Board // for tests
 }
 
-// Check does what Run does before it measures: it checks the options and prepares the engines.
-func Check(ctx context.Context, opts Options) (worker.Choice, error) {
+// Check reports what would keep Run from starting, and each engine that would fail to load.
+func Check(ctx context.Context, opts Options) error {
+	choice, err := prepare(ctx, opts)
+	return errors.Join(err, choice.Check(ctx))
+}
+
+func prepare(ctx context.Context, opts Options) (worker.Choice, error) {
 	if opts.Runs < 0 || opts.Runs > MaxRuns {
 		return worker.Choice{}, fmt.Errorf("%d runs is outside 1 to %d", opts.Runs, MaxRuns)
 	}
@@ -123,7 +128,7 @@ func Check(ctx context.Context, opts Options) (worker.Choice, error) {
 
 // Run measures the engines. One that fails is listed in the profile and is not an error.
 func Run(ctx context.Context, opts Options) (*metrics.Profile, error) {
-	choice, err := Check(ctx, opts)
+	choice, err := prepare(ctx, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/harness/bus"
+	"github.com/piwwbench/piwwbench/internal/mic"
 	"github.com/piwwbench/piwwbench/internal/pace"
 )
 

@@ -8,7 +8,6 @@ import (
 
 	toolkit "github.com/prometheus/exporter-toolkit/web"
 
-	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/profile"
 	"github.com/piwwbench/piwwbench/harness/scenario"
@@ -50,7 +49,7 @@ func checkWatch(ctx context.Context, w *config.Watch) error {
 	if err == nil && w.Listener != nil {
 		_, err = w.Listener.Options(ctx, w.Watch, quiet)
 	}
-	return checkEngines(ctx, choice, err)
+	return errors.Join(err, choice.Check(ctx))
 }
 
 func checkJob(ctx context.Context, j config.Job) error {
@@ -61,11 +60,10 @@ func checkJob(ctx context.Context, j config.Job) error {
 		}
 		return err
 	}
-	var choice worker.Choice
 	if j.Bench != nil {
 		opts, err := j.Bench.Options()
 		if err == nil {
-			choice, err = bench.Check(ctx, opts)
+			err = bench.Check(ctx, opts)
 		}
 		if err == nil && j.Baseline != nil {
 			// A run that can be compared at all can be compared with itself.
@@ -73,27 +71,11 @@ func checkJob(ctx context.Context, j config.Job) error {
 				return fmt.Errorf("baseline: %w", err)
 			}
 		}
-		return checkEngines(ctx, choice, err)
+		return err
 	}
 	opts, err := j.Profile.Options(quiet)
-	if err == nil {
-		choice, err = profile.Check(ctx, opts)
+	if err != nil {
+		return err
 	}
-	return checkEngines(ctx, choice, err)
-}
-
-// checkEngines loads each engine, since some models fail only then.
-func checkEngines(ctx context.Context, choice worker.Choice, err error) error {
-	errs := []error{err}
-	for _, p := range choice.Failed {
-		errs = append(errs, fmt.Errorf("%s: %w", p.Label, p.Err))
-	}
-	for _, e := range choice.Ready {
-		if session, err := e.Start(ctx, e.Info.DefaultSetting); err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", e.Label, err))
-		} else {
-			session.Close()
-		}
-	}
-	return errors.Join(errs...)
+	return profile.Check(ctx, opts)
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/engines"
 	_ "github.com/piwwbench/piwwbench/engines/template"
-	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/internal/job"
+	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 func TestBenchPassesEverythingOn(t *testing.T) {

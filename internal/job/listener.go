@@ -8,15 +8,15 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
-	"github.com/piwwbench/piwwbench/harness/listener/wakeword"
 	"github.com/piwwbench/piwwbench/harness/scenario"
+	"github.com/piwwbench/piwwbench/internal/mic"
 	"github.com/piwwbench/piwwbench/internal/sample"
 	"github.com/piwwbench/piwwbench/internal/voice"
+	"github.com/piwwbench/piwwbench/internal/wakeword"
+	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 // Listener is a whole listener loop on a watch's audio.

@@ -12,7 +12,7 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 // Missing skips or fails the test, because something that it needs is not there.

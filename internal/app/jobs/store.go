@@ -13,8 +13,8 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/piwwbench/piwwbench/harness/bench"
+	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
-	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 const (

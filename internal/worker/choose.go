@@ -84,3 +84,19 @@ func Choose(ctx context.Context, specs []engines.Spec, keyword string, opts Opti
 	}
 	return c, nil
 }
+
+// Check reports the engines that have failed, and loads each of the others, since some models fail only then.
+func (c Choice) Check(ctx context.Context) error {
+	var errs []error
+	for _, p := range c.Failed {
+		errs = append(errs, fmt.Errorf("%s: %w", p.Label, p.Err))
+	}
+	for _, e := range c.Ready {
+		if session, err := e.Start(ctx, e.Info.DefaultSetting); err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", e.Label, err))
+		} else {
+			session.Close()
+		}
+	}
+	return errors.Join(errs...)
+}
