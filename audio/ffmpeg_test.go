@@ -14,6 +14,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/pcm"
 )
 
@@ -53,10 +54,10 @@ func TestFormatsThroughFFmpeg(t *testing.T) {
 	paths := encode(t, wav, forms...)
 
 	t.Run("without ffmpeg", func(t *testing.T) {
-		flac, ogg := flacOf(t, wav, ""), read(t, "testdata/mono16.ogg")
+		flac, ogg := flacOf(t, wav, ""), must.Read(t, "testdata/mono16.ogg")
 		t.Setenv("PATH", "")
 		for i, test := range tests {
-			wantError(t, test.form, read(t, paths[i]), "reading "+test.name)
+			wantError(t, test.form, must.Read(t, paths[i]), "reading "+test.name)
 		}
 		wantError(t, "FLAC", patch(flac, 20, flac[20]|1), "FLAC with 32 bits needs ffmpeg: install it")
 		wantError(t, "chained", pack(ogg, ogg), "several streams needs ffmpeg")
@@ -64,7 +65,7 @@ func TestFormatsThroughFFmpeg(t *testing.T) {
 	for i, test := range tests {
 		t.Run(filepath.Base(paths[i]), func(t *testing.T) {
 			t.Parallel()
-			file := read(t, paths[i])
+			file := must.Read(t, paths[i])
 			got := mustDecode(t, file)
 			level := 10 * math.Log10(float64(pcm.Energy(got))/float64(pcm.Energy(want)))
 			if test.lossless && !slices.Equal(got, want) || math.Abs(level) > 0.5 || math.Abs(float64(len(got)-n)) > 1800 {
@@ -95,7 +96,7 @@ func script(t *testing.T, body string) {
 func TestLongFileWithAnAwkwardNameIsDecodedOnce(t *testing.T) {
 	want := hiss(600_000) // more than is kept in memory
 	path := encode(t, wavOf(16000, want), "a.aiff")[0]
-	checkSeeks(t, read(t, path))
+	checkSeeks(t, must.Read(t, path))
 	t.Chdir(filepath.Dir(path))
 	const name = "-i concat:a|b %d.mp3"
 	if err := os.Rename(path, name); err != nil {

@@ -13,17 +13,9 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/pcm"
 )
-
-func read(t testing.TB, path ...string) []byte {
-	t.Helper()
-	file, err := os.ReadFile(filepath.Join(path...))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return file
-}
 
 // encode has ffmpeg save a file under each of "OPTIONS NAME", and returns the paths.
 func encode(t *testing.T, file []byte, forms ...string) (paths []string) {
@@ -57,7 +49,7 @@ func TestSamplesAreTheSameEverywhere(t *testing.T) {
 		"stereo44.ogg": "2d99ef994f3eb737",
 		"mono16.ogg":   "00a52fa389939030",
 	} {
-		if got := pcm.Hash(mustDecode(t, read(t, "testdata", name)))[:16]; got != want {
+		if got := pcm.Hash(mustDecode(t, must.Read(t, "testdata", name)))[:16]; got != want {
 			t.Errorf("%s: hash %s, want %s; on %s, see docs/formats.md for the build flags", name, got, want, runtime.GOARCH)
 		}
 	}
@@ -77,7 +69,7 @@ func TestLossyFormatsAgreeWithFFmpeg(t *testing.T) {
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
-			file := read(t, path)
+			file := must.Read(t, path)
 			sample := "pcm_s16le" // MP3 is decoded to 16 bits, and so clips before it is mixed
 			if filepath.Ext(path) == ".ogg" {
 				sample = "pcm_f32le"
@@ -112,12 +104,12 @@ func id3(body []byte) []byte {
 const frameSize = 192
 
 func mp3Frames(t *testing.T) []byte {
-	file := read(t, "testdata/mono48.mp3")
+	file := must.Read(t, "testdata/mono48.mp3")
 	return file[bytes.IndexByte(file, 0xff):]
 }
 
 func TestTagsAndJunkChangeNothing(t *testing.T) {
-	mp3, ogg := mp3Frames(t), read(t, "testdata/mono16.ogg")
+	mp3, ogg := mp3Frames(t), must.Read(t, "testdata/mono16.ogg")
 	// Cover art can hold anything, even frames.
 	art := slices.Concat(pcm.Bytes(hiss(50_000)), mp3)
 	v1 := pack("TAG", bytes.Repeat([]byte{0xff}, 125))
@@ -147,7 +139,7 @@ func TestVorbisWithCoverArt(t *testing.T) {
 	if err := os.WriteFile(tags, []byte(";FFMETADATA1\nMETADATA_BLOCK_PICTURE_="+strings.Repeat("A", 200_000)), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	plain := read(t, "testdata/mono16.ogg")
+	plain := must.Read(t, "testdata/mono16.ogg")
 	file := pipe(t, plain, "ffmpeg -v error -i - -i "+tags+" -map_metadata 1 -c copy -f ogg -")
 	if len(file) < 200_000 || !slices.Equal(mustDecode(t, file), mustDecode(t, plain)) {
 		t.Errorf("the samples of %d bytes differ", len(file))
@@ -172,7 +164,7 @@ func TestCutAndJoinedMP3(t *testing.T) {
 }
 
 func TestBadLossyFiles(t *testing.T) {
-	mp3, ogg := mp3Frames(t), read(t, "testdata/mono16.ogg")
+	mp3, ogg := mp3Frames(t), must.Read(t, "testdata/mono16.ogg")
 	bare := mp3[frameSize:]
 	last := bytes.LastIndex(ogg, []byte("OggS"))
 	penultimate := bytes.LastIndex(ogg[:last], []byte("OggS"))
@@ -196,7 +188,7 @@ func TestBadLossyFiles(t *testing.T) {
 		"MP3 unfinished":    {pack(bare, make([]byte, 100_000)), "damaged at 1.2 s"},
 		"MP3 with a hole":   {patch(mp3, 4000, make([]byte, 1000)...), "damaged at 0.5 s"},
 		"MP3 bad frame":     {patch(mp3, 21*frameSize+6, 0xff, 0xff, 0xff, 0xff), "decoding MP3 at 0.5 s"},
-		"MP3 of two rates":  {pack(mp3, read(t, "testdata/mono16.mp3")), "changes its rate"},
+		"MP3 of two rates":  {pack(mp3, must.Read(t, "testdata/mono16.mp3")), "changes its rate"},
 		"Ogg cut":           {ogg[:len(ogg)-50], "truncated"},
 		"Ogg cut cleanly":   {ogg[:last], "truncated"},
 		"Ogg header":        {ogg[:40], "truncated"},
@@ -249,7 +241,7 @@ func TestReopeningReadsLittleUntilTheFileChanges(t *testing.T) {
 		if _, again := open(); again > first/4 {
 			t.Errorf("%s: read %d bytes, and then %d", path, first, again)
 		}
-		other := pack(id3(make([]byte, 300_000)), read(t, "testdata/mono16"+filepath.Ext(path)))
+		other := pack(id3(make([]byte, 300_000)), must.Read(t, "testdata/mono16"+filepath.Ext(path)))
 		if err := os.WriteFile(path, other, 0o644); err != nil {
 			t.Fatal(err)
 		}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/internal/must"
 )
 
 // checkAnyFile holds that no file panics, and that one which reads to its end
@@ -46,14 +47,14 @@ func FuzzDecoder(f *testing.F) {
 
 func FuzzMP3(f *testing.F) {
 	for _, name := range []string{"mono16.mp3", "stereo8.mp3", "stereo44.mp3", "mono24.mp2"} {
-		f.Add(read(f, "testdata", name))
+		f.Add(must.Read(f, "testdata", name))
 	}
 	f.Fuzz(checkAnyFile)
 }
 
 // FuzzVorbis mends the checksums, which would keep every change from the decoder.
 func FuzzVorbis(f *testing.F) {
-	f.Add(read(f, "testdata/mono16.ogg"))
-	f.Add(read(f, "testdata/stereo44.ogg"))
+	f.Add(must.Read(f, "testdata/mono16.ogg"))
+	f.Add(must.Read(f, "testdata/stereo44.ogg"))
 	f.Fuzz(func(t *testing.T, file []byte) { checkAnyFile(t, audio.SealOgg(file)) })
 }

@@ -15,16 +15,10 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/pcm"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func paths(d *dataset.Dataset) (names []string) {
 	for _, c := range d.Clips {
@@ -39,17 +33,17 @@ func TestListing(t *testing.T) {
 		"set/b.wav", "set/A.FLAC", "set/a/z.Wav", "set/a-b.mp3", "set/dir.wav/c.wav", "set/\xff.wav", "set/notes.txt",
 		"set/._b.wav", "set/.git/x.wav", "set/__MACOSX/x.wav", "neighbour/n.wav", "far/outside/o.wav", "far/other.wav",
 	} {
-		check(t, os.MkdirAll(filepath.Dir(name), 0o755))
-		check(t, os.WriteFile(name, nil, 0o644))
+		must.OK(t, os.MkdirAll(filepath.Dir(name), 0o755))
+		must.OK(t, os.WriteFile(name, nil, 0o644))
 	}
 	for link, target := range map[string]string{
 		"set/linked": "../far/outside", "set/link.wav": "../neighbour/n.wav", "set/gone.wav": "nowhere", "set/self.wav": "self.wav",
 		"set/a/loop": "..", "set/here": ".", "set/up": "..", "far/outside/up": "..", "far/outside/back": "../../set",
 	} {
-		check(t, os.Symlink(target, link))
+		must.OK(t, os.Symlink(target, link))
 	}
 	d, err := dataset.Open("set/")
-	check(t, err)
+	must.OK(t, err)
 	want := []string{"A.FLAC", "a-b.mp3", "a/z.Wav", "b.wav", "dir.wav/c.wav", "link.wav", "linked/o.wav", "\xff.wav"}
 	if diff := cmp.Diff(want, paths(d)); diff != "" {
 		t.Error(diff)
@@ -63,7 +57,7 @@ func TestListing(t *testing.T) {
 	}
 
 	d, err = dataset.Open("set/notes.txt")
-	check(t, err)
+	must.OK(t, err)
 	if len(d.Clips) != 1 || d.File(d.Clips[0]) != "set/notes.txt" {
 		t.Errorf("a single file is listed as %q", paths(d))
 	}
@@ -75,7 +69,7 @@ func TestListing(t *testing.T) {
 func TestHashIsOfPathsAndSizes(t *testing.T) {
 	hash := func(name, path, content string) string {
 		d, err := dataset.FromFS(name, fstest.MapFS{path: {Data: []byte(content)}})
-		check(t, err)
+		must.OK(t, err)
 		return d.Hash()
 	}
 	base := hash("x", "a.wav", "12")
@@ -87,10 +81,10 @@ func TestHashIsOfPathsAndSizes(t *testing.T) {
 func TestLoad(t *testing.T) {
 	for length, want := range map[time.Duration]string{0: "no audio", time.Second: "", time.Second + time.Millisecond: "limit of 1 s"} {
 		f, err := os.Create(filepath.Join(t.TempDir(), "clip.wav"))
-		check(t, err)
-		check(t, errors.Join(audio.WriteWAV(f, audio.Silence(length)), f.Close()))
+		must.OK(t, err)
+		must.OK(t, errors.Join(audio.WriteWAV(f, audio.Silence(length)), f.Close()))
 		d, err := dataset.Open(f.Name())
-		check(t, err)
+		must.OK(t, err)
 		samples, err := d.Load(d.Clips[0], time.Second)
 		if want == "" && (err != nil || len(samples) != 16000) || want != "" && (err == nil || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%v: %d samples and error %v, want %q", length, len(samples), err, want)
@@ -101,13 +95,13 @@ func TestLoad(t *testing.T) {
 // Each clip must match the MD5 of the samples that its encoder stored in it.
 func TestRealKeywordsDecode(t *testing.T) {
 	d, err := dataset.Open(testenv.Data(t, "data/keywords/alexa"))
-	check(t, err)
+	must.OK(t, err)
 	if len(d.Clips) != 329 || len(d.Skipped) != 0 {
 		t.Errorf("%d clips and %d skipped, want 329 and 0", len(d.Clips), len(d.Skipped))
 	}
 	for _, c := range d.Clips {
 		file, err := fs.ReadFile(d.FS, c.Path)
-		check(t, err)
+		must.OK(t, err)
 		samples, err := d.Load(c, time.Minute)
 		if err != nil || md5.Sum(pcm.Bytes(samples)) != [16]byte(file[26:42]) {
 			t.Errorf("%s does not decode to its checksum (error %v)", c.Path, err)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 
@@ -27,16 +28,16 @@ func (fs files) create(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for names, content := range fs {
 		for name := range strings.FieldsSeq(names) {
-			check(t, os.MkdirAll(filepath.Dir(name), 0o755))
+			must.OK(t, os.MkdirAll(filepath.Dir(name), 0o755))
 			f, err := os.Create(name)
-			check(t, err)
+			must.OK(t, err)
 			if length, notLength := time.ParseDuration(content); notLength == nil {
 				err = audio.WriteWAV(f, audio.Silence(length))
 			} else {
 				_, err = f.WriteString(content)
 			}
-			check(t, err)
-			check(t, f.Close())
+			must.OK(t, err)
+			must.OK(t, f.Close())
 		}
 	}
 }
@@ -100,14 +101,14 @@ func TestPlainTreeIsListedAsByOpen(t *testing.T) {
 		"set/manifest.json":             `{"name": "an app"}`,
 		"manifest.csv":                  "path\nother/o.wav\n",
 	}.create(t)
-	check(t, os.Symlink("..", "set/book/loop"))
-	check(t, os.Symlink("nowhere", "set/gone.wav"))
+	must.OK(t, os.Symlink("..", "set/book/loop"))
+	must.OK(t, os.Symlink("nowhere", "set/gone.wav"))
 	for _, name := range []string{"set", "set/clips/", "set/a.wav", "set/README.txt"} {
 		plain, err := dataset.Open(name)
-		check(t, err)
+		must.OK(t, err)
 		for _, opts := range []dataset.Options{{}, positives, negatives, noise} {
 			d, err := dataset.Find(name, opts)
-			check(t, err)
+			must.OK(t, err)
 			if plain.Layout = d.Layout; summary(d) != summary(plain) || d.Hash() != plain.Hash() || d.Root != plain.Root || d.Name != plain.Name {
 				t.Errorf("%s as %s: got\n%s\nwant\n%s", name, opts.Role, summary(d), summary(plain))
 			}
@@ -200,9 +201,9 @@ func TestLibriSpeech(t *testing.T) {
 
 func TestRealSpeechIsAllUsed(t *testing.T) {
 	plain, err := dataset.Open(testenv.Data(t, "data/speech"))
-	check(t, err)
+	must.OK(t, err)
 	d, err := dataset.Find(plain.Name, background)
-	check(t, err)
+	must.OK(t, err)
 	if d.Layout != "LibriSpeech" || d.Hash() != plain.Hash() || len(d.Warnings) != 1 {
 		t.Errorf("%s with %d of %d clips, and warnings %q", d.Layout, len(d.Clips), len(plain.Clips), d.Warnings)
 	}
@@ -258,10 +259,10 @@ func TestManifest(t *testing.T) {
 	want(t, "set/names.csv", background, "error: set/names.csv: no column names the audio files: call it path, file, filename or audio_filepath")
 
 	long, err := filepath.Abs("set/long.wav")
-	check(t, err)
-	check(t, os.WriteFile("set/nemo.json", fmt.Appendf(nil, `{"audio_filepath": %q, "offset": 1, "duration": 2, "scene": "car", "metres": 3}
+	must.OK(t, err)
+	must.OK(t, os.WriteFile("set/nemo.json", fmt.Appendf(nil, `{"audio_filepath": %q, "offset": 1, "duration": 2, "scene": "car", "metres": 3}
 {"audio_filepath": "takes/a.wav", "duration": 3.9, "text": "Alexia", "scene": null}`, long), 0o644))
-	check(t, os.Symlink("set", "link"))
+	must.OK(t, os.Symlink("set", "link"))
 	want(t, "link/nemo.json", noise, "Manifest: long.wav@1-3[scene:car] takes/a.wav")
 	want(t, "set/nemo.json", positives, "Manifest: long.wav@1-3[metres:3 scene:car] takes/a.wav", `No transcript in set/nemo.json holds "alexa", yet every row is taken for it.`)
 }
@@ -301,23 +302,23 @@ func TestAudacityLabels(t *testing.T) {
 func linked(t *testing.T, file, pattern string, n int) {
 	t.Helper()
 	for i := range n {
-		check(t, os.Link(file, fmt.Sprintf(pattern, i)))
+		must.OK(t, os.Link(file, fmt.Sprintf(pattern, i)))
 	}
 }
 
 func subset(t *testing.T, name string, seconds float64, seed uint64) *dataset.Dataset {
 	t.Helper()
 	d, err := dataset.Find(name, dataset.Options{Hours: seconds / 3600, Seed: seed})
-	check(t, err)
+	must.OK(t, err)
 	return d
 }
 
 func TestHoursCorrectForTheBitRate(t *testing.T) {
 	files{"clip.wav": "3s", "set/notes": ""}.create(t)
 	wav, err := os.ReadFile("clip.wav")
-	check(t, err)
+	must.OK(t, err)
 	copy(wav[24:], []byte{0x80, 0xbb, 0, 0, 0, 0x77, 1, 0}) // 48 kHz, so it lasts 1 s
-	check(t, os.WriteFile("clip.wav", wav, 0o644))
+	must.OK(t, os.WriteFile("clip.wav", wav, 0o644))
 	linked(t, "clip.wav", "set/%d.wav", 600)
 
 	small, large := subset(t, "set", 3, 1), subset(t, "set", 450, 1)
@@ -373,7 +374,7 @@ func TestList(t *testing.T) {
 		"day.txt":      "Audacity labels: day.wav@1-2 day.wav@4-5",
 	} {
 		d, err := dataset.List(name)
-		check(t, err)
+		must.OK(t, err)
 		if got := summary(d); got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
@@ -382,9 +383,9 @@ func TestList(t *testing.T) {
 
 func TestFaultOfTheMachineEndsAListing(t *testing.T) {
 	files{"day.m4a": "\x00\x00\x00\x18ftypM4A ", "day.txt": "1.0\t2.0\talexa\n", "ffmpeg": "#!/bin/sh\nkill -9 $$"}.create(t)
-	check(t, os.Chmod("ffmpeg", 0o755))
+	must.OK(t, os.Chmod("ffmpeg", 0o755))
 	dir, err := os.Getwd()
-	check(t, err)
+	must.OK(t, err)
 	t.Setenv("PATH", dir)
 	for _, name := range []string{"day.txt", "day.m4a"} {
 		if _, err := dataset.Find(name, background); err == nil || !strings.Contains(err.Error(), "killed") {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -30,7 +31,7 @@ func TestAcceptanceCompare(t *testing.T) {
 		cmd := exec.CommandContext(t.Context(), "piwwbench", "compare", "--json", runs[tt[0]], runs[tt[1]])
 		out, _ := cmd.Output()
 		var c metrics.Comparison
-		check(t, json.Unmarshal(out, &c))
+		must.OK(t, json.Unmarshal(out, &c))
 		p := c.Pairs[0]
 		t.Logf("%s to %s: misses %d to %d, false alarms %d to %d", tt[0], tt[1], p.Old.Misses, p.New.Misses, p.Old.FalseAlarms, p.New.FalseAlarms)
 		if got := strings.TrimPrefix(fmt.Sprint(c.Failure()), "<nil>"); got != tt[2] || cmd.ProcessState.ExitCode() != min(1, len(tt[2])) {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/internal/detect"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 
@@ -65,12 +66,12 @@ func TestEveryFormOfAClipIsDetectedAlike(t *testing.T) {
 	// Porcupine misses the original at its default setting, and at 0.7 only just hears it.
 	args := []string{"detect", "--json", "--pad", "1s", "--keyword", "alexa", "--engine", "porcupine:setting=0.9", original}
 	forms, err := filepath.Glob(filepath.Join(dir, "loss*", "*"))
-	check(t, err)
+	must.OK(t, err)
 
 	seconds := map[string]float64{}
 	for line := range bytes.Lines(output(t, append(args, forms...)...)) {
 		var r detect.Result
-		if check(t, json.Unmarshal(line, &r)); len(r.Detections) == 1 {
+		if must.OK(t, json.Unmarshal(line, &r)); len(r.Detections) == 1 {
 			seconds[r.File] = r.Detections[0].Seconds
 		}
 	}

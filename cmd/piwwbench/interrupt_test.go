@@ -9,23 +9,14 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/metrics"
 )
-
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
 
 // processes counts the live processes that have a variable in their environment.
 func processes(variable string) (n int) {
@@ -48,21 +39,21 @@ func interrupt(t *testing.T, args []string, out string, signal syscall.Signal) (
 	cmd := exec.CommandContext(t.Context(), "piwwbench", slices.Concat(
 		[]string{"bench", "--engine", "fake:label=stuck,fault=hang,setting=0.5", "--engine-timeout", "1h", "--jobs", "2", "--out", out}, args)...)
 	cmd.Env, cmd.Stderr, cmd.SysProcAttr = append(os.Environ(), marker), &printed, &syscall.SysProcAttr{Setpgid: true}
-	check(t, cmd.Start())
-	eventually(t, "a pass is stored and a worker runs", func() bool {
+	must.OK(t, cmd.Start())
+	must.Await(t, "a pass is stored and a worker runs", func() bool {
 		journal, _ := os.ReadFile(filepath.Join(out, "firings.jsonl"))
 		return bytes.Contains(journal, []byte(`"engine"`)) && bytes.HasSuffix(journal, []byte("\n")) && processes(marker) > 1
 	})
-	check(t, syscall.Kill(-cmd.Process.Pid, signal))
+	must.OK(t, syscall.Kill(-cmd.Process.Pid, signal))
 	_ = cmd.Wait()
-	eventually(t, "no worker is left", func() bool { return processes(marker) == 0 })
+	must.Await(t, "no worker is left", func() bool { return processes(marker) == 0 })
 	return cmd.ProcessState.ExitCode(), printed.String()
 }
 
 func benchmark(t *testing.T, args []string, more ...string) *metrics.Results {
 	t.Helper()
 	results, err := metrics.ReadResults(bytes.NewReader(output(t, slices.Concat([]string{"bench", "--json"}, args, more)...)))
-	check(t, err)
+	must.OK(t, err)
 	return results
 }
 
@@ -91,10 +82,10 @@ func TestCtrlC(t *testing.T) {
 func subset(t *testing.T, path string, n int) string {
 	t.Helper()
 	set, err := dataset.Open(testenv.Data(t, path))
-	check(t, err)
+	must.OK(t, err)
 	dir := t.TempDir()
 	for _, clip := range set.Clips[:n] {
-		check(t, os.Symlink(set.File(clip), filepath.Join(dir, filepath.Base(clip.Path))))
+		must.OK(t, os.Symlink(set.File(clip), filepath.Join(dir, filepath.Base(clip.Path))))
 	}
 	return dir
 }

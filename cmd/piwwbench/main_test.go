@@ -32,13 +32,6 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"piwwbench": main})
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // TestScripts runs testdata/*.txtar with an empty home, and the sample's folders under $SAMPLE.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{

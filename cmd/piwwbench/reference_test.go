@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/internal/detect"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 
@@ -21,7 +22,7 @@ func TestDetectMatchesTheReference(t *testing.T) { matchReference(t, 35) }
 func matchReference(t *testing.T, nth int) {
 	testenv.Engines(t, "pocketsphinx", "snowboy", "porcupine")
 	table, err := os.ReadFile(testenv.Data(t, "reference/classic_engines_alexa.tsv"))
-	check(t, err)
+	must.OK(t, err)
 	want := map[string]map[string]string{} // by spec and file
 	for i, line := range slices.Collect(strings.Lines(string(table)))[1:] {
 		if i%nth != 0 {
@@ -43,7 +44,7 @@ func matchReference(t *testing.T, nth int) {
 		args := slices.AppendSeq([]string{"detect", "--json", "--pad", "1s", "--keyword", "alexa", "--engine", spec}, maps.Keys(files))
 		for line := range bytes.Lines(output(t, args...)) {
 			var r detect.Result
-			check(t, json.Unmarshal(line, &r))
+			must.OK(t, json.Unmarshal(line, &r))
 			first := "none"
 			if len(r.Detections) > 0 {
 				first = fmt.Sprintf("%.3f", r.Detections[0].Seconds)

@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/piwwbench/piwwbench/internal/must"
 )
 
 func childrenOf(pid int) (children []string) {
@@ -25,14 +27,14 @@ func childrenOf(pid int) (children []string) {
 func TestServeRunsJobsAndStopsCleanly(t *testing.T) {
 	t.Setenv("WITH_FAKE", "1")
 	file := filepath.Join(t.TempDir(), "piwwbench.yml")
-	check(t, os.WriteFile(file, []byte(`state_dir: state
+	must.OK(t, os.WriteFile(file, []byte(`state_dir: state
 watch: {replay: "@sample", engines: [fake, "fake:label=stuck,fault=hang,at=0.01"]}
 jobs:
 - {name: good, profile: {engines: fake, length: 1s, runs: 1}}
 - {name: bad, profile: {engines: "fake:fault=error", length: 1s}}`), 0o600))
 	serve := exec.CommandContext(t.Context(), "piwwbench", "serve", "--config", file, "--web.listen-address", "127.0.0.1:0")
 	serve.Stderr = t.Output()
-	check(t, serve.Start())
+	must.OK(t, serve.Start())
 	t.Cleanup(func() { _ = serve.Wait() })
 	await := func(what string, holds func() bool) {
 		for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
@@ -45,7 +47,7 @@ jobs:
 
 	_, page, _ := strings.Cut(string(output(t, "jobs", "start", "good", "--wait", "--config", file)), "good finished: ")
 	_, err := os.Stat(strings.TrimSpace(page))
-	check(t, err)
+	must.OK(t, err)
 	err = exec.Command("piwwbench", "jobs", "start", "bad", "--wait", "--config", file).Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 {
 		t.Errorf("a failed job gave %v", err)
@@ -56,8 +58,8 @@ jobs:
 
 	var workers []string
 	await("the watch's workers", func() bool { workers = childrenOf(serve.Process.Pid); return len(workers) == 2 })
-	check(t, serve.Process.Signal(syscall.SIGTERM))
-	check(t, serve.Wait())
+	must.OK(t, serve.Process.Signal(syscall.SIGTERM))
+	must.OK(t, serve.Wait())
 	for _, dir := range workers {
 		if _, err := os.Stat(dir); err == nil {
 			t.Errorf("%s outlived serve", dir)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -18,23 +17,15 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/microwakeword/internal/frontend"
 	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 
 // The files in testdata come from upstream's front end and TensorFlow Lite's
 // reference kernels, with a second of silence on each side of a clip.
 
-func contents(t testing.TB, file string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
-}
-
 func reference(t *testing.T, file string) (rows [][]string) {
-	for line := range strings.Lines(string(contents(t, filepath.Join("testdata", file)))) {
+	for line := range strings.Lines(string(must.Read(t, filepath.Join("testdata", file)))) {
 		rows = append(rows, strings.Fields(line))
 	}
 	return rows

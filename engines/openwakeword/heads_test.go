@@ -19,6 +19,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnx"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnxtest"
 	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 
@@ -82,7 +83,7 @@ func written(opset int, write func(*draft) string) *onnx.Model {
 
 func saved(t *testing.T, name string, content []byte) string {
 	path := filepath.Join(t.TempDir(), name)
-	check(t, os.WriteFile(path, content, 0o644))
+	must.OK(t, os.WriteFile(path, content, 0o644))
 	return path
 }
 
@@ -156,8 +157,8 @@ func TestOperatorsAgreeWithONNXRuntime(t *testing.T) {
 					native.input[i] = 2*random.Float32() - 1
 				}
 				copy(peer.input, native.input)
-				check(t, native.run())
-				check(t, peer.run())
+				must.OK(t, native.run())
+				must.OK(t, peer.run())
 				if !slices.EqualFunc(native.output, peer.output, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-4 }) {
 					t.Fatalf("got %v\nwant %v", native.output, peer.output)
 				}
@@ -169,7 +170,7 @@ func TestOperatorsAgreeWithONNXRuntime(t *testing.T) {
 func described(t *testing.T, options string) (engines.Info, error) {
 	testenv.Engines(t, "openwakeword")
 	spec, err := engines.ParseSpec("openwakeword:" + options)
-	check(t, err)
+	must.OK(t, err)
 	return describe(engines.Config{Keyword: "alexa", Home: home.Dir(), Options: spec.Options})
 }
 
@@ -180,7 +181,7 @@ func TestExternalWeights(t *testing.T) {
 	if _, err := described(t, "model="+path); err == nil || !strings.Contains(err.Error(), "head.onnx.data: no such file") {
 		t.Errorf("without its weights: got %v", err)
 	}
-	check(t, os.WriteFile(path+".data", weights, 0o644))
+	must.OK(t, os.WriteFile(path+".data", weights, 0o644))
 	steps := frames(t, "alexa/0.flac")[:30]
 	if got, want := scores(t, opened(t, "model="+path), steps), scores(t, opened(t, "model="+saved(t, "whole.onnx", onnxtest.Encode(m))), steps); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
@@ -195,15 +196,15 @@ func TestRefusals(t *testing.T) {
 	testenv.Engines(t, "openwakeword")
 	installed := func(name string) string { return filepath.Join(home.Engine(home.Dir(), "openwakeword"), name) }
 	alexa, err := os.ReadFile(installed("alexa" + headSuffix))
-	check(t, err)
+	must.OK(t, err)
 	huge := saved(t, "huge.onnx", nil)
-	check(t, os.Truncate(huge, onnx.MaxBytes+1))
+	must.OK(t, os.Truncate(huge, onnx.MaxBytes+1))
 	model := func(write func(*draft) string) string {
 		return "model=" + saved(t, "my.onnx", onnxtest.Encode(written(13, write)))
 	}
 	changed := func(name string, change func(*onnx.Graph)) string {
 		m, err := onnx.Load(installed(name))
-		check(t, err)
+		must.OK(t, err)
 		change(m.Graph)
 		return saved(t, name, onnxtest.Encode(m))
 	}
@@ -294,7 +295,7 @@ func FuzzModel(f *testing.F) {
 		}
 		_, _ = features.NewMel(m)
 		if h, err := nativeHead(m, kernel.Best()); err == nil {
-			check(t, h.run())
+			must.OK(t, h.run())
 		}
 		if e, err := features.NewEmbedding(m, kernel.Best()); err == nil {
 			_, _ = e.Fill(1)

@@ -16,6 +16,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/features"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/kernel"
 	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
@@ -25,18 +26,11 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func configured(t testing.TB, options string) (*setup, error) {
 	t.Helper()
 	testenv.Engines(t, "openwakeword")
 	spec, err := engines.ParseSpec("openwakeword:" + options)
-	check(t, err)
+	must.OK(t, err)
 	if _, err := os.Stat(home.Engine(home.Dir(), "onnxruntime")); err != nil && spec.Options["runtime"] == "onnx" {
 		testenv.Missing(t, "needs onnxruntime, which \"make test\" installs")
 	}
@@ -46,10 +40,10 @@ func configured(t testing.TB, options string) (*setup, error) {
 func opened(t testing.TB, options string) *stream {
 	t.Helper()
 	s, err := configured(t, options)
-	check(t, err)
+	must.OK(t, err)
 	e, err := s.open()
-	check(t, err)
-	t.Cleanup(func() { check(t, e.Close()) })
+	must.OK(t, err)
+	t.Cleanup(func() { must.OK(t, e.Close()) })
 	return e
 }
 
@@ -58,7 +52,7 @@ func frames(t testing.TB, path string) [][]int16 {
 	t.Helper()
 	set := dataset.Dataset{FS: os.DirFS(testenv.Data(t, "data/keywords"))}
 	samples, err := set.Load(dataset.Clip{Path: path}, time.Minute)
-	check(t, err)
+	must.OK(t, err)
 	second := make([]int16, audio.SampleRate)
 	all := slices.Collect(slices.Chunk(slices.Concat(second, samples, second), features.Step))
 	return all[:len(all)-1]
@@ -68,7 +62,7 @@ func scores(t testing.TB, e engines.Engine, frames [][]int16) (list []float64) {
 	t.Helper()
 	for _, frame := range frames {
 		score, err := e.Process(frame)
-		check(t, err)
+		must.OK(t, err)
 		list = append(list, score)
 	}
 	return list
@@ -76,7 +70,7 @@ func scores(t testing.TB, e engines.Engine, frames [][]int16) (list []float64) {
 
 func reference(t testing.TB, name string) (rows [][]string) {
 	text, err := os.ReadFile(testenv.Data(t, "reference/"+name))
-	check(t, err)
+	must.OK(t, err)
 	for line := range strings.Lines(string(text)) {
 		rows = append(rows, strings.Fields(line))
 	}
@@ -85,7 +79,7 @@ func reference(t testing.TB, name string) (rows [][]string) {
 
 func number(t testing.TB, text string) float64 {
 	v, err := strconv.ParseFloat(text, 64)
-	check(t, err)
+	must.OK(t, err)
 	return v
 }
 
@@ -95,10 +89,10 @@ func TestClipZeroStepByStep(t *testing.T) {
 		t.Fatalf("%d steps, and %d in the reference", len(steps), len(want))
 	}
 	plain, err := configured(t, "")
-	check(t, err)
+	must.OK(t, err)
 	plain.kernel = kernel.Plain
 	withPlain, err := plain.open()
-	check(t, err)
+	must.OK(t, err)
 	for name, e := range map[string]*stream{"vector": opened(t, ""), "plain": withPlain, "onnx": opened(t, "runtime=onnx")} {
 		for i, row := range want {
 			got := scores(t, e, steps[i:i+1])
@@ -142,7 +136,7 @@ func agree(t *testing.T, got, want []float64) {
 
 func TestPackagedHeadsAgreeWithONNXRuntime(t *testing.T) {
 	jarvis, err := filepath.Glob(testenv.Data(t, "data/keywords/jarvis/*.wav"))
-	check(t, err)
+	must.OK(t, err)
 	steps := frames(t, "alexa/1.flac")
 	for _, clip := range jarvis[:3] {
 		steps = append(steps, frames(t, "jarvis/"+filepath.Base(clip))...)

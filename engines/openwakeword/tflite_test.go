@@ -12,6 +12,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/features"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/kernel"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnx"
+	"github.com/piwwbench/piwwbench/internal/must"
 )
 
 type table = tflitetest.Table
@@ -159,11 +160,11 @@ func TestTFLiteOperators(t *testing.T) {
 	for name, c := range liteOperators {
 		t.Run(name, func(t *testing.T) {
 			h, err := compiledLite(t, c.file())
-			check(t, err)
+			must.OK(t, err)
 			for i := range h.input {
 				h.input[i] = float32(liteInput(i))
 			}
-			check(t, h.run())
+			must.OK(t, h.run())
 			if len(h.output) < 4 {
 				t.Fatalf("got %v", h.output)
 			}
@@ -194,10 +195,10 @@ func liteBranches() []byte {
 
 func TestTFLiteIf(t *testing.T) {
 	h, err := compiledLite(t, liteBranches())
-	check(t, err)
+	must.OK(t, err)
 	for _, c := range [][2]float32{{3, -7}, {-2, -5}, {4, -6}} {
 		copy(h.input, slices.Repeat(c[:1], features.Size))
-		check(t, h.run())
+		must.OK(t, h.run())
 		if near := math.Abs(float64(h.output[0]-c[1])) < 1e-4; !near {
 			t.Errorf("%v gave %v, want %v", c[0], h.output, c[1])
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines/enginetest"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
@@ -21,10 +22,10 @@ func heads(t testing.TB) (members []worker.Member) {
 func TestHeadsOnOneEmbeddingScoreAsAlone(t *testing.T) {
 	members, samples := heads(t), slices.Concat(frames(t, "alexa/0.flac")...)
 	together, err := worker.RunTogether(t.Context(), members, audio.FromSamples(samples))
-	check(t, err)
+	must.OK(t, err)
 	for i, m := range members {
 		alone, err := m.Engine.Run(t.Context(), m.Setting, audio.FromSamples(samples))
-		if check(t, err); alone.MaxScore == 0 || together[i].MaxScore != alone.MaxScore || !slices.Equal(together[i].Steps, alone.Steps) {
+		if must.OK(t, err); alone.MaxScore == 0 || together[i].MaxScore != alone.MaxScore || !slices.Equal(together[i].Steps, alone.Steps) {
 			t.Errorf("head %d: got %v, want %v", i, together[i].Steps, alone.Steps)
 		}
 	}
@@ -40,11 +41,11 @@ func BenchmarkFourHeads(b *testing.B) {
 	members, samples := heads(b), slices.Repeat(slices.Concat(frames(b, "alexa/0.flac")...), 60)
 	for b.Loop() {
 		together, err := worker.RunTogether(b.Context(), members, audio.FromSamples(samples))
-		check(b, err)
+		must.OK(b, err)
 		var apart float64
 		for _, m := range members {
 			alone, err := m.Engine.Run(b.Context(), m.Setting, audio.FromSamples(samples))
-			check(b, err)
+			must.OK(b, err)
 			apart += alone.CPU.Seconds()
 		}
 		b.ReportMetric(together[0].CPU.Seconds()/apart, "together/apart")

@@ -20,6 +20,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/enginetest"
 	"github.com/piwwbench/piwwbench/harness/bench"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/pcm"
 	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/internal/testenv"
@@ -32,13 +33,6 @@ func init() { engines.Register(enginetest.Fake("fake")) }
 func TestMain(m *testing.M) {
 	worker.Main()
 	os.Exit(m.Run())
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // clicks maps times in seconds to levels as a share of full scale.
@@ -64,10 +58,10 @@ func folder(t *testing.T, clips ...clicks) []*dataset.Dataset {
 		if c == nil {
 			content = []byte("not audio")
 		}
-		check(t, os.WriteFile(filepath.Join(dir, fmt.Sprint(i, ".wav")), content, 0o644))
+		must.OK(t, os.WriteFile(filepath.Join(dir, fmt.Sprint(i, ".wav")), content, 0o644))
 	}
 	set, err := dataset.Open(dir)
-	check(t, err)
+	must.OK(t, err)
 	return []*dataset.Dataset{set}
 }
 
@@ -95,7 +89,7 @@ func withEngines(t *testing.T, opts bench.Options, specs ...string) bench.Option
 	opts.Engines = nil
 	for _, text := range specs {
 		spec, err := engines.ParseSpec(text)
-		check(t, err)
+		must.OK(t, err)
 		opts.Engines = append(opts.Engines, spec)
 	}
 	return opts
@@ -105,7 +99,7 @@ func withEngines(t *testing.T, opts bench.Options, specs ...string) bench.Option
 func run(t *testing.T, opts bench.Options, computed int) *metrics.Results {
 	t.Helper()
 	results, err := bench.Run(t.Context(), opts)
-	check(t, err)
+	must.OK(t, err)
 	if computed >= 0 && results.Work.PassesComputed != computed {
 		t.Errorf("work was %+v, want %d passes computed", results.Work, computed)
 	}
@@ -247,7 +241,7 @@ func TestDamagedJournal(t *testing.T) {
 	run(t, opts, 8)
 	path := filepath.Join(opts.Out, "firings.jsonl")
 	text, err := os.ReadFile(path)
-	check(t, err)
+	must.OK(t, err)
 	whole := string(text)
 	for name, tt := range map[string]struct {
 		journal string
@@ -260,7 +254,7 @@ func TestDamagedJournal(t *testing.T) {
 		"repeated lines":  {whole + whole, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			check(t, os.WriteFile(path, []byte(tt.journal), 0o644))
+			must.OK(t, os.WriteFile(path, []byte(tt.journal), 0o644))
 			wantCounts(t, run(t, opts, tt.lost), map[string][]string{"fake": known})
 			run(t, opts, 0)
 		})
@@ -320,7 +314,7 @@ func TestUnusableOptions(t *testing.T) {
 	holding := func(name, content string) func(*bench.Options) {
 		return func(o *bench.Options) {
 			o.Out = t.TempDir()
-			check(t, os.WriteFile(filepath.Join(o.Out, name), []byte(content), 0o644))
+			must.OK(t, os.WriteFile(filepath.Join(o.Out, name), []byte(content), 0o644))
 		}
 	}
 	opts := options(t, "fake")
@@ -351,7 +345,7 @@ func TestUnusableOptions(t *testing.T) {
 func TestFormat1Resumes(t *testing.T) {
 	opts := options(t, "fake:setting=0.4/0.6", "fake:scores=true,label=scorer")
 	opts.Corpus.Noise = folder(t, noise...)
-	check(t, os.CopyFS(opts.Out, os.DirFS(filepath.Join(testenv.Root(), "testdata", "run-format-1"))))
+	must.OK(t, os.CopyFS(opts.Out, os.DirFS(filepath.Join(testenv.Root(), "testdata", "run-format-1"))))
 	results := run(t, opts, 0)
 	wantCounts(t, results, map[string][]string{"fake": known[1:3], "scorer": known})
 	if results.Work.PassesReused != 12 {

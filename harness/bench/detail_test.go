@@ -17,6 +17,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/harness/bench"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -39,10 +40,10 @@ func names(events []metrics.Event) (texts []string) {
 func loudest(t *testing.T, path string) string {
 	t.Helper()
 	dec, err := audio.Open(path)
-	check(t, err)
+	must.OK(t, err)
 	defer dec.Close()
 	samples, err := audio.Append(nil, dec, math.MaxInt32)
-	check(t, err)
+	must.OK(t, err)
 	return fmt.Sprintf("%.1f in %g s", float64(slices.Max(samples))/32768, audio.Seconds(int64(len(samples))))
 }
 
@@ -96,7 +97,7 @@ func TestDetail(t *testing.T) {
 	}
 	again := opts
 	set, err := dataset.Open(opts.Export)
-	check(t, err)
+	must.OK(t, err)
 	again.Corpus.Positives = []*dataset.Dataset{set}
 	wantRefusal(t, again, "which this run reads")
 	opts.Export = opts.Corpus.Positives[0].Root
@@ -123,7 +124,7 @@ func TestRescore(t *testing.T) {
 	opts.Playable = 10
 	run(t, opts, -1)
 	rescored, err := bench.Rescore(filepath.Join(opts.Out, report.PageFile), []float64{3600, 700})
-	check(t, err)
+	must.OK(t, err)
 	opts.Targets, opts.Out = []float64{700, 3600}, t.TempDir()
 	fresh := run(t, opts, -1)
 	// Only the clips that the first run kept can be played.
@@ -151,9 +152,9 @@ func TestTooManyUnusableFilesStopARun(t *testing.T) {
 	copy(hollow[4:], "\x24\x00\x00\x00")
 	copy(hollow[40:], "\x00\x00\x00\x00")
 	dir := opts.Corpus.Background[0].Root
-	check(t, os.WriteFile(filepath.Join(dir, "hollow.wav"), hollow, 0o644))
+	must.OK(t, os.WriteFile(filepath.Join(dir, "hollow.wav"), hollow, 0o644))
 	set, err := dataset.Open(dir)
-	check(t, err)
+	must.OK(t, err)
 	opts.Corpus.Background = []*dataset.Dataset{set}
 	for range 2 {
 		if _, err := bench.Run(t.Context(), opts); !errors.Is(err, corpus.ErrDamaged) || !strings.Contains(err.Error(), "hollow.wav: the file holds no audio") {
@@ -185,7 +186,7 @@ func TestCompare(t *testing.T) {
 		{good, at("fake:fault=error"), "regression: fake did not run"},
 	} {
 		c, err := bench.Compare(tt[0], tt[1], bench.CompareOptions{})
-		check(t, err)
+		must.OK(t, err)
 		if fmt.Sprint(c.Failure()) != tt[2] || c.Passed != (tt[2] == "<nil>") {
 			t.Errorf("got %v, want %s: %+v", c.Failure(), tt[2], c)
 		}
@@ -193,12 +194,12 @@ func TestCompare(t *testing.T) {
 
 	// Results from before engines had IDs in them are matched with their firings all the same.
 	results, err := report.ReadFolder(good)
-	check(t, err)
+	must.OK(t, err)
 	results.Engines[0].ID = ""
 	text, err := json.Marshal(results)
-	check(t, errors.Join(err, os.WriteFile(filepath.Join(good, report.ResultsFile), text, 0o644)))
+	must.OK(t, errors.Join(err, os.WriteFile(filepath.Join(good, report.ResultsFile), text, 0o644)))
 	c, err := bench.Compare(good, deaf, bench.CompareOptions{})
-	check(t, err)
+	must.OK(t, err)
 	if p := c.Pairs[0]; len(p.NewlyMissed) != 7 || filepath.Base(p.NewlyMissed[0]) != "0.wav" || len(p.NewlyHeard) != 0 || math.Abs(p.Misses.Adjusted-2.0/128) > 1e-12 {
 		t.Errorf("got %+v", p)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/harness/bench"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -39,7 +40,7 @@ func TestShardsMergeToASingleRun(t *testing.T) {
 		opts.Out = t.TempDir()
 		for range 2 {
 			got, err := bench.Merge(t.Context(), opts.Out, shards)
-			check(t, err)
+			must.OK(t, err)
 			figures := func(r *metrics.Results) []any {
 				return []any{r.Corpus, r.Conditions, r.Engines, r.Curves, r.Contrasts, r.Openings, r.Failed}
 			}
@@ -62,7 +63,7 @@ func TestMergeRefusals(t *testing.T) {
 	}
 	with := func(spec string) string { return shard(t, withEngines(t, opts, spec), 2, 2) }
 	torn := shard(t, opts, 2, 2)
-	check(t, os.Truncate(filepath.Join(torn, "firings.jsonl"), 10))
+	must.OK(t, os.Truncate(filepath.Join(torn, "firings.jsonl"), 10))
 	run(t, opts, -1)
 	for want, shards := range map[string][]string{
 		"these are missing: 2":           {one},
@@ -88,7 +89,7 @@ func TestMergeRefusals(t *testing.T) {
 	}
 	for spec, want := range map[string]string{"fake:fault=error": "[{fake in shard 2: the fake failed}]", "fake:label=other": "[{fake it did not run in shard 2} {other it did not run in shard 1}]"} {
 		got, err := bench.Merge(t.Context(), t.TempDir(), []string{one, with(spec)})
-		if check(t, err); fmt.Sprint(got.Failed) != want || len(got.Curves) > 0 {
+		if must.OK(t, err); fmt.Sprint(got.Failed) != want || len(got.Curves) > 0 {
 			t.Errorf("got %v and %v, want %s", got.Failed, got.Curves, want)
 		}
 	}
@@ -99,13 +100,13 @@ func TestMergeTakesCostFromOneBoard(t *testing.T) {
 	opts.Profile = true
 	shards := []string{shard(t, opts, 1, 2), shard(t, opts, 2, 2)}
 	first, err := report.ReadFolder(shards[0])
-	check(t, err)
+	must.OK(t, err)
 	other, err := report.ReadFolder(shards[1])
-	check(t, err)
+	must.OK(t, err)
 	other.Board.Model, other.Profile.Engines[0].RealTimeFactor = "a slower board", 0.9
-	check(t, report.WriteResults(shards[1], other))
+	must.OK(t, report.WriteResults(shards[1], other))
 	got, err := bench.Merge(t.Context(), t.TempDir(), shards)
-	check(t, err)
+	must.OK(t, err)
 	if diff := cmp.Diff(first.Profile, got.Profile); diff != "" || !strings.Contains(fmt.Sprint(got.Warnings), "Cost is that of shard 1 alone") {
 		t.Errorf("%v: %s", got.Warnings, diff)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/harness/bench"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -25,7 +26,7 @@ func apart(t *testing.T, clips ...clicks) []*dataset.Dataset {
 		files[fmt.Sprint(i, ".wav")] = &fstest.MapFile{Data: c.wav()}
 	}
 	set, err := dataset.FromFS("apart", fs.FS(files))
-	check(t, err)
+	must.OK(t, err)
 	for i := range set.Clips {
 		set.Clips[i].Size = 9_600_000
 	}
@@ -61,7 +62,7 @@ func TestTargetedSweep(t *testing.T) {
 	// Labels that a power cut tore are made again before the search reads them.
 	journal := filepath.Join(opts.Out, "firings.jsonl")
 	text, err := os.ReadFile(journal)
-	check(t, errors.Join(err, os.WriteFile(journal, bytes.ReplaceAll(text, []byte(`"labels":{`), nil), 0o644)))
+	must.OK(t, errors.Join(err, os.WriteFile(journal, bytes.ReplaceAll(text, []byte(`"labels":{`), nil), 0o644)))
 	if again := run(t, opts, 0); again.Work.PassesReused != targeted.Work.PassesComputed {
 		t.Errorf("resuming: %+v", again.Work)
 	}

@@ -10,19 +10,13 @@ import (
 
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/bus/bustest"
+	"github.com/piwwbench/piwwbench/internal/must"
 )
 
 func equal(t *testing.T, want, got any) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 
@@ -36,9 +30,9 @@ func types(messages []bus.Message) string {
 
 func dial(t *testing.T, server *bustest.Server) *bus.Client {
 	client, err := bus.Dial(t.Context(), server.URL)
-	must(t, err)
+	must.OK(t, err)
 	t.Cleanup(client.Close)
-	must(t, client.Sync(t.Context())) // lets the greeting pass
+	must.OK(t, client.Sync(t.Context())) // lets the greeting pass
 	return client
 }
 
@@ -95,7 +89,7 @@ func TestCaptureRoutes(t *testing.T) {
 				answer(skill, replies...)
 				capture := bus.NewCaptureSession(b, c.opts)
 				ended, err := capture.Capture(t.Context(), question, time.Minute)
-				must(t, errors.Join(err, skill.Sync(t.Context()), b.Sync(t.Context())))
+				must.OK(t, errors.Join(err, skill.Sync(t.Context()), b.Sync(t.Context())))
 				<-capture.Done()
 				equal(t, true, ended)
 				equal(t, bus.Utterance+" "+c.want, types(capture.Finish()))
@@ -112,13 +106,13 @@ func TestTurnsCarryTheSessionAndFinishRepeats(t *testing.T) {
 		capture := bus.NewCaptureSession(b, bus.CaptureOptions{})
 		for _, m := range []bus.Message{question.WithSession(bus.NewSession("test-123")), question} {
 			_, err := capture.Capture(t.Context(), m, time.Minute)
-			must(t, err)
+			must.OK(t, err)
 		}
 		all := capture.Finish()
 		equal(t, bus.Session{"session_id": "test-123", "turns": 2.0}, all[3].Session())
 		equal(t, bus.Object(nil), question.Context)
 
-		must(t, errors.Join(b.Emit(question), b.Sync(t.Context())))
+		must.OK(t, errors.Join(b.Emit(question), b.Sync(t.Context())))
 		equal(t, all, capture.Finish())
 		if _, err := capture.Capture(t.Context(), question, 0); err == nil {
 			t.Error("a finished session captured again")
@@ -130,7 +124,7 @@ func TestTimeoutIsNoError(t *testing.T) {
 	onBoth(t, func(t *testing.T, b, _ bus.Bus) {
 		capture := bus.NewCaptureSession(b, bus.CaptureOptions{})
 		ended, err := capture.Capture(t.Context(), question, time.Millisecond)
-		must(t, err)
+		must.OK(t, err)
 		equal(t, false, ended)
 		equal(t, bus.DefaultSession, capture.Finish()[0].Session().ID())
 	})
@@ -144,7 +138,7 @@ func TestBadFramesAreCountedAndSkipped(t *testing.T) {
 	for _, frame := range []string{"not json", `[1]`, `{"ciphertext": "00"}`, `{"type": "x", "data": 3}`, huge, `{"type": "good", "data": null}`} {
 		server.Send(frame)
 	}
-	must(t, client.Sync(t.Context()))
+	must.OK(t, client.Sync(t.Context()))
 	equal(t, int64(5), client.Skipped())
 	equal(t, []bus.Message{{Type: "good", Data: bus.Object{}, Context: bus.Object{}}}, capture.Finish())
 }
@@ -207,7 +201,7 @@ func FuzzParse(f *testing.F) {
 		var b bus.Local
 		var got bus.Message
 		b.Subscribe(bus.All, func(m bus.Message) { got = m })
-		must(t, b.Emit(m.Reply(m.Type, m.Data, nil)))
+		must.OK(t, b.Emit(m.Reply(m.Type, m.Data, nil)))
 		equal(t, m.Utterances(), got.Utterances())
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	lt "github.com/piwwbench/piwwbench/harness/listener/listenertest"
+	"github.com/piwwbench/piwwbench/internal/must"
 )
 
 // These cover what no trace does. The expected values come from reading upstream's code.
@@ -69,7 +70,7 @@ func TestUntracedBehaviour(t *testing.T) {
 		return messages
 	}
 	file, err := os.ReadFile("../../internal/sample/data/listener/wake.flac")
-	must(t, err)
+	must.OK(t, err)
 	clip := bus.Object{"audio": base64.StdEncoding.EncodeToString(file)}
 	failing := func(err error) listener.STT {
 		return sttFunc(func([]int16) ([]listener.Hypothesis, error) { return nil, err })
@@ -117,7 +118,7 @@ func TestUntracedBehaviour(t *testing.T) {
 			config := listener.DefaultConfig()
 			config.ConfirmListening, config.FakeBargeIn = false, false
 			for key, value := range c.config {
-				must(t, config.Set(key, value))
+				must.OK(t, config.Set(key, value))
 			}
 			if c.stt == nil {
 				c.stt = &lt.StreamingSTT{}
@@ -126,8 +127,8 @@ func TestUntracedBehaviour(t *testing.T) {
 				Microphone: &script{c.audio, listener.ChunkLength(c.kind), &b, c.messages}, VAD: &lt.VAD{}, STT: c.stt,
 				Hotwords: []listener.Hotword{{Name: "w", Role: listener.RoleListen, Engine: &marked{}}},
 			}, &b)
-			must(t, err)
-			must(t, l.Run(t.Context()))
+			must.OK(t, err)
+			must.OK(t, l.Run(t.Context()))
 			if diff := cmp.Diff(c.want, strings.Join(said, " ")); diff != "" {
 				t.Error(diff)
 			}
@@ -138,14 +139,14 @@ func TestUntracedBehaviour(t *testing.T) {
 func TestMycroftConf(t *testing.T) {
 	read := func(text string) (listener.Config, error) {
 		path := filepath.Join(t.TempDir(), "mycroft.conf")
-		must(t, os.WriteFile(path, []byte(text), 0o644))
+		must.OK(t, os.WriteFile(path, []byte(text), 0o644))
 		config := listener.DefaultConfig()
 		err := config.ReadMycroftConf(path)
 		return config, err
 	}
 	got, err := read("\ufeff{\r\n // a comment\r\n # another\r\n \"lang\": \"de-DE\", \"confirm_listening\": false, \"stt\": {\"url\": \"http://x//y\"},\r\n" +
 		` "listener": {"silence_end": 1, "hybrid_listen": true, "speech_begin": null, "VAD": {},}, "Audio": {"native_sources": ["a"]}} // end`)
-	must(t, err)
+	must.OK(t, err)
 	want := listener.DefaultConfig()
 	want.Lang, want.ConfirmListening, want.SilenceEnd, want.HybridListen, want.NativeSources = "de-DE", false, 1, true, []string{"a"}
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -180,8 +181,8 @@ func BenchmarkLoops(b *testing.B) {
 					Hotwords:   []listener.Hotword{{Name: "w", Role: listener.RoleListen, Engine: &marked{}}},
 					VAD:        &lt.VAD{}, STT: &lt.StreamingSTT{Transcript: "hello"},
 				}, &local)
-				must(b, err)
-				if must(b, l.Run(b.Context())); utterances != 60 {
+				must.OK(b, err)
+				if must.OK(b, l.Run(b.Context())); utterances != 60 {
 					b.Fatalf("%d utterances of 60", utterances)
 				}
 				heard += l.Seconds()

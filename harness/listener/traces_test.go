@@ -17,6 +17,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/harness/listener/listenertest"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/pcm"
 )
 
@@ -187,8 +188,8 @@ func TestRecordedTraces(t *testing.T) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			r := &replay{chunk: -1, got: map[string][]bus.Object{}}
 			text, err := os.ReadFile(file)
-			must(t, err)
-			must(t, json.Unmarshal(text, &r.trace))
+			must.OK(t, err)
+			must.OK(t, json.Unmarshal(text, &r.trace))
 			if r.SampleRate != 16000 {
 				t.Fatalf("the loops run at 16 kHz, not %d", r.SampleRate)
 			}
@@ -201,16 +202,16 @@ func TestRecordedTraces(t *testing.T) {
 			}
 			config := listener.DefaultConfig()
 			for key, value := range r.Config {
-				must(t, config.Set(key, value))
+				must.OK(t, config.Set(key, value))
 			}
 			r.bus.Subscribe(bus.All, r.observe)
 			r.listener, err = listener.New(r.Listener, config, r.parts(), &r.bus)
-			must(t, err)
-			must(t, r.listener.Run(t.Context()))
+			must.OK(t, err)
+			must.OK(t, r.listener.Run(t.Context()))
 
 			var got map[string][]bus.Object
 			text, err = json.Marshal(r.got)
-			must(t, errors.Join(err, json.Unmarshal(text, &got)))
+			must.OK(t, errors.Join(err, json.Unmarshal(text, &got)))
 			// These two name the scripted engine's Python class.
 			for _, e := range slices.Concat(got["events"], r.Expect["events"]) {
 				delete(e["data"].(bus.Object), "engine")
@@ -221,12 +222,5 @@ func TestRecordedTraces(t *testing.T) {
 				t.Errorf("-upstream +port:\n%s", diff)
 			}
 		})
-	}
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

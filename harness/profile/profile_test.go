@@ -21,6 +21,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/enginetest"
 	"github.com/piwwbench/piwwbench/harness/profile/internal/ballast"
 	"github.com/piwwbench/piwwbench/internal/board"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/sample"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/internal/worker"
@@ -34,19 +35,12 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // options are for one run over a second of silence.
 func options(t *testing.T, specs ...string) Options {
 	opts := Options{Keyword: "alexa", Runs: 1, Audio: Audio{"silence", make([]int16, audio.SampleRate)}}
 	for _, text := range specs {
 		spec, err := engines.ParseSpec(text)
-		check(t, err)
+		must.OK(t, err)
 		opts.Engines = append(opts.Engines, spec)
 	}
 	return opts
@@ -55,8 +49,8 @@ func options(t *testing.T, specs ...string) Options {
 func cost(t *testing.T, opts Options) metrics.Cost {
 	t.Helper()
 	p, err := Run(t.Context(), opts)
-	check(t, err)
-	check(t, p.Failure())
+	must.OK(t, err)
+	must.OK(t, p.Failure())
 	return p.Engines[0]
 }
 
@@ -110,7 +104,7 @@ func TestPaced(t *testing.T) {
 
 func TestKnownMemory(t *testing.T) {
 	model := filepath.Join(t.TempDir(), "a model")
-	check(t, os.WriteFile(model, make([]byte, 2<<20), 0o600))
+	must.OK(t, os.WriteFile(model, make([]byte, 2<<20), 0o600))
 	for spec, want := range map[string]struct{ c, golang, mapped float64 }{
 		"ballast": {},
 		"ballast:c=8000000,go=5000000,map=" + model: {8e6, 5e6, 2 << 20},
@@ -128,9 +122,9 @@ func TestKnownMemory(t *testing.T) {
 
 func speech(t *testing.T, length time.Duration) Audio {
 	set, err := dataset.FromFS("speech", sample.Folder("background"))
-	check(t, err)
+	must.OK(t, err)
 	sound, _, err := Load([]*dataset.Dataset{set}, length)
-	check(t, err)
+	must.OK(t, err)
 	return sound
 }
 
@@ -152,7 +146,7 @@ func TestRealEnginesAgreeWithMassif(t *testing.T) {
 			page := int64(os.Getpagesize())
 			for _, name := range []string{"mdef", "sendump"} {
 				info, err := os.Stat("/usr/share/pocketsphinx/model/en-us/en-us/" + name)
-				check(t, err)
+				must.OK(t, err)
 				pages += (info.Size() + page - 1) / page
 			}
 			near(t, "the mapped memory", c.MappedBytes, float64(pages*page), 0)
@@ -165,8 +159,8 @@ const throttleFile = "sys/devices/platform/soc/soc:firmware/get_throttled"
 func put(t *testing.T, b board.Board, files map[string]string) {
 	for path, text := range files {
 		path = filepath.Join(b.Root, path)
-		check(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		check(t, os.WriteFile(path, []byte(text+"\n"), 0o600))
+		must.OK(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		must.OK(t, os.WriteFile(path, []byte(text+"\n"), 0o600))
 	}
 }
 
@@ -215,7 +209,7 @@ func TestWarnings(t *testing.T) {
 
 func TestAFailedEngineIsAResult(t *testing.T) {
 	p, err := Run(t.Context(), options(t, "fake:label=bad,fault=abort,at=1.5", "ballast:burn=2ms", "fake"))
-	check(t, err)
+	must.OK(t, err)
 	if len(p.Failed) != 1 || p.Failed[0].Engine != "bad" || p.CostOf("bad") != nil || len(p.Engines) != 2 || p.Engines[0].Engine.Engine != "fake" {
 		t.Errorf("want bad to fail, and the others cheapest first: %+v", p)
 	}
@@ -244,12 +238,12 @@ func TestRefusals(t *testing.T) {
 
 func TestLoadPassesOverDamage(t *testing.T) {
 	dir := t.TempDir()
-	check(t, os.CopyFS(dir, sample.Folder("background")))
-	check(t, os.WriteFile(filepath.Join(dir, "0.wav"), []byte("no audio"), 0o600))
+	must.OK(t, os.CopyFS(dir, sample.Folder("background")))
+	must.OK(t, os.WriteFile(filepath.Join(dir, "0.wav"), []byte("no audio"), 0o600))
 	set, err := dataset.Open(dir)
-	check(t, err)
+	must.OK(t, err)
 	got, skipped, err := Load([]*dataset.Dataset{set}, 2*time.Second)
-	check(t, err)
+	must.OK(t, err)
 	if len(skipped) != 1 || len(got.Samples) != 2*audio.SampleRate || !slices.Equal(got.Samples, speech(t, 2*time.Second).Samples) {
 		t.Errorf("got %d samples, and skipped %v", len(got.Samples), skipped)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/bus/bustest"
 	"github.com/piwwbench/piwwbench/harness/scenario"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -30,12 +31,12 @@ func newDevice(t *testing.T, onFile func(d *device, n int32)) *device {
 	d.remote = scenario.Remote{URL: d.server.URL, Folder: t.TempDir(), Settle: time.Second}
 	var err error
 	d.client, err = bus.Dial(t.Context(), d.server.URL)
-	must(t, err)
+	must.OK(t, err)
 	t.Cleanup(d.client.Close)
 	d.client.Subscribe("mycroft.mic.get_status", func(m bus.Message) { _ = d.client.Emit(m.Response(bus.Object{"muted": d.mute.Load() > 0})) })
 	d.client.Subscribe("mycroft.mic.mute", func(bus.Message) { d.mute.Store(1) })
 	d.client.Subscribe("mycroft.mic.unmute", func(bus.Message) { d.mute.Store(0) })
-	must(t, d.client.Sync(t.Context()))
+	must.OK(t, d.client.Sync(t.Context()))
 	var running sync.WaitGroup
 	t.Cleanup(running.Wait)
 	running.Go(func() {
@@ -117,5 +118,5 @@ func TestKeysThatCannotApplyRemotely(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	must(t, scenario.Check(scenario.Starter(), scenario.Options{Remote: remote}))
+	must.OK(t, scenario.Check(scenario.Starter(), scenario.Options{Remote: remote}))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/harness/scenario"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"
@@ -25,24 +26,17 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func parse(t *testing.T, text string) []*scenario.Scenario {
 	t.Helper()
 	s, err := scenario.Parse([]byte(text), "test.yaml")
-	must(t, err)
+	must.OK(t, err)
 	return []*scenario.Scenario{s}
 }
 
 func run(t *testing.T, scenarios []*scenario.Scenario, opts scenario.Options) *metrics.Check {
 	t.Helper()
 	check, err := scenario.Run(t.Context(), scenarios, opts)
-	must(t, err)
+	must.OK(t, err)
 	return check
 }
 
@@ -166,13 +160,13 @@ expect: {absent: [recognizer_loop:wakeword]}
 
 func trim(t *testing.T, from, to string, seconds float64) {
 	dec, err := audio.Open(from)
-	must(t, err)
+	must.OK(t, err)
 	defer dec.Close()
 	samples, err := audio.Append(nil, dec, int(seconds*audio.SampleRate))
-	must(t, err)
+	must.OK(t, err)
 	f, err := os.Create(to)
-	must(t, err)
-	must(t, errors.Join(audio.WriteWAV(f, audio.FromSamples(samples)), f.Close()))
+	must.OK(t, err)
+	must.OK(t, errors.Join(audio.WriteWAV(f, audio.FromSamples(samples)), f.Close()))
 }
 
 // scripted wakes at 1.024 s, and hears "Lights on." about 3 s later.
@@ -262,17 +256,17 @@ func TestUnusableScenarios(t *testing.T) {
 
 func TestRecord(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "lights.yaml")
-	must(t, os.WriteFile(path, []byte("# mine\nlisteners: [dinkum, simple]"+scripted+"expect: {present: [stale]}\n"), 0o600))
+	must.OK(t, os.WriteFile(path, []byte("# mine\nlisteners: [dinkum, simple]"+scripted+"expect: {present: [stale]}\n"), 0o600))
 	scenarios, err := scenario.Load(path)
-	must(t, err)
-	must(t, scenario.Record(scenarios[0], run(t, scenarios, scenario.Options{Observe: true})))
+	must.OK(t, err)
+	must.OK(t, scenario.Record(scenarios[0], run(t, scenarios, scenario.Options{Observe: true})))
 
 	text, _ := os.ReadFile(path)
 	if !strings.HasPrefix(string(text), "# mine\n") || strings.Contains(string(text), "stale") || !strings.Contains(string(text), "says: Lights on.") {
 		t.Errorf("recorded:\n%s", text)
 	}
 	scenarios, err = scenario.Load(filepath.Dir(path))
-	must(t, err)
+	must.OK(t, err)
 	allPass(t, run(t, scenarios, scenario.Options{}), 2)
 	silenced := parse(t, strings.Replace(string(text), "wake_at: 1s", "wake_at: []", 1))
 	if n := run(t, silenced, scenario.Options{}).Count(metrics.Failed); n != 2 {
@@ -282,7 +276,7 @@ func TestRecord(t *testing.T) {
 
 func TestFormat1KeepsOpening(t *testing.T) {
 	scenarios, err := scenario.Load("../../testdata/scenario-format-1")
-	must(t, err)
+	must.OK(t, err)
 	allPass(t, run(t, scenarios, scenario.Options{}), 1)
 }
 

@@ -31,6 +31,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/enginetest"
 	"github.com/piwwbench/piwwbench/internal/app/config"
 	"github.com/piwwbench/piwwbench/internal/app/jobs"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
@@ -38,13 +39,6 @@ func TestMain(m *testing.M) {
 	engines.Register(enginetest.Fake("fake"))
 	worker.Main()
 	m.Run()
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // A rig is an appliance on a port of its own. Its folder holds word.wav, which the fake detects.
@@ -63,11 +57,11 @@ type rig struct {
 func newRig(t *testing.T, text string) *rig {
 	r := &rig{t: t, dir: t.TempDir(), client: &http.Client{Transport: &http.Transport{}}}
 	f, err := os.Create(filepath.Join(r.dir, "word.wav"))
-	check(t, err)
-	check(t, audio.WriteWAV(f, audio.FromSamples(slices.Repeat([]int16{20000}, 1600))))
-	check(t, f.Close())
+	must.OK(t, err)
+	must.OK(t, audio.WriteWAV(f, audio.FromSamples(slices.Repeat([]int16{20000}, 1600))))
+	must.OK(t, f.Close())
 	r.config, err = config.Parse([]byte("state_dir: state\nweb: {listen_address: '127.0.0.1:0'}\n"+text), r.dir)
-	check(t, err)
+	must.OK(t, err)
 	return r
 }
 
@@ -87,7 +81,7 @@ func (r *rig) start() *rig {
 	ctx, cancel := context.WithCancel(r.t.Context())
 	done, earlier := make(chan error, 1), len(r.logged())
 	go func() { done <- Serve(ctx, r.config, slog.New(slog.NewTextHandler(r, nil))) }()
-	r.stop = sync.OnceFunc(func() { cancel(); check(r.t, <-done) })
+	r.stop = sync.OnceFunc(func() { cancel(); must.OK(r.t, <-done) })
 	r.t.Cleanup(r.stop)
 	r.await("an address", func() bool {
 		address := regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(r.logged()[earlier:])
@@ -109,12 +103,12 @@ func (r *rig) await(what string, holds func() bool) {
 func (r *rig) do(method, path string) (int, string) {
 	r.t.Helper()
 	request, err := http.NewRequestWithContext(r.t.Context(), method, r.url+path, nil)
-	check(r.t, err)
+	must.OK(r.t, err)
 	response, err := r.client.Do(request)
-	check(r.t, err)
+	must.OK(r.t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	check(r.t, err)
+	must.OK(r.t, err)
 	return response.StatusCode, string(body)
 }
 
@@ -150,7 +144,7 @@ func TestAJobPausesTheWatchAndHasEveryCore(t *testing.T) {
 		t.Error("want a running watch, on one thread")
 	}
 	_, err := jobs.Client{StateDir: r.config.StateDir}.Start(t.Context(), "stuck", false)
-	check(t, err)
+	must.OK(t, err)
 	r.awaitMetric(`job_state.*"running"`, 1)
 	for pattern, want := range map[string]float64{"watch_paused": 1, "engine_up": 0, "input_up": 0, "engine_real_time_factor": -1, "engine_restarts_total": 0, "input_losses_total": 0} {
 		if got := r.metric(pattern); got != want {
@@ -170,7 +164,7 @@ func TestResultsAreServedReadOnlyAndSurviveARestart(t *testing.T) {
 	r := newRig(t, watchWord+`jobs: [{name: quick, bench: {engines: "fake:setting=0.9", targets: 3600}}]`).start()
 	r.awaitMetric("engine_detections_total", 1)
 	j, err := jobs.Client{StateDir: r.config.StateDir}.Start(t.Context(), "quick", true)
-	check(t, err)
+	must.OK(t, err)
 	r.awaitMetric("engine_detections_total", r.metric("engine_detections_total")+1)
 	figures := func() [3]float64 {
 		return [...]float64{r.metric("watch_paused"), r.metric("bench_miss_rate"), r.metric(`engine_real_time_factor.*source="profile"`)}
@@ -186,8 +180,8 @@ func TestResultsAreServedReadOnlyAndSurviveARestart(t *testing.T) {
 	r.expect("GET", run+"report.html", 200, "Cost")
 	r.expect("GET", run+"results.json", 200, `"curves"`)
 	r.expect("GET", run+"fake_clean.csv", 200, "sensitivity,")
-	check(t, os.WriteFile(filepath.Join(r.config.StateDir, "private.csv"), nil, 0o600))
-	check(t, os.Symlink("../../../private.csv", r.config.StateDir+run+"link.csv"))
+	must.OK(t, os.WriteFile(filepath.Join(r.config.StateDir, "private.csv"), nil, 0o600))
+	must.OK(t, os.Symlink("../../../private.csv", r.config.StateDir+run+"link.csv"))
 	for _, path := range []string{run, run + "firings.jsonl", run + "link.csv", run + "..%2F..%2F..%2Fprivate.csv", "/runs/%2E%2E/%2E/private.csv", "/jobs.json", "/jobs", "/debug/pprof/"} {
 		r.expect("GET", path, 404, "")
 	}
@@ -221,14 +215,14 @@ func TestTLSAndBasicAuth(t *testing.T) {
 	donor := httptest.NewTLSServer(nil) // of a certificate for 127.0.0.1
 	donor.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
-	check(t, err)
+	must.OK(t, err)
 	r := newRig(t, "jobs: [{name: a, bench: }]")
 	for name, content := range map[string][]byte{
 		"cert.pem": pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}),
 		"key.pem":  pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}),
 		"web.yml":  []byte("tls_server_config: {cert_file: cert.pem, key_file: key.pem}\nbasic_auth_users: {pi: '$2b$04$abcdefghijklmnopqrstuu2r9OfJnfCsdneAXAGHnS4UpFFP8WIrW'}"),
 	} {
-		check(t, os.WriteFile(filepath.Join(r.dir, name), content, 0o600))
+		must.OK(t, os.WriteFile(filepath.Join(r.dir, name), content, 0o600))
 	}
 	r.config.Web.ConfigFile = filepath.Join(r.dir, "web.yml")
 	r.start().expect("GET", "/metrics", 400, "HTTPS")
@@ -247,7 +241,7 @@ func TestTLSAndBasicAuth(t *testing.T) {
 func TestSystemdHearsOfAFaultAndIsStillFed(t *testing.T) {
 	name := fmt.Sprintf("@piwwbench-test-%d", os.Getpid())
 	socket, err := net.ListenUnixgram("unixgram", &net.UnixAddr{Name: name})
-	check(t, err)
+	must.OK(t, err)
 	defer socket.Close()
 	t.Setenv("NOTIFY_SOCKET", name)
 	t.Setenv("WATCHDOG_USEC", "300000")
@@ -283,8 +277,8 @@ func TestPinsReachTheMetrics(t *testing.T) {
 	pins := map[string]countedPin{}
 	for _, name := range []string{"LED", "SCOPE", "BUTTON"} {
 		pins[name] = countedPin{&gpiotest.Pin{N: name, EdgesChan: make(chan gpio.Level, 8)}, make(chan struct{}, 2)}
-		check(t, gpioreg.Register(pins[name]))
-		t.Cleanup(func() { check(t, gpioreg.Unregister(name)) })
+		must.OK(t, gpioreg.Register(pins[name]))
+		t.Cleanup(func() { must.OK(t, gpioreg.Unregister(name)) })
 	}
 	r := newRig(t, `gpio: {led: LED, detection: SCOPE, button: BUTTON}
 watch: {replay: word.wav, engines: ["fake:label=keen", "fake:label=deaf,setting=0.9"]}`).start()

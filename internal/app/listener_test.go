@@ -11,6 +11,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/harness/bus/bustest"
 	"github.com/piwwbench/piwwbench/internal/app/jobs"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 
@@ -25,12 +26,12 @@ tap: {bus: "`+server.URL+`", process: `+strconv.Itoa(os.Getpid())+`}
 jobs:
   - {name: nightly, check: {scenarios: scenarios}}
 `)
-	check(t, os.Mkdir(filepath.Join(r.dir, "scenarios"), 0o755))
+	must.OK(t, os.Mkdir(filepath.Join(r.dir, "scenarios"), 0o755))
 	for name, expected := range map[string]string{"good": "recognizer_loop:wakeword", "bad": "speak"} {
 		text := "wake_at: 0.5\naudio: [{silence: 1}]\nexpect: {present: " + expected + "}"
-		check(t, os.WriteFile(filepath.Join(r.dir, "scenarios", name+".yaml"), []byte(text), 0o644))
+		must.OK(t, os.WriteFile(filepath.Join(r.dir, "scenarios", name+".yaml"), []byte(text), 0o644))
 	}
-	check(t, Check(t.Context(), r.config))
+	must.OK(t, Check(t.Context(), r.config))
 	r.start()
 
 	// The port speaks on the bus that the tap is on, so both see its messages.
@@ -43,7 +44,7 @@ jobs:
 	server.Send(`{"type": "my secret words", "data": {"utterances": ["my secret words"]}}`)
 
 	job, err := jobs.Client{StateDir: r.config.StateDir}.Start(t.Context(), "nightly", true)
-	if check(t, err); job.Error != "1 of 2 scenario runs failed" {
+	if must.OK(t, err); job.Error != "1 of 2 scenario runs failed" {
 		t.Errorf("the job ended with %q", job.Error)
 	}
 	_, exposition := r.do("GET", "/metrics")

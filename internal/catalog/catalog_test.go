@@ -25,31 +25,25 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // tarOf has a file for each name, which holds that name, and any other members given.
 func tarOf(t testing.TB, names []string, others ...tar.Header) []byte {
 	var b bytes.Buffer
 	packed := gzip.NewWriter(&b)
 	w := tar.NewWriter(packed)
-	check(t, w.WriteHeader(&tar.Header{Typeflag: tar.TypeXGlobalHeader, PAXRecords: map[string]string{"comment": "as GitHub has"}}))
+	must.OK(t, w.WriteHeader(&tar.Header{Typeflag: tar.TypeXGlobalHeader, PAXRecords: map[string]string{"comment": "as GitHub has"}}))
 	for _, name := range names {
-		check(t, w.WriteHeader(&tar.Header{Name: name, Size: int64(len(name))}))
+		must.OK(t, w.WriteHeader(&tar.Header{Name: name, Size: int64(len(name))}))
 		fmt.Fprint(w, name)
 	}
 	for _, h := range others {
-		check(t, w.WriteHeader(&h))
+		must.OK(t, w.WriteHeader(&h))
 	}
 	_ = w.Close() // which complains of a header that has no content
-	check(t, packed.Close())
+	must.OK(t, packed.Close())
 	return b.Bytes()
 }
 
@@ -60,10 +54,10 @@ func zipOf(t testing.TB, mode fs.FileMode, names ...string) []byte {
 		h := &zip.FileHeader{Name: name}
 		h.SetMode(mode)
 		f, err := w.CreateHeader(h)
-		check(t, err)
+		must.OK(t, err)
 		fmt.Fprint(f, name)
 	}
-	check(t, w.Close())
+	must.OK(t, w.Close())
 	return b.Bytes()
 }
 
@@ -89,7 +83,7 @@ func newSite(t *testing.T) *site {
 // publish returns a miniature of an entry, pinned to the archives given.
 func (s *site) publish(name string, archives ...[]byte) Entry {
 	e, err := Lookup(name)
-	check(s.t, err)
+	must.OK(s.t, err)
 	e.Unpacked, e.archives = 1000, e.archives[:len(archives)]
 	for i, content := range archives {
 		a := &e.archives[i]
@@ -99,7 +93,7 @@ func (s *site) publish(name string, archives ...[]byte) Entry {
 		case 64:
 			a.sum = fmt.Sprintf("%x", sha256.Sum256(content))
 		}
-		check(s.t, os.WriteFile(filepath.Join(s.dir, a.file), content, 0o644))
+		must.OK(s.t, os.WriteFile(filepath.Join(s.dir, a.file), content, 0o644))
 	}
 	return e
 }
@@ -122,7 +116,7 @@ func (s *site) wantRefusal(e Entry, want string) {
 }
 
 func filesIn(t *testing.T, dir string) (names []string) {
-	check(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
+	must.OK(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
 		if err == nil && !d.IsDir() && d.Name() != receiptName {
 			names = append(names, name)
 		}
@@ -151,12 +145,12 @@ func TestEachLayoutIsInstalledOnce(t *testing.T) {
 		"librispeech-test-clean/LibriSpeech/test-clean/1/2/1-2-0000.flac", "musan/noise/free-sound/n.wav", "smart-mirror/a.wav"}
 	for range 2 {
 		copies, err := s.get(entries...)
-		check(t, err)
+		must.OK(t, err)
 		if diff := cmp.Diff(want, filesIn(t, home.Datasets(s.Home))); diff != "" || s.requests.Load() != 5 || len(copies) != 5 || !copies[0].Verified {
 			t.Fatalf("after %d requests, got %+v: %s", s.requests.Load(), copies, diff)
 		}
 	}
-	check(t, os.Remove(filepath.Join(home.Datasets(s.Home), want[1])))
+	must.OK(t, os.Remove(filepath.Join(home.Datasets(s.Home), want[1])))
 	if _, err := s.get(entries...); err == nil || !strings.Contains(err.Error(), "only 1 of its 2 files") {
 		t.Errorf("got %v", err)
 	}
@@ -208,7 +202,7 @@ func TestAWrongChecksum(t *testing.T) {
 		s.publish("musan", tarOf(t, []string{"musan/a.wav"}))
 		s.NoVerify = noVerify
 		_, err := s.get(pinned)
-		check(t, err)
+		must.OK(t, err)
 		c := pinned.Copies(s.Home)[0]
 		if got := filesIn(t, c.Dir); c.Verified == noVerify || len(got) != 1 || (got[0] == "b.wav") != noVerify {
 			t.Errorf("with NoVerify %v, got %+v with %q", noVerify, c, got)
@@ -220,10 +214,10 @@ func TestFinishedDownloadsOutliveAFailure(t *testing.T) {
 	s := newSite(t)
 	archives := [][]byte{zipOf(t, 0o644, "DKITCHEN/ch01.wav"), zipOf(t, 0o644, "DLIVING/ch01.wav")}
 	e := s.publish("demand", archives...)
-	check(t, os.Remove(filepath.Join(s.dir, "DLIVING_16k.zip")))
+	must.OK(t, os.Remove(filepath.Join(s.dir, "DLIVING_16k.zip")))
 	s.wantRefusal(e, "404 Not Found")
 	copies, err := s.get(s.publish("demand", archives...))
-	if check(t, err); s.requests.Load() != 3 || copies[0].Files != 2 {
+	if must.OK(t, err); s.requests.Load() != 3 || copies[0].Files != 2 {
 		t.Errorf("after %d requests, got %+v", s.requests.Load(), copies)
 	}
 }
@@ -262,7 +256,7 @@ func TestRefusalsComeBeforeAnyDownload(t *testing.T) {
 	huge := e
 	huge.Unpacked = 1 << 60
 	s.wantRefusal(huge, "this needs about 1.2 EB")
-	check(t, os.MkdirAll(filepath.Join(home.Datasets(s.Home), "musan", "mine"), 0o755))
+	must.OK(t, os.MkdirAll(filepath.Join(home.Datasets(s.Home), "musan", "mine"), 0o755))
 	if s.wantRefusal(e, "is in the way"); s.requests.Load() != 0 {
 		t.Error("something was downloaded")
 	}
@@ -275,7 +269,7 @@ func TestFromAndTo(t *testing.T) {
 	s.wantRefusal(e, "no musan.tar.gz in")
 	s.From, s.To = s.dir, t.TempDir()
 	copies, err := s.get(e)
-	check(t, err)
+	must.OK(t, err)
 	if !cmp.Equal(copies, e.Copies(s.Home)) || copies[0].Dir != filepath.Join(s.To, "musan") || s.requests.Load() != 0 || len(filesIn(t, s.dir)) != 1 {
 		t.Errorf("got %+v, and listed %+v", copies, e.Copies(s.Home))
 	}
@@ -284,8 +278,8 @@ func TestFromAndTo(t *testing.T) {
 func TestThePinFitsTheRealKeyword(t *testing.T) {
 	dir := testenv.Data(t, "data/keywords/alexa")
 	e, err := Lookup("alexa")
-	check(t, err)
-	check(t, e.verifyContent(dir, filesIn(t, dir)))
+	must.OK(t, err)
+	must.OK(t, e.verifyContent(dir, filesIn(t, dir)))
 }
 
 func FuzzMember(f *testing.F) {

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 
@@ -47,15 +48,6 @@ func sh(t *testing.T, script string, args ...string) string {
 	return output(t, append([]string{"sh", "-ec", script, "sh"}, args...)...)
 }
 
-func read(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
-
 func write(t *testing.T, path, text string) {
 	t.Helper()
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
@@ -63,15 +55,6 @@ func write(t *testing.T, path, text string) {
 	}
 	if err := os.WriteFile(path, []byte(text), 0o755); err != nil {
 		t.Fatal(err)
-	}
-}
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(200 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
 	}
 }
 
@@ -105,14 +88,14 @@ func boot(t *testing.T, names ...string) []device {
 			console, err = cmd.CombinedOutput()
 			ended <- err
 		}()
-		eventually(t, name+" has booted", func() bool {
+		must.Await(t, name+" has booted", func() bool {
 			if len(ended) > 0 {
 				t.Fatalf("%s ended: %v\n%s", name, <-ended, console)
 			}
 			conn, err := net.DialTimeout("tcp", d.address+":22", time.Second)
 			return err == nil && conn.Close() == nil
 		})
-		d.init = strings.TrimSpace(read(t, cmd.Args[len(cmd.Args)-1]+"/payload/init.scope/cgroup.procs"))
+		d.init = strings.TrimSpace(string(must.Read(t, cmd.Args[len(cmd.Args)-1]+"/payload/init.scope/cgroup.procs")))
 		devices = append(devices, d)
 	}
 	return devices

@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -67,7 +68,7 @@ func TestFleet(t *testing.T) {
 }
 
 func newFleet(t *testing.T) fleet {
-	version, arch := strings.TrimSpace(read(t, built(t, "dist/VERSION"))), output(t, "dpkg", "--print-architecture")
+	version, arch := strings.TrimSpace(string(must.Read(t, built(t, "dist/VERSION")))), output(t, "dpkg", "--print-architecture")
 	deb, engines := built(t, "dist/piwwbench_"+version+"_"+arch+".deb"), built(t, "dist/private/engines_"+arch+".tar.gz")
 	listing := output(t, "tar", "-tzf", engines)
 	for _, engine := range allEngines {
@@ -128,7 +129,7 @@ func restored(t *testing.T, d device) func() {
 		if diff := cmp.Diff(before, d.installed(t)); diff != "" {
 			t.Errorf("%s is not as it was:\n%s", d.name, diff)
 		}
-		eventually(t, d.name+" is healthy", d.healthy)
+		must.Await(t, d.name+" is healthy", d.healthy)
 	}
 }
 
@@ -137,7 +138,7 @@ func targets(t *testing.T) map[string]string {
 		Targets []string
 		Labels  map[string]string
 	}
-	if err := yaml.Unmarshal([]byte(read(t, scratch+"/targets/piwwbench.yml")), &groups); err != nil {
+	if err := yaml.Unmarshal([]byte(string(must.Read(t, scratch+"/targets/piwwbench.yml"))), &groups); err != nil {
 		t.Fatal(err)
 	}
 	found := map[string]string{}
@@ -167,7 +168,7 @@ func (f fleet) deploy(t *testing.T) {
 		if !d.healthy() {
 			t.Errorf("%s is not healthy: %q", d.name, d.get("/healthz"))
 		}
-		if !strings.Contains(read(t, d.path("/proc/"+d.pid(t, "piwwbench")+"/environ")), "PICOVOICE_ACCESS_KEY="+wholeKey+"\x00") {
+		if !strings.Contains(string(must.Read(t, d.path("/proc/"+d.pid(t, "piwwbench")+"/environ"))), "PICOVOICE_ACCESS_KEY="+wholeKey+"\x00") {
 			t.Errorf("%s's service lacks the access key", d.name)
 		}
 		if strings.Contains(d.sh(t, "journalctl --all --output=export"), accessKey) {
@@ -183,7 +184,7 @@ func (f fleet) deploy(t *testing.T) {
 func (f fleet) engines(t *testing.T) {
 	positive := func(series string) {
 		pattern := regexp.MustCompile(`(?m)^piwwbench_` + series + `.*} (\S+)$`)
-		eventually(t, series+" is above zero", func() bool {
+		must.Await(t, series+" is above zero", func() bool {
 			match := pattern.FindStringSubmatch(f.pi1.get("/metrics"))
 			if match == nil {
 				return false
@@ -286,7 +287,7 @@ func (f fleet) signals(t *testing.T) {
 			d.sh(t, "rm "+dropIn+"; systemctl daemon-reload")
 		}
 		d.sh(t, "kill -"+signal+" "+old)
-		eventually(t, "the service is back after SIG"+signal, func() bool {
+		must.Await(t, "the service is back after SIG"+signal, func() bool {
 			pid := d.pid(t, "piwwbench")
 			return pid != old && pid != "0" && d.healthy()
 		})
@@ -302,7 +303,7 @@ func (f fleet) scenarios(t *testing.T) {
 				Failures int `xml:"failures,attr"`
 			} `xml:"testsuite"`
 		}
-		text := read(t, results+"/junit/"+name+".xml")
+		text := string(must.Read(t, results+"/junit/"+name+".xml"))
 		if err := xml.Unmarshal([]byte(text), &junit); err != nil || junit.Suite.Tests != 1 || junit.Suite.Failures != failures {
 			t.Errorf("%s: want one case and %d failures (%v):\n%s", name, failures, err, text)
 		}
@@ -317,7 +318,7 @@ func (f fleet) shards(t *testing.T) {
 	}
 	wait := startPlaybook(t, "bench.yml", vars{"piwwbench_program": f.program})
 	for _, d := range devices {
-		eventually(t, "the playbook waits for "+d.name, func() bool {
+		must.Await(t, "the playbook waits for "+d.name, func() bool {
 			return d.sh(t, "grep -lxs tail /proc/[0-9]*/comm || true") != ""
 		})
 		if d.pid(t, "piwwbench") != "0" {
@@ -336,7 +337,7 @@ func (f fleet) shards(t *testing.T) {
 	}
 	wait().succeeds(t, `\[pi1\]: UNREACHABLE`, `\[pi2\]: UNREACHABLE`)
 	for _, d := range devices {
-		eventually(t, "the appliance is back on "+d.name, d.healthy)
+		must.Await(t, "the appliance is back on "+d.name, d.healthy)
 		if state := d.sh(t, "systemctl show -P LoadState piwwbench-shard"); state != "not-found" {
 			t.Errorf("on %s the shard's unit is still %s, so that no other can start", d.name, state)
 		}
@@ -347,7 +348,7 @@ func (f fleet) shards(t *testing.T) {
 			--engine porcupine:setting=0.1/1 --engine microwakeword:setting=0.5 --no-profile --json 2>/dev/null`,
 		f.program, scratch, oddName, f.pi1.path("/var/lib/piwwbench/engines"))
 	var single, merged metrics.Results
-	for r, text := range map[*metrics.Results]string{&single: whole, &merged: read(t, results+"/two boards/merged/results.json")} {
+	for r, text := range map[*metrics.Results]string{&single: whole, &merged: string(must.Read(t, results+"/two boards/merged/results.json"))} {
 		if err := json.Unmarshal([]byte(text), r); err != nil {
 			t.Fatal(err)
 		}

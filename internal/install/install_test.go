@@ -19,14 +19,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/must"
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func wantError(t *testing.T, name string, opts Options, want string) {
 	t.Helper()
@@ -39,8 +33,8 @@ func folder(t *testing.T, files map[string]string) string {
 	t.Helper()
 	dir := t.TempDir()
 	for name, content := range files {
-		check(t, writeFile(filepath.Join(dir, name), strings.NewReader(content)))
-		check(t, os.Chmod(filepath.Join(dir, name), 0o755))
+		must.OK(t, writeFile(filepath.Join(dir, name), strings.NewReader(content)))
+		must.OK(t, os.Chmod(filepath.Join(dir, name), 0o755))
 	}
 	return dir
 }
@@ -48,7 +42,7 @@ func folder(t *testing.T, files map[string]string) string {
 func contents(t *testing.T, dir string) map[string]string {
 	t.Helper()
 	files := map[string]string{}
-	check(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
+	must.OK(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
 		if err != nil || d.IsDir() {
 			return err
 		}
@@ -74,11 +68,11 @@ func pack(t *testing.T, d *download, names ...string) string {
 	zipped := gzip.NewWriter(&b)
 	w := tar.NewWriter(zipped)
 	for _, name := range names {
-		check(t, w.WriteHeader(&tar.Header{Name: "package/" + name, Size: int64(len(name))}))
+		must.OK(t, w.WriteHeader(&tar.Header{Name: "package/" + name, Size: int64(len(name))}))
 		_, err := w.Write([]byte(name))
-		check(t, err)
+		must.OK(t, err)
 	}
-	check(t, errors.Join(w.Close(), zipped.Close()))
+	must.OK(t, errors.Join(w.Close(), zipped.Close()))
 	pin(t, d, b.String())
 	return b.String()
 }
@@ -99,7 +93,7 @@ func packPorcupine(t *testing.T) string {
 func wantPorcupine(t *testing.T, opts Options, library, model string) {
 	t.Helper()
 	dir, err := Engine(t.Context(), "porcupine", opts)
-	check(t, err)
+	must.OK(t, err)
 	// Listing the folder above shows anything left of the staging.
 	want := map[string]string{"porcupine/libpv_porcupine.so": library, "porcupine/porcupine_params.pv": params, "porcupine/keywords/hey siri.ppn": model}
 	if diff := cmp.Diff(want, contents(t, filepath.Dir(dir))); diff != "" {
@@ -122,8 +116,8 @@ func TestFromAFolder(t *testing.T) {
 		wantPorcupine(t, opts, tt[2], tt[3])
 		// A second install replaces the first whole, and clears up after a killed one.
 		dir := home.EngineFor(opts.Home, tt[1], "porcupine")
-		check(t, os.WriteFile(filepath.Join(dir, "stale"), nil, 0o644))
-		check(t, writeFile(filepath.Join(dir, "..", ".installing", "stage", "stale"), strings.NewReader("")))
+		must.OK(t, os.WriteFile(filepath.Join(dir, "stale"), nil, 0o644))
+		must.OK(t, writeFile(filepath.Join(dir, "..", ".installing", "stage", "stale"), strings.NewReader("")))
 		wantPorcupine(t, opts, tt[2], tt[3])
 	}
 }
@@ -211,7 +205,7 @@ func TestOpenWakeWordFallsBackUnderTheSameHashes(t *testing.T) {
 	opts := Options{Home: t.TempDir()}
 	for range 2 {
 		dir, err := Engine(t.Context(), "openwakeword", opts)
-		check(t, err)
+		must.OK(t, err)
 		if diff := cmp.Diff(want, contents(t, dir)); diff != "" || requests != 1 {
 			t.Errorf("after %d requests: %s", requests, diff)
 		}

@@ -18,15 +18,9 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/internal/mic"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/pcm"
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // word is a second of a quiet room, with a tone between two times.
 func word(amplitude, from, to float64) []int16 {
@@ -127,16 +121,16 @@ func (s *speaker) run(ctx context.Context, opts Options, answers string) error {
 func wantTakes(t *testing.T, dir string, want ...take) {
 	t.Helper()
 	m, files, err := (&folder{dir: dir}).read()
-	check(t, err)
+	must.OK(t, err)
 	names := m.cells("path")
 	if len(names) != len(want) || len(files) != len(want)+min(1, len(want)) {
 		t.Fatalf("want %d takes; the manifest has %q and the folder %q", len(want), names, files)
 	}
 	for i, name := range names {
 		d, err := audio.Open(filepath.Join(dir, name))
-		check(t, err)
+		must.OK(t, err)
 		got, err := audio.Append(nil, d, 2*audio.SampleRate)
-		if check(t, errors.Join(err, d.Close())); !slices.Equal(got, want[i].samples) {
+		if must.OK(t, errors.Join(err, d.Close())); !slices.Equal(got, want[i].samples) {
 			t.Errorf("%s is not what was said", name)
 		}
 	}
@@ -194,9 +188,9 @@ func TestLaterRunsAdd(t *testing.T) {
 	run := func(want string) string {
 		t.Helper()
 		s := &speaker{takes: []take{good(1)}}
-		check(t, s.run(t.Context(), opts, "\n"))
+		must.OK(t, s.run(t.Context(), opts, "\n"))
 		got, err := os.ReadFile(path)
-		check(t, err)
+		must.OK(t, err)
 		if diff := cmp.Diff(want, string(got)); diff != "" {
 			t.Error(diff)
 		}
@@ -209,18 +203,18 @@ func TestLaterRunsAdd(t *testing.T) {
 	run("path,text,speaker,gain\n" + first + ",\ntake-0002.wav,hey pi,'=1+1,-6 dB\n")
 
 	// A spreadsheet has saved it, and the files of its rows are not those in the folder.
-	check(t, os.WriteFile(path, []byte("\ufeffGain;Path;notes\r\n\r\n1,5;take-0007.wav;a\r\n"), 0o644))
+	must.OK(t, os.WriteFile(path, []byte("\ufeffGain;Path;notes\r\n\r\n1,5;take-0007.wav;a\r\n"), 0o644))
 	screen := run("\ufeffGain;Path;notes;text;speaker\n1,5;take-0007.wav;a;;\n-6 dB;take-0008.wav;;hey pi;'=1+1\n")
 	if !strings.Contains(screen, "take-0001.wav (2 in all)") {
 		t.Errorf("no warning in:\n%s", screen)
 	}
-	check(t, os.Remove(path))
+	must.OK(t, os.Remove(path))
 	run("path,text,speaker,gain\ntake-0009.wav,hey pi,'=1+1,-6 dB\n")
 }
 
 func TestRefusals(t *testing.T) {
 	holding := func(text string) func(*Options) {
-		return func(o *Options) { check(t, os.WriteFile(filepath.Join(o.Dir, manifestName), []byte(text), 0o644)) }
+		return func(o *Options) { must.OK(t, os.WriteFile(filepath.Join(o.Dir, manifestName), []byte(text), 0o644)) }
 	}
 	for want, change := range map[string]func(*Options){
 		"--keyword":          func(o *Options) { o.Keyword = " " },
@@ -235,7 +229,7 @@ func TestRefusals(t *testing.T) {
 		"3 cells":            holding("path,text\na.wav,hey,pi\n"),
 		"is at work": func(o *Options) {
 			r, err := New(*o, io.Discard)
-			check(t, err)
+			must.OK(t, err)
 			t.Cleanup(r.Close)
 		},
 	} {
@@ -258,7 +252,7 @@ func FuzzManifest(f *testing.F) {
 		}
 		m.add(append([]Column{{"path", "new.wav"}}, opts.cells()...))
 		again, err := parseManifest(m.bytes())
-		check(t, err)
+		must.OK(t, err)
 		if texts := again.cells("text"); len(again.rows) != len(m.rows) || texts[len(texts)-1] != asText(strings.TrimSpace(value)) {
 			t.Errorf("%q was read back as %q", m.rows, again.rows)
 		}

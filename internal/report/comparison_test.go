@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -30,20 +31,20 @@ func comparison() *metrics.Comparison {
 
 func TestComparisonTable(t *testing.T) {
 	var b bytes.Buffer
-	must(t, report.ComparisonTable(&b, comparison()))
+	must.OK(t, report.ComparisonTable(&b, comparison()))
 	wantIn(t, strings.Join(strings.Fields(b.String()), " "), "porcupine clean 0.7 → 0.3 2 → 26 of 100 <0.0001 3 → 0 1 MORE MISSES",
 		"25 clips newly missed", "and 5 more", "heard.wav", "engine memory 1.00 MB 1.10 MB 1.25 MB ok", "MISSING", "only in the new run. FAIL: regression")
 	if strings.Contains(b.String(), "\x1b") {
 		t.Error("the table passes on an escape sequence")
 	}
 	b.Reset()
-	must(t, report.ComparisonTable(&b, &metrics.Comparison{Passed: true}))
+	must.OK(t, report.ComparisonTable(&b, &metrics.Comparison{Passed: true}))
 	wantIn(t, b.String(), "\nPASS")
 }
 
 func TestComparisonJUnit(t *testing.T) {
 	var b bytes.Buffer
-	must(t, report.ComparisonJUnit(&b, comparison()))
+	must.OK(t, report.ComparisonJUnit(&b, comparison()))
 	var doc struct {
 		Suite struct {
 			Tests    int `xml:"tests,attr"`
@@ -53,7 +54,7 @@ func TestComparisonJUnit(t *testing.T) {
 			} `xml:"testcase"`
 		} `xml:"testsuite"`
 	}
-	must(t, xml.Unmarshal(b.Bytes(), &doc))
+	must.OK(t, xml.Unmarshal(b.Bytes(), &doc))
 	s := doc.Suite
 	if s.Tests != 4 || len(s.Cases) != 4 || s.Failures != 2 || s.Cases[0].Failure == nil || s.Cases[1].Failure != nil {
 		t.Fatal(b.String())
@@ -63,7 +64,7 @@ func TestComparisonJUnit(t *testing.T) {
 
 func TestComparisonIsKept(t *testing.T) {
 	dir := t.TempDir()
-	must(t, report.WriteComparison(dir, comparison()))
+	must.OK(t, report.WriteComparison(dir, comparison()))
 	read, err := report.ReadComparison(dir)
 	if diff := cmp.Diff(comparison(), read); err != nil || diff != "" {
 		t.Error(err, diff)

@@ -13,25 +13,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
 const hostile = "=</text><script>x</script>\x1b[2J\uffff"
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func contents(t *testing.T, path ...string) string {
-	t.Helper()
-	text, err := os.ReadFile(filepath.Join(path...))
-	must(t, err)
-	return string(text)
-}
 
 func wantIn(t *testing.T, text string, wants ...string) {
 	t.Helper()
@@ -45,7 +32,7 @@ func wantIn(t *testing.T, text string, wants ...string) {
 func pageOf(t *testing.T, r *metrics.Results) string {
 	t.Helper()
 	var b bytes.Buffer
-	must(t, report.HTML(&b, r))
+	must.OK(t, report.HTML(&b, r))
 	return b.String()
 }
 
@@ -69,7 +56,7 @@ func TestSeparation(t *testing.T) {
 			r.Contrasts = append(r.Contrasts, metrics.Contrast{Condition: "clean", Better: pair[:1], Worse: pair[1:], Separated: !strings.Contains(level, pair)})
 		}
 		var b bytes.Buffer
-		must(t, report.Table(&b, r))
+		must.OK(t, report.Table(&b, r))
 		wantIn(t, b.String(), want)
 		wantIn(t, pageOf(t, r), "a misses least: 17.0% at setting 1e-5.", strings.Join(strings.Fields(want), " "))
 	}
@@ -77,7 +64,7 @@ func TestSeparation(t *testing.T) {
 
 func TestTableGivesDetailAtTheRankedTarget(t *testing.T) {
 	var b bytes.Buffer
-	must(t, report.Table(&b, withDetail(results(t, "a"), metrics.Detail{Delay: &metrics.Delay{Median: 0.25}, NegativesAccepted: new(metrics.NewShare("", 1, 4))})))
+	must.OK(t, report.Table(&b, withDetail(results(t, "a"), metrics.Detail{Delay: &metrics.Delay{Median: 0.25}, NegativesAccepted: new(metrics.NewShare("", 1, 4))})))
 	wantIn(t, b.String(), "DELAY   NEAR MISSES\n", " -\n", "0.5 (up to 1.81)  0.25 s  25.0% accepted\n")
 }
 
@@ -106,15 +93,15 @@ func TestAudioIsEmbeddedOnce(t *testing.T) {
 	dir, outside := t.TempDir(), filepath.Join(t.TempDir(), "private.wav")
 	const wav = "RIFF....WAVE and some samples"
 	for path, text := range map[string]string{filepath.Join(dir, "a#.wav"): wav, outside: wav, filepath.Join(dir, "notes.txt"): "not audio at all"} {
-		must(t, os.WriteFile(path, []byte(text), 0o644))
+		must.OK(t, os.WriteFile(path, []byte(text), 0o644))
 	}
-	must(t, os.Symlink(outside, filepath.Join(dir, "link.wav")))
+	must.OK(t, os.Symlink(outside, filepath.Join(dir, "link.wav")))
 	r := withDetail(results(t, "a", "b"), metrics.Detail{
 		Missed:   []metrics.Event{{File: "1", Audio: "a#.wav"}, {File: "2", Audio: "gone.wav"}, {File: "3", Audio: "link.wav"}, {File: "4", Audio: "notes.txt"}},
 		Accepted: []metrics.Event{{File: "5", Audio: "./a#.wav"}},
 	})
-	must(t, report.WriteFolder(dir, r))
-	page := contents(t, dir, report.PageFile)
+	must.OK(t, report.WriteFolder(dir, r))
+	page := string(must.Read(t, dir, report.PageFile))
 	wantIn(t, page, "4 or more, with 1 to play", "Missed by b, a", `href="a%23.wav"`, `href="#player-1"`, "b (4 of 19)")
 	if players, copies := strings.Count(page, "<audio"), strings.Count(page, base64.StdEncoding.EncodeToString([]byte(wav))); players != 1 || copies != 1 {
 		t.Errorf("%d players and %d copies of the audio, want one of each", players, copies)
@@ -150,18 +137,18 @@ func TestPlotFiles(t *testing.T) {
 			r.Curves = append(r.Curves, c)
 		}
 	}
-	must(t, report.WriteFolder(dir, r))
+	must.OK(t, report.WriteFolder(dir, r))
 	for _, name := range []string{"roc_clean", "roc_noisy--5db", "cpu", "snr", "delay"} {
 		var drawing struct {
 			Texts []string `xml:"g>text"`
 		}
-		must(t, xml.Unmarshal([]byte(contents(t, dir, "plots", name+".svg")), &drawing))
+		must.OK(t, xml.Unmarshal([]byte(string(must.Read(t, dir, "plots", name+".svg"))), &drawing))
 		wantIn(t, strings.Join(drawing.Texts, "\n"), "plain", "</text><script>")
-		_, err := png.DecodeConfig(strings.NewReader(contents(t, dir, "plots", name+".png")))
-		must(t, err)
+		_, err := png.DecodeConfig(strings.NewReader(string(must.Read(t, dir, "plots", name+".png"))))
+		must.OK(t, err)
 	}
-	must(t, os.WriteFile(filepath.Join(dir, "plots", "mine.png"), nil, 0o644))
-	must(t, report.WriteFolder(dir, results(t, "a")))
+	must.OK(t, os.WriteFile(filepath.Join(dir, "plots", "mine.png"), nil, 0o644))
+	must.OK(t, report.WriteFolder(dir, results(t, "a")))
 	if diff := cmp.Diff([]string{"mine.png", "roc_clean.png", "roc_clean.svg"}, plots()); diff != "" {
 		t.Error(diff)
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/metrics"
@@ -21,7 +22,7 @@ import (
 func (s *sound) connect(speaker, microphone string, delay time.Duration) {
 	format := []string{"--raw", "--rate=16000", "--channels=1", "--format=s16le", "--latency-msec=500", "-d"}
 	r, w, err := os.Pipe()
-	check(s.t, err)
+	must.OK(s.t, err)
 	defer w.Close()
 	s.t.Cleanup(func() { _ = r.Close() })
 	record, play := s.program("parec").command(s.t, append(format, speaker+".monitor")...), s.program("pacat").command(s.t, append(format, microphone)...)

@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 
@@ -72,11 +73,11 @@ func (p tab) photograph(name string) {
 	if dir == "" {
 		return
 	}
-	check(p.t, os.MkdirAll(dir, 0o755))
+	must.OK(p.t, os.MkdirAll(dir, 0o755))
 	for _, width := range widths {
 		p.do(chromedp.EmulateViewport(width, 800))
 		image, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
-		check(p.t, err)
+		must.OK(p.t, err)
 		writeFile(p.t, filepath.Join(dir, fmt.Sprintf("%s-%d.png", name, width)), string(image))
 	}
 }
@@ -112,7 +113,7 @@ func (p tab) open(path string, use func()) {
 	const end = "data:text/plain,end"
 	evaluate[bool](p, `console.log("`+end+`"), true`)
 	for m, err := range messages {
-		check(p.t, err)
+		must.OK(p.t, err)
 		if m.Text == end {
 			break
 		}
@@ -120,7 +121,7 @@ func (p tab) open(path string, use func()) {
 	}
 	p.do(chromedp.Navigate(end))
 	for r, err := range requests {
-		check(p.t, err)
+		must.OK(p.t, err)
 		if url := r.Request.URL; url == end {
 			break
 		} else if url != "file://"+path && !strings.HasPrefix(url, "data:") {

@@ -20,6 +20,8 @@ import (
 
 	"github.com/coder/websocket"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/piwwbench/piwwbench/internal/must"
 )
 
 // As regular expressions, the first device's name would match the second's too, and the first engine's not even itself.
@@ -32,11 +34,11 @@ var (
 func TestDashboardsAndRulesAgainstPrometheus(t *testing.T) {
 	a := serveEverything(t)
 	p := scrapeAsShipped(t, a.address)
-	await(t, "a scrape", func() bool { return len(p.instant("piwwbench_build_info")) == len(monitoredDevices) })
+	must.Await(t, "a scrape", func() bool { return len(p.instant("piwwbench_build_info")) == len(monitoredDevices) })
 	for _, job := range []string{"accuracy", "sample", "sequence", "cost"} {
 		native(t).run(t, "jobs", "start", job, "--wait", "--config", a.config)
 	}
-	await(t, "the watch to resume", func() bool {
+	must.Await(t, "the watch to resume", func() bool {
 		return len(p.instant(`piwwbench_engine_real_time_factor{source="replay"} and on (device) piwwbench_job_last_run_success{job_name="cost"}`)) > 0
 	})
 
@@ -54,7 +56,7 @@ func TestDashboardsAndRulesAgainstPrometheus(t *testing.T) {
 
 func shipped(t *testing.T, path string) string {
 	text, err := os.ReadFile(built(t, "deploy/"+path))
-	check(t, err)
+	must.OK(t, err)
 	return string(text)
 }
 
@@ -68,7 +70,7 @@ func serveEverything(t *testing.T) appliance {
 		"devices/platform/soc/soc:firmware/get_throttled":  "50005",
 	} {
 		path = filepath.Join(dir, "sys", path)
-		check(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		must.OK(t, os.MkdirAll(filepath.Dir(path), 0o755))
 		writeFile(t, path, text)
 	}
 	onBoard := slices.Concat(binary{"unshare", "-Urm", "sh", "-c", `mount --bind "$0" /sys && exec "$@"`, dir + "/sys"}, native(t))
@@ -112,7 +114,7 @@ func scrapeAsShipped(t *testing.T, target string) monitor {
 	dir, started := t.TempDir(), time.Now()
 	config := writeFile(t, dir+"/prometheus.yml", strings.ReplaceAll(shipped(t, "prometheus/prometheus.yml"), "_interval: 15s", "_interval: 1s"))
 	writeFile(t, dir+"/rules.yml", shipped(t, "prometheus/rules.yml"))
-	check(t, os.Mkdir(dir+"/targets", 0o755))
+	must.OK(t, os.Mkdir(dir+"/targets", 0o755))
 	for _, device := range monitoredDevices {
 		writeFile(t, dir+"/targets/"+device+".json", fmt.Sprintf(`[{"targets": [%q], "labels": {"device": %q}}]`, target, device))
 	}
@@ -129,7 +131,7 @@ func (p monitor) ask(path string, form url.Values, data any) {
 	if status != http.StatusOK {
 		p.t.Fatalf("%v: %s", form, body)
 	}
-	check(p.t, json.Unmarshal([]byte(body), &struct{ Data any }{data}))
+	must.OK(p.t, json.Unmarshal([]byte(body), &struct{ Data any }{data}))
 }
 
 type promSeries struct {
@@ -212,7 +214,7 @@ func (p monitor) checkDashboard(d grafanaDashboard, all bool) {
 				run = p.instant
 			}
 			var found []promSeries
-			await(p.t, name+" to have data for each device: "+expr, func() bool {
+			must.Await(p.t, name+" to have data for each device: "+expr, func() bool {
 				found = run(expr)
 				return len(labelValues(found, "device")) >= len(chosen["device"])
 			})
@@ -268,7 +270,7 @@ func (p monitor) checkRules() {
 	var file struct {
 		Groups []struct{ Rules []struct{ Expr string } }
 	}
-	check(p.t, yaml.Unmarshal([]byte(shipped(p.t, "prometheus/rules.yml")), &file))
+	must.OK(p.t, yaml.Unmarshal([]byte(shipped(p.t, "prometheus/rules.yml")), &file))
 	names := regexp.MustCompile(`\bpiwwbench[_:][\w:]+`).FindAllString(fmt.Sprint(file), -1)
 	if len(names) == 0 {
 		p.t.Error("the rules name no metric")

@@ -18,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/piwwbench/piwwbench/internal/detect"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -30,7 +31,7 @@ func inFolder(dir string, command ...string) binary {
 // lastPackages unpacks the .deb and the tarball that "make dist" built last.
 func lastPackages(t *testing.T) (version, deb, tarball string) {
 	text, err := os.ReadFile(built(t, "dist/VERSION"))
-	check(t, err)
+	must.OK(t, err)
 	version, deb, tarball = strings.TrimSpace(string(text)), t.TempDir(), t.TempDir()
 	prefix := "dist/piwwbench_" + version
 	binary{"dpkg-deb", "-x"}.run(t, built(t, prefix+"_"+runtime.GOARCH+".deb"), deb)
@@ -59,7 +60,7 @@ func wantFirstBench(t *testing.T, program string) {
 
 func eachFile(t *testing.T, dir string, visit func(name string, content []byte)) {
 	files := os.DirFS(dir)
-	check(t, fs.WalkDir(files, ".", func(name string, d fs.DirEntry, err error) error {
+	must.OK(t, fs.WalkDir(files, ".", func(name string, d fs.DirEntry, err error) error {
 		if err != nil || !d.Type().IsRegular() {
 			return err
 		}
@@ -73,7 +74,7 @@ func TestPackages(t *testing.T) {
 	version, deb, tarball := lastPackages(t)
 	program, engineHome := deb+"/usr/bin/piwwbench", unpackedEngines(t)
 	linked, err := os.ReadFile(program)
-	check(t, err)
+	must.OK(t, err)
 
 	t.Run("bench runs outside the checkout", func(t *testing.T) {
 		if out := (binary{program}).run(t, "--version"); !bytes.HasSuffix(out, []byte(" "+version+"\n")) {
@@ -113,7 +114,7 @@ func TestPackages(t *testing.T) {
 
 	t.Run("every linked module has its notice", func(t *testing.T) {
 		notices, err := os.ReadFile(deb + "/usr/share/doc/piwwbench/THIRD-PARTY-NOTICES")
-		check(t, err)
+		must.OK(t, err)
 		modules := regexp.MustCompile(`\tdep\t(\S+)\t(\S+)`).FindAllSubmatch(binary{"go", "version", "-m"}.run(t, program), -1)
 		if len(modules) == 0 {
 			t.Fatal("the program names no module")
@@ -148,15 +149,15 @@ func TestPackages(t *testing.T) {
 func TestBenchFromAClone(t *testing.T) {
 	// Go's cache knows a package by its folder, so the same one each time compiles only what changed.
 	cache, err := os.UserCacheDir()
-	check(t, err)
+	must.OK(t, err)
 	clone := filepath.Join(cache, "piwwbench", fmt.Sprintf("clone-%.4x", sha256.Sum256([]byte(testenv.Root()))))
-	check(t, os.RemoveAll(clone))
+	must.OK(t, os.RemoveAll(clone))
 	binary{"git", "clone", "--quiet", "--depth=1"}.run(t, "file://"+testenv.Root(), clone)
 	binary{"make", "-C", clone}.run(t, "build")
 
 	program := filepath.Join(t.TempDir(), "piwwbench")
 	binary{"install"}.run(t, clone+"/bin/piwwbench", program)
-	check(t, os.RemoveAll(clone))
+	must.OK(t, os.RemoveAll(clone))
 	wantFirstBench(t, program)
 }
 

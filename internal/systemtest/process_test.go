@@ -16,43 +16,25 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/piwwbench/piwwbench/internal/must"
 )
 
 // patience is how long anything may take that has no promised deadline.
 const patience = 2 * time.Minute
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func writeFile(t *testing.T, path, text string) string {
 	t.Helper()
-	check(t, os.WriteFile(path, []byte(text), 0o644))
+	must.OK(t, os.WriteFile(path, []byte(text), 0o644))
 	return path
 }
 
 // shortDir is a temporary folder whose path leaves room for a Unix socket's name.
 func shortDir(t *testing.T) string {
 	dir, err := os.MkdirTemp("", "pw") //nolint:usetesting // t.TempDir holds the test's name
-	check(t, err)
+	must.OK(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	return dir
-}
-
-// await returns how long the condition took to come true.
-func await(t *testing.T, what string, condition func() bool) time.Duration {
-	t.Helper()
-	started := time.Now()
-	for !condition() {
-		if time.Since(started) > patience {
-			t.Fatalf("waited %v for %s", patience, what)
-		}
-		time.Sleep(100 * time.Millisecond)
-	}
-	return time.Since(started)
 }
 
 // output can be read while a process writes it.
@@ -88,7 +70,7 @@ func start(t *testing.T, cmd *exec.Cmd) *running {
 		cmd.Stdout = &r.stdout
 	}
 	cmd.WaitDelay = time.Second
-	check(t, cmd.Start())
+	must.OK(t, cmd.Start())
 	go func() {
 		_ = cmd.Wait()
 		close(r.exited)
@@ -105,7 +87,7 @@ func start(t *testing.T, cmd *exec.Cmd) *running {
 func (r *running) awaitLog(pattern string) (match []string) {
 	r.t.Helper()
 	re := regexp.MustCompile(pattern)
-	await(r.t, pattern+" in the log", func() bool {
+	must.Await(r.t, pattern+" in the log", func() bool {
 		ended := r.ended()
 		if match = re.FindStringSubmatch(r.stderr.String()); match == nil && ended {
 			r.t.Fatalf("it ended without logging %s", pattern)
@@ -127,14 +109,14 @@ func (r *running) ended() bool {
 // status waits for the exit status.
 func (r *running) status() int {
 	r.t.Helper()
-	await(r.t, "the process to end", r.ended)
+	must.Await(r.t, "the process to end", r.ended)
 	return r.cmd.ProcessState.ExitCode()
 }
 
 // stop wants a clean exit on a signal.
 func (r *running) stop(signal syscall.Signal) {
 	r.t.Helper()
-	check(r.t, r.cmd.Process.Signal(signal))
+	must.OK(r.t, r.cmd.Process.Signal(signal))
 	if status := r.status(); status != 0 {
 		r.t.Errorf("exit status %d after the signal %q", status, signal)
 	}
@@ -152,10 +134,10 @@ func (b binary) wantRefusal(t *testing.T, message string, args ...string) {
 func get(t *testing.T, url string) (status int, body string) {
 	t.Helper()
 	response, err := (&http.Client{Timeout: patience}).Get(url)
-	check(t, err)
+	must.OK(t, err)
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	check(t, err)
+	must.OK(t, err)
 	return response.StatusCode, string(text)
 }
 
@@ -190,6 +172,6 @@ func (a appliance) metric(name string) float64 {
 		return -1
 	}
 	v, err := strconv.ParseFloat(match[1], 64)
-	check(a.t, err)
+	must.OK(a.t, err)
 	return v
 }

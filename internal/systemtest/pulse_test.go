@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 
@@ -60,11 +61,11 @@ func (s *sound) start(modules ...string) {
 		args = append(args, "-L", module)
 	}
 	s.server = start(s.t, s.program("pulseaudio").command(s.t, args...))
-	await(s.t, "PulseAudio to start", func() bool { return s.program("pactl").command(s.t, "info").Run() == nil })
+	must.Await(s.t, "PulseAudio to start", func() bool { return s.program("pactl").command(s.t, "info").Run() == nil })
 }
 
 func (s *sound) kill() {
-	check(s.t, s.server.cmd.Process.Kill())
+	must.OK(s.t, s.server.cmd.Process.Kill())
 	<-s.server.exited
 }
 
@@ -89,7 +90,7 @@ func (s *sound) play(sink, file string, flags ...string) {
 // was played. On a busy machine an engine loses audio.
 func (s *sound) playUntil(sink, file string, heard func() bool, flags ...string) (plays int) {
 	s.t.Helper()
-	await(s.t, "the word to be heard", func() bool {
+	must.Await(s.t, "the word to be heard", func() bool {
 		s.play(sink, file, flags...)
 		plays++
 		return heard()

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 
@@ -18,7 +19,7 @@ func TestRecordedTakesAreDetected(t *testing.T) {
 	clip := sox(t, []string{testenv.Data(t, "data/keywords/alexa/1.flac")}, "gain", "-n", "-6")
 	cmd := s.with(native(t)).command(t, "data", "record", "--keyword", "alexa", "--out", dir, "--device", "mic", "--length", "4s", "--speaker", "A")
 	keys, err := cmd.StdinPipe()
-	check(t, err)
+	must.OK(t, err)
 	r := start(t, cmd)
 	count := func(text string) int { return strings.Count(r.stderr.String(), text) }
 	take := func(speak bool) {
@@ -47,7 +48,7 @@ func TestRecordedTakesAreDetected(t *testing.T) {
 	}
 
 	manifest, err := os.ReadFile(filepath.Join(dir, "manifest.csv"))
-	if check(t, err); string(manifest) != "path,text,speaker\ntake-0001.wav,alexa,A\ntake-0002.wav,alexa,A\n" {
+	if must.OK(t, err); string(manifest) != "path,text,speaker\ntake-0001.wav,alexa,A\ntake-0002.wav,alexa,A\n" {
 		t.Errorf("the manifest is:\n%s", manifest)
 	}
 	files := decode[struct{ Detections []any }](t, native(t).run(t, "detect", "--engine", "porcupine", "--keyword", "alexa", "--pad", "1s", "--json", dir))

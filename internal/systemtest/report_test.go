@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -45,7 +46,7 @@ func (p tab) durations() []float64 {
 		a.preload = "auto"
 		a.load()
 	})))`, chromedp.EvalAwaitPromise))
-	check(p.t, err)
+	must.OK(p.t, err)
 	return seconds
 }
 
@@ -72,7 +73,7 @@ func sixEngines(t *testing.T, keyword string) *metrics.Results {
 		for i, e := range r.Engines {
 			misses := 2 + 5*i + 10*level
 			point, err := metrics.NewPoint(0.5, metrics.Counts{Hits: 100 - misses, Misses: misses, FalseAlarms: i, BackgroundSamples: 4 * 3600 * audio.SampleRate})
-			check(t, err)
+			must.OK(t, err)
 			c := metrics.NewCurve(e.Engine, condition.Name, []metrics.Point{point}, r.Options.Targets)
 			groups := []metrics.Share{metrics.NewShare("", 1, 2), metrics.NewShare(markup, misses-1, 98)}
 			c.Detail = &metrics.Detail{
@@ -102,7 +103,7 @@ func TestPagesInABrowser(t *testing.T) {
 			write(t, dir)
 			// The page is moved, as when it is mailed.
 			alone := filepath.Join(t.TempDir(), report.PageFile)
-			check(t, os.Rename(filepath.Join(dir, report.PageFile), alone))
+			must.OK(t, os.Rename(filepath.Join(dir, report.PageFile), alone))
 			page.open(alone, func() {
 				page.photograph(name)
 				look(page)
@@ -123,11 +124,11 @@ func TestPagesInABrowser(t *testing.T) {
 	part("six", func(t *testing.T, dir string) {
 		for seconds := 1; seconds <= 2; seconds++ {
 			f, err := os.Create(filepath.Join(dir, fmt.Sprint(seconds, ".wav")))
-			check(t, err)
-			check(t, audio.WriteWAV(f, audio.FromSamples(make([]int16, seconds*audio.SampleRate))))
-			check(t, f.Close())
+			must.OK(t, err)
+			must.OK(t, audio.WriteWAV(f, audio.FromSamples(make([]int16, seconds*audio.SampleRate))))
+			must.OK(t, f.Close())
 		}
-		check(t, report.WriteFolder(dir, sixEngines(t, markup)))
+		must.OK(t, report.WriteFolder(dir, sixEngines(t, markup)))
 	}, func(page tab) {
 		page.wantText(markup, "first misses least", "cannot separate first from second", "by noise scene", "Detection delay", "by background dataset",
 			"by manifest column", "Near misses accepted", "up to 2 clips", "Through a listener", "a manifest", "too few votes")
@@ -140,8 +141,8 @@ func TestPagesInABrowser(t *testing.T) {
 
 	part("summary", func(t *testing.T, dir string) {
 		s, err := metrics.Summarize([]*metrics.Results{sixEngines(t, "alexa"), sixEngines(t, markup)}, []string{"a", markup})
-		check(t, err)
-		check(t, report.WriteSummary(dir, s))
+		must.OK(t, err)
+		must.OK(t, report.WriteSummary(dir, s))
 	}, func(page tab) {
 		page.wantText(markup, "alexa: 2.0% at 0.5", "not ranked")
 		page.wantPlots(3)
@@ -150,7 +151,7 @@ func TestPagesInABrowser(t *testing.T) {
 
 	part("check", func(t *testing.T, dir string) {
 		heard := []metrics.Captured{{Seconds: 1.5, Type: "recognizer_loop:wakeword", Data: map[string]any{"utterance": markup}}}
-		check(t, report.WriteCheck(dir, &metrics.Check{Scenarios: []metrics.ScenarioResult{
+		must.OK(t, report.WriteCheck(dir, &metrics.Check{Scenarios: []metrics.ScenarioResult{
 			{Name: "wakes and records", Listener: "dinkum", Engine: "porcupine", Outcome: metrics.Passed, Messages: heard},
 			{Name: markup, Listener: "simple", Outcome: metrics.Failed, Reasons: []string{"no recording began"}, Messages: heard},
 			{Name: "sleeps", Listener: "classic", Outcome: metrics.NotRun, Reasons: []string{"needs a model"}},
@@ -159,7 +160,7 @@ func TestPagesInABrowser(t *testing.T) {
 
 	part("listeners", func(t *testing.T, dir string) {
 		var b strings.Builder
-		check(t, report.StatusPage(&b, metrics.Status{Listeners: []metrics.Traffic{
+		must.OK(t, report.StatusPage(&b, metrics.Status{Listeners: []metrics.Traffic{
 			{Listener: "dinkum", Source: "replay", Up: true, Messages: map[string]uint64{"recognizer_loop:wakeword": 417}},
 			{Listener: "installed", Source: "bus", Problem: markup},
 		}}))

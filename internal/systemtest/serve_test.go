@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/piwwbench/piwwbench/internal/must"
 )
 
 func (a appliance) healthy() bool {
@@ -24,7 +26,7 @@ func (a appliance) healthy() bool {
 // wantLoss holds the appliance to its promise of noticing within five seconds.
 func (a appliance) wantLoss() {
 	a.t.Helper()
-	took := await(a.t, "the loss to show", func() bool {
+	took := must.Await(a.t, "the loss to show", func() bool {
 		status, body := a.get("/healthz")
 		return status == http.StatusServiceUnavailable && strings.HasPrefix(body, "microphone: ") && a.metric("input_up") == 0
 	})
@@ -38,7 +40,7 @@ func (a appliance) wantLoss() {
 
 func (a appliance) wantToHear(s *sound) {
 	a.t.Helper()
-	a.t.Logf("healthy after %v", await(a.t, "health", a.healthy))
+	a.t.Logf("healthy after %v", must.Await(a.t, "health", a.healthy))
 	before := a.metric("engine_detections_total")
 	s.playUntil("mic", alexa(a.t, 1), func() bool { return a.metric("engine_detections_total") > before })
 }
@@ -78,7 +80,7 @@ func TestServeKeepsToItsMicrophone(t *testing.T) {
 
 	unplug()
 	a.wantLoss()
-	await(t, "an attempt to open it again", func() bool {
+	must.Await(t, "an attempt to open it again", func() bool {
 		_, body := a.get("/healthz")
 		if a.healthy() {
 			t.Fatal("another source was taken for it")
@@ -91,7 +93,7 @@ func TestServeKeepsToItsMicrophone(t *testing.T) {
 	// A loose cable: it is back before anything has looked for it.
 	unplug()
 	s.plug("mic")
-	await(t, "the second loss", func() bool { return a.metric("input_losses_total") == 2 })
+	must.Await(t, "the second loss", func() bool { return a.metric("input_losses_total") == 2 })
 	a.wantToHear(s)
 	if n := a.metric("input_clipped_samples_total") - clipped; n != 0 {
 		t.Errorf("%g samples came from the other source", n)
@@ -136,7 +138,7 @@ func checkScraping(t *testing.T, target string) {
 		`piwwbench_job_state{state="idle"} == 1`:                                                  2,
 		`time() - piwwbench_job_last_success_timestamp_seconds{job_name=~"accuracy|cost"} < 3600`: 2,
 	} {
-		await(t, fmt.Sprint(series, " series from ", query), func() bool {
+		must.Await(t, fmt.Sprint(series, " series from ", query), func() bool {
 			var answer struct{ Data struct{ Result []any } }
 			_, body := get(t, "http://"+address+"/api/v1/query?query="+url.QueryEscape(query))
 			return json.Unmarshal([]byte(body), &answer) == nil && len(answer.Data.Result) == series

@@ -24,6 +24,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/enginetest"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -32,13 +33,6 @@ func TestMain(m *testing.M) {
 	engines.Register(enginetest.Fake("fake"))
 	worker.Main()
 	m.Run()
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func same(t *testing.T, want, got any) {
@@ -103,9 +97,9 @@ func newRig(t *testing.T, opts Options, specs ...string) *rig {
 	r := &rig{t: t, events: make(chan any), heard: map[string][]float64{}}
 	for _, text := range specs {
 		spec, err := engines.ParseSpec(text)
-		check(t, err)
+		must.OK(t, err)
 		e, err := worker.Prepare(t.Context(), spec, "alexa", worker.Options{Timeout: time.Hour})
-		check(t, err)
+		must.OK(t, err)
 		opts.Engines = append(opts.Engines, e)
 	}
 	if opts.Input == nil {
@@ -119,7 +113,7 @@ func newRig(t *testing.T, opts Options, specs ...string) *rig {
 	}
 	var err error
 	r.Watch, err = New(opts)
-	check(t, err)
+	must.OK(t, err)
 	return r
 }
 
@@ -127,7 +121,7 @@ func (r *rig) start() (stop func()) {
 	ctx, cancel := context.WithCancel(r.t.Context())
 	done := make(chan error, 1)
 	go func() { done <- r.Run(ctx) }()
-	stop = sync.OnceFunc(func() { cancel(); check(r.t, <-done) })
+	stop = sync.OnceFunc(func() { cancel(); must.OK(r.t, <-done) })
 	r.t.Cleanup(stop)
 	return stop
 }
@@ -163,7 +157,7 @@ func TestASlowEngineLosesOnlyItsOwnAudio(t *testing.T) {
 	stop := r.start()
 	r.say(block(0))
 	pid := r.await("both at work", func(s metrics.Live) bool { return s.Engines[1].Frames == 5 }).Engines[1].PID
-	check(t, syscall.Kill(pid, syscall.SIGSTOP))
+	must.OK(t, syscall.Kill(pid, syscall.SIGSTOP))
 	r.await("the worker stopped", func(metrics.Live) bool {
 		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", pid))
 		return !slices.ContainsFunc(threads, func(path string) bool {
@@ -178,7 +172,7 @@ func TestASlowEngineLosesOnlyItsOwnAudio(t *testing.T) {
 		r.say(block(map[int]int16{10: 30000, 40: 30000}[i]))
 	}
 	r.await("all audio offered", func(s metrics.Live) bool { return s.Input.Seconds == 5 })
-	check(t, syscall.Kill(pid, syscall.SIGCONT))
+	must.OK(t, syscall.Kill(pid, syscall.SIGCONT))
 	r.await("the queue emptied", func(s metrics.Live) bool { return s.Engines[1].Frames == 5*(2+queueBlocks) })
 	r.say(block(30000))
 	s := r.await("the last word", func(s metrics.Live) bool { return s.Engines[0].Detections == 3 && s.Engines[1].Detections == 2 })
@@ -271,16 +265,16 @@ func recordings(t *testing.T, files map[string][]int16) []*dataset.Dataset {
 	dir := t.TempDir()
 	for name, samples := range files {
 		f, err := os.Create(filepath.Join(dir, name))
-		check(t, err)
+		must.OK(t, err)
 		if samples != nil {
-			check(t, audio.WriteWAV(f, audio.FromSamples(samples)))
+			must.OK(t, audio.WriteWAV(f, audio.FromSamples(samples)))
 		} else {
 			_, _ = f.WriteString("no audio")
 		}
-		check(t, f.Close())
+		must.OK(t, f.Close())
 	}
 	set, err := dataset.Open(dir)
-	check(t, err)
+	must.OK(t, err)
 	return []*dataset.Dataset{set}
 }
 
@@ -292,7 +286,7 @@ func TestEveryEngineHearsTheWholeReplay(t *testing.T) {
 	}
 	sets := recordings(t, map[string][]int16{"a.wav": first, "b.wav": nil, "c.wav": block(12000).Samples})
 	r := newRig(t, Options{Input: Replay{Sets: sets, Unpaced: true}, Lossless: true}, "fake:label=deaf", "fake:label=keen,scores=true,setting=0.3")
-	check(t, r.Run(t.Context()))
+	must.OK(t, r.Run(t.Context()))
 	same(t, map[string][]float64{"deaf": {2, 3.04, 5}, "keen": {2, 3.04, 5, 7.02}}, r.heard)
 	for _, e := range r.State().Engines {
 		same(t, []any{8.1, uint64(405), int64(0)}, []any{e.AudioSeconds, e.Frames, e.DroppedFrames})
@@ -381,10 +375,10 @@ func TestClipsKeepTheNewestFewSeconds(t *testing.T) {
 	files, _ := filepath.Glob(filepath.Join(dir, "*"))
 	same(t, []string{filepath.Join(dir, "20000101T000006Z.wav"), filepath.Join(dir, "20000101T000008Z.wav")}, files)
 	dec, err := audio.Open(files[1])
-	check(t, err)
+	must.OK(t, err)
 	defer dec.Close()
 	samples, err := audio.Append(nil, dec, 10*audio.SampleRate)
-	check(t, err)
+	must.OK(t, err)
 	same(t, clipLength, len(samples))
 	same(t, []int16{2, 3, 4}, slices.Compact(samples))
 }

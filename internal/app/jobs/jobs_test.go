@@ -17,6 +17,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/enginetest"
 	"github.com/piwwbench/piwwbench/internal/app/config"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -37,26 +38,10 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func same(t *testing.T, want, got any) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
-	}
-}
-
-func await(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(2 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("never saw", what)
-		}
 	}
 }
 
@@ -65,8 +50,8 @@ func closeGate(t *testing.T, start func()) (open func()) {
 	gate := t.TempDir()
 	t.Setenv("GATE", gate)
 	start()
-	await(t, "an engine at the gate", func() bool { _, err := os.Stat(gate + "/waiting"); return err == nil })
-	return func() { check(t, os.Rename(gate, gate+"-open")) }
+	must.Await(t, "an engine at the gate", func() bool { _, err := os.Stat(gate + "/waiting"); return err == nil })
+	return func() { must.OK(t, os.Rename(gate, gate+"-open")) }
 }
 
 // A rig is a running scheduler. Its diary holds the jobs' starts and the pauses, and may be read after stop.
@@ -85,7 +70,7 @@ func (r *rig) Write(line []byte) (int, error) {
 
 func load(t *testing.T, dir, text string) *rig {
 	c, err := config.Parse([]byte("state_dir: .\n"+text), dir)
-	check(t, err)
+	must.OK(t, err)
 	r := &rig{}
 	r.Scheduler = New(c, slog.New(slog.NewTextHandler(r, nil)))
 	return r
@@ -103,7 +88,7 @@ func (r *rig) run(t *testing.T) *rig {
 
 func (r *rig) start(t *testing.T, name string) <-chan metrics.Job {
 	done, err := r.Start(name)
-	check(t, err)
+	must.OK(t, err)
 	return done
 }
 
@@ -151,21 +136,21 @@ func TestOneAtATimeThroughTheSocket(t *testing.T) {
 - {name: a, profile: {engines: "gated:setting=0.2", length: 1s, runs: 1}}
 - {name: b, profile: {engines: "fake:fault=error", length: 1s, runs: 1}}`
 	dir := filepath.Join(t.TempDir(), strings.Repeat("long", 40))
-	check(t, os.Mkdir(dir, 0o700))
+	must.OK(t, os.Mkdir(dir, 0o700))
 	r, client := load(t, dir, text).run(t), Client{dir}
 	control, err := r.Control()
-	check(t, err)
+	must.OK(t, err)
 	defer control.Close()
 	queue := func(name string) {
 		_, err := client.Start(t.Context(), name, false)
-		check(t, err)
+		must.OK(t, err)
 	}
 	open := closeGate(t, func() { queue("a") })
 	queue("a")
 	queue("b")
 	failed := r.start(t, "b")
 	states, err := client.List(t.Context())
-	check(t, err)
+	must.OK(t, err)
 	same(t, []string{"running", "queued"}, []string{states[0].State, states[1].State})
 	open()
 	if j := <-failed; !strings.Contains(j.Error, "fake") || !j.LastSuccess.IsZero() {
@@ -184,7 +169,7 @@ func TestOneAtATimeThroughTheSocket(t *testing.T) {
 
 	// Results of another kind of job are not passed off as this one's.
 	same(t, []metrics.Job{{Name: "a", Kind: "bench", State: "idle"}}, load(t, dir, "jobs: [{name: a, bench: }]").Status())
-	check(t, os.WriteFile(filepath.Join(dir, stateFile), []byte(`{"format": 1, "jo`), 0o600))
+	must.OK(t, os.WriteFile(filepath.Join(dir, stateFile), []byte(`{"format": 1, "jo`), 0o600))
 	same(t, metrics.Job{Name: "a", Kind: "profile", State: "idle"}, load(t, dir, text).Status()[0])
 }
 
@@ -194,7 +179,7 @@ func TestAnInterruptedJobResumes(t *testing.T) {
   keyword: alexa, positives: sample/positives/slt-quick.flac, background: sample/background/00.flac}}]`
 	for seed, resumes := range []bool{true, false} {
 		dir := t.TempDir()
-		check(t, os.CopyFS(dir+"/sample", os.DirFS("../../sample/data")))
+		must.OK(t, os.CopyFS(dir+"/sample", os.DirFS("../../sample/data")))
 		r := load(t, dir, fmt.Sprintf(text, 0)).run(t)
 		open := closeGate(t, func() { r.start(t, "a") })
 		r.stop()
@@ -219,8 +204,8 @@ func TestPruning(t *testing.T) {
 	r.jobs[1].Run, r.jobs[0].Unfinished = run(1), run(2)
 	kept := map[string]bool{"b/" + run(1): true, "a/" + run(2): true, "gone/" + run(3): false, "b/" + run(4): false, "a/" + run(5): true, "a/notes": true}
 	for path := range kept {
-		check(t, os.MkdirAll(filepath.Join(r.RunsDir(), path), 0o700))
-		check(t, os.WriteFile(filepath.Join(r.RunsDir(), path, "data"), make([]byte, 1e6), 0o600))
+		must.OK(t, os.MkdirAll(filepath.Join(r.RunsDir(), path), 0o700))
+		must.OK(t, os.WriteFile(filepath.Join(r.RunsDir(), path, "data"), make([]byte, 1e6), 0o600))
 	}
 	r.prune()
 	for path, want := range kept {

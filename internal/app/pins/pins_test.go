@@ -14,16 +14,10 @@ import (
 	"periph.io/x/host/v3"
 
 	"github.com/piwwbench/piwwbench/internal/app/config"
+	"github.com/piwwbench/piwwbench/internal/must"
 )
 
 const ms = time.Millisecond
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // TestMain starts the drivers outside any bubble of fake time.
 func TestMain(m *testing.M) {
@@ -33,15 +27,15 @@ func TestMain(m *testing.M) {
 
 func register(t *testing.T) *gpiotest.Pin {
 	pin := &gpiotest.Pin{N: "TEST", EdgesChan: make(chan gpio.Level, 16)}
-	check(t, gpioreg.Register(pin))
-	t.Cleanup(func() { check(t, gpioreg.Unregister(pin.N)) })
+	must.OK(t, gpioreg.Register(pin))
+	t.Cleanup(func() { must.OK(t, gpioreg.Unregister(pin.N)) })
 	return pin
 }
 
 func run(t *testing.T, c config.GPIO, light Light, pressed func(time.Time)) (p *Pins, stop func()) {
 	p, err := Find(c)
-	check(t, err)
-	check(t, p.Claim())
+	must.OK(t, err)
+	must.OK(t, p.Claim())
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan struct{})
 	go func() { p.Run(ctx, func() Light { return light }, pressed); close(done) }()
@@ -123,8 +117,8 @@ func TestBadPinsAreClearErrors(t *testing.T) {
 	}
 	pin := register(t)
 	refuse(config.GPIO{Button: "NONE"}, "gpio button: there is no pin NONE: use a name such as GPIO17")
-	check(t, gpioreg.RegisterAlias("OTHER", pin.N))
-	defer func() { check(t, gpioreg.Unregister("OTHER")) }()
+	must.OK(t, gpioreg.RegisterAlias("OTHER", pin.N))
+	defer func() { must.OK(t, gpioreg.Unregister("OTHER")) }()
 	refuse(config.GPIO{LED: pin.N, Button: "OTHER"}, "OTHER is the led pin already")
 	pin.EdgesChan = nil
 	refuse(config.GPIO{Button: pin.N}, "setting up TEST")
