@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
@@ -20,6 +21,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/internal/ram"
 	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/internal/sample"
 	"github.com/piwwbench/piwwbench/internal/worker"
@@ -202,7 +204,7 @@ func (o *Options) complete() (err error) {
 		return fmt.Errorf("%d settings: at least 1 is needed", o.MaxSettings)
 	}
 	if o.Jobs == 0 {
-		o.Jobs = defaultJobs()
+		o.Jobs = jobsFor(runtime.GOMAXPROCS(0), ram.Available())
 	}
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 
