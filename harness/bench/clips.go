@@ -18,11 +18,9 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/corpus"
+	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
 )
-
-// clipsFolder holds the audio that a run's report plays.
-const clipsFolder = "clips"
 
 // A cut is a stretch of a segment, and the file that it goes into.
 type cut struct {
@@ -33,7 +31,7 @@ type cut struct {
 // clipName is the same for any run that has the same audio there.
 func clipName(segmentHash string, e metrics.Event) string {
 	sum := sha256.Sum256(fmt.Append(nil, segmentHash, " ", e.Start, e.End))
-	return path.Join(clipsFolder, fmt.Sprintf("%x.wav", sum[:8]))
+	return path.Join(report.ClipsFolder, fmt.Sprintf("%x.wav", sum[:8]))
 }
 
 // attachClips gives events the audio that usable allows, up to the run's limit.
@@ -79,7 +77,7 @@ func (r *run) keepClips(ctx context.Context, results *metrics.Results) error {
 	if err != nil {
 		return err
 	}
-	old, _ := fs.Glob(os.DirFS(r.opts.Out), clipsFolder+"/"+strings.Repeat("[0-9a-f]", 16)+".wav")
+	old, _ := fs.Glob(os.DirFS(r.opts.Out), report.ClipsFolder+"/"+strings.Repeat("[0-9a-f]", 16)+".wav")
 	for _, name := range old {
 		if _, kept := chosen[name]; !kept {
 			_ = os.Remove(filepath.Join(r.opts.Out, name))

@@ -29,7 +29,8 @@ func Compare(oldDir, newDir string, opts CompareOptions) (*metrics.Comparison, e
 			return nil, err
 		}
 		defer f.close()
-		if runs[i] = f; f.journal == nil {
+		runs[i] = f
+		if f.journal == nil {
 			return nil, fmt.Errorf("comparing goes clip by clip, so it needs each run's whole folder: %w", f.noJournal)
 		}
 	}
@@ -46,7 +47,7 @@ func Compare(oldDir, newDir string, opts CompareOptions) (*metrics.Comparison, e
 		return nil, err
 	}
 	if reason := otherCorpus(before.Results, after.Results); reason != "" {
-		return nil, fmt.Errorf("%s and %s are of different corpora (%s), so their figures cannot be compared", before.dir, after.dir, reason)
+		return nil, fmt.Errorf("%s and %s are of different corpora (%s), so their figures cannot be compared: run both with the same keyword, datasets and seed", before.dir, after.dir, reason)
 	}
 	for _, e := range before.Engines {
 		for _, p := range slices.Concat(after.Failed, after.Absent) {
@@ -105,33 +106,22 @@ func pairCurves(c *metrics.Comparison, before, after *finished) error {
 			c.Notes = append(c.Notes, fmt.Sprintf("%s (%s) is only in the old run.", curve.Engine, curve.Condition))
 			continue
 		}
-		var points [2]metrics.Point
-		var heard [2][]bool
-		var files []string
-		for side, r := range []*finished{before, after} {
-			own := []metrics.Curve{curve, after.Curves[i]}[side]
-			var within bool
-			if points[side], within = pointAt(own, c.Target); !within && len(own.Points) > 1 {
-				c.Notes = append(c.Notes, fmt.Sprintf("In %s, no setting of %s (%s) stays within the target, so it is taken at its fewest false alarms.", r.dir, own.Engine, own.Condition))
-			}
-			files = files[:0]
-			err := r.replay(own.Condition, segmentsOf(r.Results), []pick{pickOf(r.Results, own.Engine, points[side])}, func(_ int, h hearing) {
-				for _, k := range h.Keywords {
-					heard[side], files = append(heard[side], len(h.within(k)) > 0), append(files, k.File)
-				}
-			})
-			if err != nil {
-				return fmt.Errorf("%s: %w", r.dir, err)
-			}
+		old, err := before.side(c, curve)
+		if err != nil {
+			return err
 		}
-		if len(heard[0]) != len(heard[1]) {
-			return fmt.Errorf("%s and %s have %d and %d keywords, so their figures cannot be compared", before.dir, after.dir, len(heard[0]), len(heard[1]))
+		current, err := after.side(c, after.Curves[i])
+		if err != nil {
+			return err
 		}
-		pair := metrics.Pair{Engine: curve.Engine, Condition: curve.Condition, Old: points[0], New: points[1], NewlyMissed: []string{}, NewlyHeard: []string{}}
-		for k, file := range files {
-			if heard[0][k] && !heard[1][k] {
+		if len(old.heard) != len(current.heard) {
+			return fmt.Errorf("%s and %s have %d and %d keywords, so their figures cannot be compared", before.dir, after.dir, len(old.heard), len(current.heard))
+		}
+		pair := metrics.Pair{Engine: curve.Engine, Condition: curve.Condition, Old: old.point, New: current.point, NewlyMissed: []string{}, NewlyHeard: []string{}}
+		for k, file := range current.files {
+			if old.heard[k] && !current.heard[k] {
 				pair.NewlyMissed = append(pair.NewlyMissed, file)
-			} else if heard[1][k] && !heard[0][k] {
+			} else if current.heard[k] && !old.heard[k] {
 				pair.NewlyHeard = append(pair.NewlyHeard, file)
 			}
 		}
@@ -140,4 +130,28 @@ func pairCurves(c *metrics.Comparison, before, after *finished) error {
 		c.Pairs = append(c.Pairs, pair)
 	}
 	return nil
+}
+
+// A side is one half of a pair: a curve's point, and whether it heard each keyword clip.
+type side struct {
+	point metrics.Point
+	files []string
+	heard []bool
+}
+
+func (f *finished) side(c *metrics.Comparison, curve metrics.Curve) (side, error) {
+	point, within := pointAt(curve, c.Target)
+	if !within && len(curve.Points) > 1 {
+		c.Notes = append(c.Notes, fmt.Sprintf("In %s, no setting of %s (%s) stays within the target, so it is taken at its fewest false alarms.", f.dir, curve.Engine, curve.Condition))
+	}
+	s := side{point: point}
+	err := f.replay(curve.Condition, segmentsOf(f.Results), []pick{pickOf(f.Results, curve.Engine, point)}, func(_ int, h hearing) {
+		for _, k := range h.Keywords {
+			s.files, s.heard = append(s.files, k.File), append(s.heard, len(h.within(k)) > 0)
+		}
+	})
+	if err != nil {
+		return s, fmt.Errorf("%s: %w", f.dir, err)
+	}
+	return s, nil
 }

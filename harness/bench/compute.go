@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"iter"
 	"slices"
 	"sync"
 	"time"
@@ -41,17 +40,6 @@ type run struct {
 	mu       sync.Mutex
 	failures map[string]error // by entrant id
 	work     metrics.Work
-}
-
-// segments lists those that this run computes.
-func (r *run) segments() iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for segment := range r.plan.Segments() {
-			if r.opts.Shard.has(segment) && !yield(segment) {
-				return
-			}
-		}
-	}
 }
 
 // compute runs rounds until no search wants more. A full sweep that is not refined takes one.
@@ -187,7 +175,7 @@ func (r *run) missing(segment int, condition corpus.Condition) (tasks []task, st
 func (r *run) expect(first bool) (missing, stored int) {
 	left := map[string]time.Duration{}
 	var background time.Duration
-	for segment := range r.segments() {
+	for segment := range r.opts.Shard.segments(r.plan.Segments()) {
 		for _, condition := range r.conditions {
 			tasks, have := r.missing(segment, condition)
 			missing, stored = missing+len(tasks), stored+have
@@ -202,7 +190,8 @@ func (r *run) expect(first bool) (missing, stored int) {
 	// What later rounds will want is a guess: typically two more passes, and one once a search is under way.
 	for _, c := range r.chains {
 		if !c.state.Done && r.failure(c.entrant) == nil {
-			if left[c.id] += background; first {
+			left[c.id] += background
+			if first {
 				left[c.id] += background
 			}
 		}
@@ -214,7 +203,7 @@ func (r *run) expect(first bool) (missing, stored int) {
 // dispatch runs one round. It renders segments just ahead of the jobs, so only those in use are in memory.
 func (r *run) dispatch(ctx context.Context, group *errgroup.Group, first bool) error {
 	slots := make(chan struct{}, r.opts.Jobs)
-	for segment := range r.segments() {
+	for segment := range r.opts.Shard.segments(r.plan.Segments()) {
 		for _, condition := range r.conditions {
 			tasks, _ := r.missing(segment, condition)
 			wanted := len(tasks) > 0

@@ -43,22 +43,25 @@ func (h hearing) events(r *metrics.Results) (e events) {
 }
 
 // groups counts the misses and the clips under each name.
-type groups map[string]*[2]int
+type groups map[string]*group
+
+type group struct{ misses, clips int }
 
 func (g groups) add(name string, missed bool) {
 	if g[name] == nil {
-		g[name] = &[2]int{}
+		g[name] = &group{}
 	}
-	if g[name][1]++; missed {
-		g[name][0]++
+	g[name].clips++
+	if missed {
+		g[name].misses++
 	}
 }
 
 // shares puts what is left of the misses and the clips under an empty name.
 func (g groups) shares(misses, clips int) (list []metrics.Share) {
 	for _, name := range slices.Sorted(maps.Keys(g)) {
-		list = append(list, metrics.NewShare(name, g[name][0], g[name][1]))
-		misses, clips = misses-g[name][0], clips-g[name][1]
+		list = append(list, metrics.NewShare(name, g[name].misses, g[name].clips))
+		misses, clips = misses-g[name].misses, clips-g[name].clips
 	}
 	if len(list) > 0 && clips > 0 {
 		list = slices.Insert(list, 0, metrics.NewShare("", misses, clips))
@@ -84,7 +87,8 @@ func (a *analysis) add(h hearing) {
 	a.tally.add(h)
 	for i, k := range h.Keywords {
 		found := h.within(k)
-		if a.heard = append(a.heard, len(found) > 0); len(found) > 0 && k.WordEnd > 0 {
+		a.heard = append(a.heard, len(found) > 0)
+		if len(found) > 0 && k.WordEnd > 0 {
 			a.delays = append(a.delays, audio.Seconds(found[0]-k.WordEnd))
 		}
 		if scene := h.Scenes[i]; scene != "" {
@@ -113,7 +117,8 @@ func (a *analysis) add(h hearing) {
 
 func (a *analysis) finish() *metrics.Detail {
 	d := &a.detail
-	if slices.Sort(a.delays); len(a.delays) > 0 {
+	slices.Sort(a.delays)
+	if len(a.delays) > 0 {
 		quantile := func(p float64) float64 { return stat.Quantile(p, stat.Empirical, a.delays, nil) }
 		d.Delay = &metrics.Delay{Hits: len(a.delays), P10: quantile(0.1), Median: quantile(0.5), P90: quantile(0.9)}
 	}

@@ -23,14 +23,6 @@ type finished struct {
 	noJournal error
 }
 
-// FolderOf is the folder of a run that is named by that, by its results or by its report.
-func FolderOf(name string) string {
-	if base := filepath.Base(name); base == report.ResultsFile || base == report.PageFile {
-		return filepath.Dir(name)
-	}
-	return filepath.Clean(name)
-}
-
 // openFinished refuses a shard, whose part of the corpus gives no figures.
 func openFinished(name string) (*finished, error) {
 	f, err := openFolder(name)
@@ -42,13 +34,13 @@ func openFinished(name string) (*finished, error) {
 }
 
 func openFolder(name string) (*finished, error) {
-	f := &finished{dir: FolderOf(name)}
+	f := &finished{dir: report.FolderOf(name)}
 	var err error
 	if f.Results, err = report.ReadFolder(f.dir); errors.Is(err, fs.ErrNotExist) {
-		if _, err := os.Stat(filepath.Join(f.dir, manifestFile)); err == nil {
+		if _, err := os.Stat(filepath.Join(f.dir, report.ManifestFile)); err == nil {
 			return nil, fmt.Errorf("the run in %s has not finished: run its bench command again", f.dir)
 		}
-		return nil, fmt.Errorf("%s is not a run's folder: it has no %s", f.dir, report.ResultsFile)
+		return nil, fmt.Errorf("%s is not a run's folder: it has no %s. Name the folder that bench wrote, its --out", f.dir, report.ResultsFile)
 	}
 	if err != nil {
 		return nil, err
@@ -116,7 +108,7 @@ func (f *finished) close() {
 
 // Rescore reads a finished run, which needs neither its datasets nor its
 // engines. With targets, its figures are read off at those in place of its own.
-// Nothing is written: see [report.WriteFolder].
+// Nothing is written: package metrics/report presents them.
 func Rescore(dir string, targets []float64) (*metrics.Results, error) {
 	f, err := openFinished(dir)
 	if err != nil {
@@ -145,3 +137,6 @@ func Rescore(dir string, targets []float64) (*metrics.Results, error) {
 	})
 	return f.Results, err
 }
+
+// FolderOf is the folder of a run that is named by that, by its results or by its page.
+func FolderOf(name string) string { return report.FolderOf(name) }

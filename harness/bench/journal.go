@@ -121,7 +121,8 @@ func (j *journal) write(r *record) error {
 		return err
 	}
 	// A torn line would swallow this one.
-	if text = append(text, '\n'); j.torn {
+	text = append(text, '\n')
+	if j.torn {
 		text = slices.Insert(text, 0, '\n')
 	}
 	n, err := j.file.Write(text)
@@ -170,8 +171,10 @@ func (j *journal) list() (places []place, firings bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for p := range j.lines {
-		if firings = firings || p.Engine != ""; p.Engine == "" {
+		if p.Engine == "" {
 			places = append(places, p.place)
+		} else {
+			firings = true
 		}
 	}
 	slices.SortFunc(places, func(a, b place) int { return cmp.Or(a.Segment-b.Segment, cmp.Compare(a.Condition, b.Condition)) })

@@ -34,9 +34,9 @@ func segmentsOf(r *metrics.Results) iter.Seq[int] {
 		shard = Shard{r.Shard.Index, r.Shard.Count}
 	}
 	return func(yield func(int) bool) {
-		for segment := range r.Corpus.Segments {
+		for segment := range shard.segments(r.Corpus.Segments) {
 			lost := slices.ContainsFunc(r.Corpus.Lost, func(l metrics.LostSegment) bool { return l.Segment == segment })
-			if !lost && shard.has(segment) && !yield(segment) {
+			if !lost && !yield(segment) {
 				return
 			}
 		}
@@ -121,7 +121,8 @@ func (j *journal) points(condition string, segments iter.Seq[int], picks []pick)
 		} else if points[i], err = metrics.NewPoint(picks[i].setting, t.Counts); err != nil {
 			return nil, fmt.Errorf("too few segments could be recorded, so run again to retry them: %w", err)
 		}
-		if points[i].StoppedAt = picks[i].stop; t.negatives > 0 {
+		points[i].StoppedAt = picks[i].stop
+		if t.negatives > 0 {
 			points[i].NegativesAccepted = &t.accepted
 		}
 	}

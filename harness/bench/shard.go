@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 
@@ -41,8 +42,16 @@ func (s Shard) String() string {
 	return fmt.Sprintf("%d/%d", s.Index, s.Count)
 }
 
-// has deals the segments out in turn, so that each shard gets its share of both kinds.
-func (s Shard) has(segment int) bool { return s.Count == 0 || segment%s.Count == s.Index-1 }
+// segments lists the shard's own among a plan's. They are dealt out in turn, so that each shard gets its share of every kind.
+func (s Shard) segments(planned int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for segment := max(0, s.Index-1); segment < planned; segment += max(1, s.Count) {
+			if !yield(segment) {
+				return
+			}
+		}
+	}
+}
 
 // describeShard lists what merging needs in place of the curves, which a part of the corpus cannot give.
 func (r *run) describeShard(finished []*entrant) *metrics.Shard {

@@ -23,8 +23,7 @@ import (
 )
 
 const (
-	manifestFile = "run.json"
-	journalFile  = "firings.jsonl"
+	journalFile = "firings.jsonl"
 	// labelsVersion changes when labels say more, so that a resumed run makes them again.
 	labelsVersion = 2
 )
@@ -114,10 +113,10 @@ func openStore(dir string, current manifest, verify func(*store) error) (*store,
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, fmt.Errorf("making the run's folder: %w", err)
 	}
-	if _, err := os.Stat(filepath.Join(dir, manifestFile)); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(filepath.Join(dir, report.ManifestFile)); errors.Is(err, fs.ErrNotExist) {
 		for _, name := range []string{report.ResultsFile, report.PageFile, journalFile} {
 			if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Size() > 0 {
-				return nil, fmt.Errorf("%s holds a %s but no %s, so it is not a run that can go on: choose another folder", dir, name, manifestFile)
+				return nil, fmt.Errorf("%s holds a %s but no %s, so it is not a run that can go on: choose another folder", dir, name, report.ManifestFile)
 			}
 		}
 	}
@@ -137,7 +136,7 @@ func (s *store) load(current manifest, verify func(*store) error) error {
 	if err := syscall.Flock(int(s.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
 		return fmt.Errorf("another benchmark is running in %s", s.dir)
 	}
-	path := filepath.Join(s.dir, manifestFile)
+	path := filepath.Join(s.dir, report.ManifestFile)
 	old, err := readManifest(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		old = current

@@ -98,7 +98,8 @@ func (r *run) perform(ctx context.Context, t task) error {
 	for i, out := range outs {
 		records[i] = &record{pass: all[i].pass}
 		for _, step := range out.Steps {
-			if records[i].Firings = append(records[i].Firings, step.End); t.chain.scores {
+			records[i].Firings = append(records[i].Firings, step.End)
+			if t.chain.scores {
 				records[i].Scores = append(records[i].Scores, step.Score)
 			}
 		}

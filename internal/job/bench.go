@@ -79,7 +79,8 @@ func (b Bench) Options() (bench.Options, error) {
 			return opts, err
 		}
 	}
-	if opts.Listeners = b.Listeners; b.MycroftConf != "" {
+	opts.Listeners = b.Listeners
+	if b.MycroftConf != "" {
 		if len(b.Listeners) == 0 {
 			return opts, errors.New("a mycroft.conf is for a run through listeners only")
 		}
@@ -124,10 +125,11 @@ func (b Bench) open(keyword string, c *corpus.Options) (err error) {
 		{dataset.Positives, b.Positives, &c.Positives}, {dataset.Background, b.Background, &c.Background},
 		{dataset.Noise, b.Noise, &c.Noise}, {dataset.Negatives, b.Negatives, &c.Negatives},
 	} {
-		if choice.Hours = 0; role.name == dataset.Background {
+		choice.Role, choice.Hours = role.name, 0
+		if role.name == dataset.Background {
 			choice.Hours = b.Hours
 		}
-		if choice.Role = role.name; len(role.paths) > 0 {
+		if len(role.paths) > 0 {
 			if *role.sets, err = list(role.paths, func(path string) (*dataset.Dataset, error) { return dataset.Find(path, choice) }); err != nil {
 				return fmt.Errorf("%s: %w", role.name, err)
 			}

@@ -4,16 +4,12 @@ package report
 
 import (
 	"bufio"
-	"encoding/csv"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/google/renameio/v2"
 
@@ -23,15 +19,26 @@ import (
 // The files in a run's folder, beside a CSV file for each curve.
 const (
 	ResultsFile = "results.json"
-	ProfileFile = "profile.json"
-	CheckFile   = "check.json"
-	JUnitFile   = "junit.xml"
-	PageFile    = "report.html"
+	// ManifestFile marks a folder in which a benchmark can go on, and ClipsFolder holds the audio that its page plays.
+	ManifestFile = "run.json"
+	ClipsFolder  = "clips"
+	ProfileFile  = "profile.json"
+	CheckFile    = "check.json"
+	JUnitFile    = "junit.xml"
+	PageFile     = "report.html"
 	// ComparisonFile is there for a run that was held against a baseline.
 	ComparisonFile = "comparison.json"
 	// SummaryFile takes the place of ResultsFile in the folder of an average across keywords.
 	SummaryFile = "summary.json"
 )
+
+// FolderOf is the folder of a run that is named by that, by its results or by its
+func FolderOf(name string) string {
+	if base := filepath.Base(name); base == ResultsFile || base == PageFile {
+		return filepath.Dir(name)
+	}
+	return filepath.Clean(name)
+}
 
 // ReadFolder reads the results in a run's folder.
 func ReadFolder(dir string) (*metrics.Results, error) {
@@ -153,40 +160,4 @@ func indented(w io.Writer, r any) error {
 	enc := json.NewEncoder(w)
 	enc.SetIndent("", "  ")
 	return enc.Encode(r)
-}
-
-var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
-
-// csvNames gives each curve a file name of its own, even where case is ignored.
-func csvNames(curves []metrics.Curve) []string {
-	var names []string
-	for _, c := range curves {
-		label := strings.Trim(unsafeInName.ReplaceAllString(c.Engine, "_"), "._-")
-		stem := label[:min(len(label), 64)] + "_" + unsafeInName.ReplaceAllString(c.Condition, "_")
-		name := stem + ".csv"
-		for n := 2; slices.ContainsFunc(names, func(taken string) bool { return strings.EqualFold(taken, name) }); n++ {
-			name = fmt.Sprintf("%s_%d.csv", stem, n)
-		}
-		names = append(names, name)
-	}
-	return names
-}
-
-// CSV writes one curve, a row for each setting. Every cell is a number.
-func CSV(w io.Writer, c metrics.Curve) error {
-	rows := [][]string{{
-		"sensitivity", "false_alarm_per_hour", "miss_rate", "hits", "misses", "false_alarms", "background_seconds",
-		"miss_rate_low", "miss_rate_high", "false_alarm_per_hour_low", "false_alarm_per_hour_high",
-	}}
-	for _, p := range c.Points {
-		row := []string{setting(p.Setting)}
-		for _, v := range []float64{
-			p.FalseAlarmsPerHour, p.MissRate, float64(p.Hits), float64(p.Misses), float64(p.FalseAlarms), p.BackgroundSeconds,
-			p.MissRateInterval.Low, p.MissRateInterval.High, p.FalseAlarmInterval.Low, p.FalseAlarmInterval.High,
-		} {
-			row = append(row, strconv.FormatFloat(v, 'f', -1, 64))
-		}
-		rows = append(rows, row)
-	}
-	return csv.NewWriter(w).WriteAll(rows)
 }

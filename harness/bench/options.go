@@ -1,0 +1,131 @@
+package bench
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/piwwbench/piwwbench/audio/corpus"
+	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/internal/ram"
+)
+
+// Options describe a benchmark. Keyword, Corpus and Out are needed.
+type Options struct {
+	Keyword string
+	Corpus  corpus.Options
+	// SNRs gives one noisy condition each, in decibels. With noise and none given there is one at 10.
+	SNRs []float64
+	// Engines is empty for every installed engine that has a model for the keyword.
+	Engines []engines.Spec
+	// MaxSettings thins the default sweep of engines that run once for each setting. Zero keeps it whole.
+	MaxSettings int
+	// Sweep is SweepFull when empty.
+	Sweep Sweep
+	// Refine adds settings between the two that straddle each target. It applies to
+	// engines that run at their whole default sweep, and not to a shard or a room.
+	Refine bool
+	// Targets are in false alarms per hour: by default 0.1, 0.5 and 1.
+	Targets []float64
+	// Out is the run's folder. What it already holds of the same corpus is not computed again.
+	Out string
+	// Shard makes the run a part of a benchmark. Its results have no curves until [Merge] has joined all parts.
+	Shard Shard
+	// Jobs is how many engines run at once: by default one for each core, if memory allows.
+	Jobs   int
+	Worker worker.Options
+	// Room, if not nil, makes the run acoustic: engines get what it records of each segment.
+	Room Room
+	// Listeners also run each engine behind these kinds of listener, to show what the loop loses.
+	Listeners []string
+	// ListenerConfig is listener.DefaultConfig when nil.
+	ListenerConfig *listener.Config
+	// Profile ends the run with a short measurement of each engine's cost.
+	Profile bool
+	// MaxUnusable is the share of a dataset's files that may be unusable. Beyond it
+	// the run stops with corpus.ErrDamaged. When it is nil there is no limit.
+	MaxUnusable *float64
+	// Playable is how many missed clips and false alarms the report can play, up to MaxPlayable.
+	Playable int
+	// Export, if not empty, is a folder that gets all of them as WAV files.
+	Export string
+
+	// Log gets events as they happen, such as an engine's failure. It may be nil.
+	Log *slog.Logger
+	// Progress, if not nil, is called from one goroutine at a time.
+	Progress func(Progress)
+}
+
+// MaxPlayable keeps a report to a size that a phone opens: a clip adds about 0.1 MB.
+const MaxPlayable = 500
+
+func checkTargets(targets []float64) ([]float64, error) {
+	for _, t := range targets {
+		if inRange := t >= 1e-6 && t <= 3600; !inRange {
+			return nil, fmt.Errorf("a target of %g false alarms per hour is outside 0.000001 to 3600", t)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(targets))), nil
+}
+
+// complete checks the options and fills in defaults.
+func (o *Options) complete() (err error) {
+	o.Out, o.Keyword = filepath.Clean(o.Out), engines.NormalKeyword(o.Keyword)
+	if o.Jobs < 0 {
+		return fmt.Errorf("%d jobs: at least 1 is needed", o.Jobs)
+	}
+	if o.MaxSettings < 0 {
+		return fmt.Errorf("%d settings: at least 1 is needed", o.MaxSettings)
+	}
+	if o.Jobs == 0 {
+		o.Jobs = jobsFor(runtime.GOMAXPROCS(0), ram.Available())
+	}
+	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+
+	o.Listeners, o.ListenerConfig = slices.Compact(slices.Sorted(slices.Values(o.Listeners))), cmp.Or(o.ListenerConfig, new(listener.DefaultConfig()))
+	for _, kind := range o.Listeners {
+		if err := listener.CheckKind(kind); err != nil {
+			return err
+		}
+	}
+
+	if len(o.Targets) == 0 {
+		o.Targets = []float64{0.1, 0.5, 1}
+	}
+	if o.Targets, err = checkTargets(o.Targets); err != nil {
+		return err
+	}
+	o.MaxUnusable = cmp.Or(o.MaxUnusable, new(1.0))
+	if o.Playable < 0 || o.Playable > MaxPlayable {
+		return fmt.Errorf("%d playable clips is outside 0 to %d", o.Playable, MaxPlayable)
+	}
+	if err := cmp.Or(o.Shard.check(), o.checkSweep()); err != nil {
+		return err
+	}
+	if o.Export != "" {
+		if err := o.checkExport(); err != nil {
+			return err
+		}
+	}
+
+	switch noisy := len(o.Corpus.Noise) > 0; {
+	case noisy && len(o.SNRs) == 0:
+		o.SNRs = []float64{10}
+	case !noisy && len(o.SNRs) > 0:
+		return errors.New("an SNR needs noise to mix in: give a folder of noise too")
+	}
+	for _, snr := range o.SNRs {
+		if inRange := snr >= -40 && snr <= 60; !inRange {
+			return fmt.Errorf("an SNR of %g dB is outside -40 to 60", snr)
+		}
+	}
+	o.SNRs = slices.Compact(slices.Sorted(slices.Values(o.SNRs)))
+	slices.Reverse(o.SNRs)
+	return nil
+}
