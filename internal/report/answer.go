@@ -94,6 +94,24 @@ func separation(r *metrics.Results, condition string, show func(label string) st
 	return sentences
 }
 
+// elsewhere warns of a curve's setting that was found to break the target in another condition, since a device has one setting for all.
+func elsewhere(r *metrics.Results, c metrics.Curve) string {
+	t := targetAt(c, r.RankedAt)
+	if !t.Reached() {
+		return ""
+	}
+	var over []string
+	for _, other := range r.Conditions {
+		if p := pointAt(curveOf(r, c.Engine, other.Name), *t.Setting); p.FalseAlarmsPerHour > r.RankedAt {
+			over = append(over, fmt.Sprintf("%s (%s per hour)", other.Name, number(p.FalseAlarmsPerHour)))
+		}
+	}
+	if len(over) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("At setting %s, %s has too many false alarms in %s.", setting(*t.Setting), c.Engine, list(over, "and"))
+}
+
 var (
 	specField = regexp.MustCompile(`(?s)(?:\\.|[^,])+`)
 	shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)

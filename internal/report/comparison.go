@@ -29,7 +29,7 @@ func ReadComparison(dir string) (*metrics.Comparison, error) {
 // ComparisonTable writes a comparison for a terminal. Its last line is the verdict.
 func ComparisonTable(w io.Writer, c *metrics.Comparison) error {
 	var b bytes.Buffer
-	fmt.Fprintf(&b, "%s → %s, at %g false alarms per hour\n", plain.Text(c.Old), plain.Text(c.New), c.Target)
+	fmt.Fprintf(&b, "%s → %s, at %s\n", plain.Text(c.Old), plain.Text(c.New), alarmRate(c.Target))
 	if len(c.Pairs) > 0 {
 		table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "\nENGINE\tCONDITION\tSETTING\tMISSES\tADJUSTED P\tFALSE ALARMS\tADJUSTED P\tVERDICT")
@@ -39,7 +39,7 @@ func ComparisonTable(w io.Writer, c *metrics.Comparison) error {
 				p.Old.FalseAlarms, p.New.FalseAlarms, probability(p.FalseAlarms.Adjusted), pairVerdict(p))
 		}
 		_ = table.Flush()
-		b.WriteString("Each p tests for a change for the worse, with Holm's correction. At 0.05 or less it is a regression.\n")
+		b.WriteString("Each p is how likely a change this bad is by chance, with Holm's correction. At 0.05 or less it is a regression.\n")
 	}
 	for _, p := range c.Pairs {
 		if len(p.NewlyMissed)+len(p.NewlyHeard) > 0 {

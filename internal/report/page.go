@@ -35,6 +35,8 @@ func (p runPage) Separation(condition string) []string {
 	return separation(p.Results, condition, func(label string) string { return label })
 }
 
+func (p runPage) Elsewhere(c metrics.Curve) string { return elsewhere(p.Results, c) }
+
 func (p runPage) Engine(label string) metrics.Engine {
 	return find(p.Engines, func(e metrics.Engine) bool { return e.Engine == label })
 }

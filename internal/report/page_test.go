@@ -153,3 +153,19 @@ func TestPlotFiles(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestSettingThatBreaksTheTargetInAnotherCondition(t *testing.T) {
+	r := results(t, "a")
+	quiet := r.Curves[0]
+	best := *quiet.Targets[len(quiet.Targets)-1].Setting
+	noisy := metrics.NewCurve("a", "noisy-5db", []metrics.Point{{Setting: best, FalseAlarmsPerHour: 7, BackgroundSeconds: 3600}}, r.Options.Targets)
+	if page := pageOf(t, r); strings.Contains(page, "too many false alarms") || strings.Contains(page, "one setting for") {
+		t.Error("a single condition has a warning")
+	}
+	r.Conditions, r.Curves = append(r.Conditions, metrics.Condition{Name: "noisy-5db", SNR: new(5.0)}), append(r.Curves, noisy)
+	const warning = "a has too many false alarms in noisy-5db (7 per hour)."
+	var b bytes.Buffer
+	must.OK(t, report.Table(&b, r))
+	wantIn(t, b.String(), warning)
+	wantIn(t, pageOf(t, r), warning, "5 dB quieter than the voice", "one setting for")
+}

@@ -45,9 +45,9 @@ func TestTable(t *testing.T) {
 	if err := report.Table(&b, results(t, "worse", "better")); err != nil {
 		t.Fatal(err)
 	}
-	want := `"alexa": 100 keywords, and 4.00 hours of background in 9 clips.
+	want := `"alexa": 100 recordings of the word, and 4.00 hours of background in 9 clips.
 
-clean, ranked at 1 false alarms per hour
+clean, ranked at 1 false alarm per hour
 RANK  ENGINE  TARGET/H  MISS RATE    95% INTERVAL  SETTING  FALSE ALARMS/H
 1     better  0.1*      not reached  -             -        -
               1         19.0%        12.5–27.8%    1e-5     0.5 (up to 1.81)
@@ -119,7 +119,7 @@ func TestEveryEngineFailed(t *testing.T) {
 	if err := report.Table(&b, r); err != nil {
 		t.Fatal(err)
 	}
-	if strings.Count(b.String(), "licence expired") != 2 || strings.Contains(b.String(), "0 keywords") {
+	if strings.Count(b.String(), "licence expired") != 2 || strings.Contains(b.String(), "0 recordings") {
 		t.Error(b.String())
 	}
 }

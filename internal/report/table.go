@@ -18,10 +18,15 @@ func Table(w io.Writer, r *metrics.Results) error {
 	if len(r.Curves) > 0 {
 		fmt.Fprintf(&b, "%q: %s.\n", r.Keyword, corpusSummary(r.Corpus))
 		for _, c := range r.Conditions {
-			fmt.Fprintf(&b, "\n%s, ranked at %g false alarms per hour\n", conditionTitle(c), r.RankedAt)
+			fmt.Fprintf(&b, "\n%s, ranked at %s\n", conditionTitle(c), alarmRate(r.RankedAt))
 			ranking(&b, r.CurvesIn(c.Name), r.RankedAt)
 			for _, sentence := range separation(r, c.Name, plain.Text) {
 				fmt.Fprintln(&b, sentence)
+			}
+			for _, curve := range r.CurvesIn(c.Name) {
+				if sentence := elsewhere(r, curve); sentence != "" {
+					fmt.Fprintln(&b, plain.Text(sentence))
+				}
 			}
 		}
 		if len(r.Openings) > 0 {

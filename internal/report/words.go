@@ -72,7 +72,7 @@ func count(n int, noun string) string {
 }
 
 func corpusSummary(c metrics.Corpus) string {
-	return fmt.Sprintf("%s, and %s of background in %s", count(c.Keywords, "keyword"), length(c.BackgroundSeconds), count(c.BackgroundClips, "clip"))
+	return fmt.Sprintf("%s, and %s of background in %s", count(c.Keywords, "recording")+" of the word", length(c.BackgroundSeconds), count(c.BackgroundClips, "clip"))
 }
 
 func conditionTitle(c metrics.Condition) string {
@@ -83,6 +83,19 @@ func conditionTitle(c metrics.Condition) string {
 		return fmt.Sprintf("%s (SNR %g dB)", c.Name, *c.SNR)
 	}
 	return fmt.Sprintf("%s (SNR %g dB by peak energy, %.1f dB by RMS)", c.Name, *c.SNR, *c.RMSSNR)
+}
+
+// conditionMeaning is for a reader who does not know what an SNR is.
+func conditionMeaning(c metrics.Condition) string {
+	switch {
+	case c.SNR == nil:
+		return "the recordings as they are"
+	case *c.SNR > 0:
+		return fmt.Sprintf("with noise mixed in, %g dB quieter than the voice", *c.SNR)
+	case *c.SNR < 0:
+		return fmt.Sprintf("with noise mixed in, %g dB louder than the voice", -*c.SNR)
+	}
+	return "with noise mixed in, as loud as the voice"
 }
 
 func boardSummary(b metrics.Board) string {
