@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/harness/bench"
@@ -33,13 +34,13 @@ func benchCommand() *cobra.Command {
 
 With no datasets it runs on a small embedded sample of synthetic speech.
 Running again with the same --out resumes, and computes only what is new.`,
-		Example: `  piwwbench bench
+		Example: `  piwwbench bench --max-settings 3
   piwwbench bench --keyword alexa --positives alexa/ --background speech/ --noise noise/ --out run/
   piwwbench bench --keyword alexa --positives alexa/ --background speech/ --engine snowboy:setting=0.4/0.5/0.6`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if b.Tail <= 0 {
-				return errors.New("--tail must be longer than 0")
+				return errors.New("--tail must be longer than 0, such as 1s")
 			}
 			if err := atLeastOne(cmd, "jobs", "channel"); err != nil {
 				return err
@@ -51,41 +52,53 @@ Running again with the same --out resumes, and computes only what is new.`,
 		},
 	}
 	f := cmd.Flags()
-	f.SortFlags = false
-	f.StringVar(&b.Keyword, "keyword", "", "the wake word")
-	f.StringArrayVar(&b.Positives, "positives", nil, "folder `DIR` of recordings of the keyword, one utterance in each (repeatable)")
-	f.StringArrayVar(&b.Background, "background", nil, "folder `DIR` of audio without the keyword (repeatable)")
-	f.StringArrayVar(&b.Noise, "noise", nil, "folder `DIR` of noise, which adds noisy conditions (repeatable)")
-	f.StringArrayVar(&b.Negatives, "negatives", nil, "folder `DIR` of near misses, one utterance in each, which should wake nothing (repeatable)")
-	f.StringArrayVar(&b.ExcludeWords, "exclude-word", nil, "leave out background whose transcript holds this `WORD`, as for the keyword (repeatable)")
-	b.MinUpVotes = f.Int("min-up-votes", 2, "use Common Voice clips with at least `N` up-votes")
-	f.IntVar(&b.MaxDownVotes, "max-down-votes", 0, "use Common Voice clips with at most `N` down-votes")
-	f.Float64Var(&b.Hours, "hours", 0, "take a seeded subset of about `H` hours from each background dataset")
-	b.MaxUnusable = new(job.DefaultMaxUnusable)
-	f.Var(b.MaxUnusable, "max-unusable", "stop when more than this `PERCENT` of a dataset's files cannot be read; 100 always goes on")
-	f.Float64SliceVar(&b.SNRs, "snr", nil, "signal-to-noise ratio in `DB` of a noisy condition (repeatable; default 10)")
+	corpusFlags(f, &b)
+	section(f, "Audio")
+
 	enginesFlag(cmd, &b.Engines)
-	f.IntVar(&b.MaxSettings, "max-settings", 0, "thin each default sweep to `N` settings, for a quick look")
+	f.Float64SliceVar(&b.Targets, "target", nil, "false alarms per hour `FA` to report the miss rate at (repeatable; default: 0.1, 0.5 and 1)")
 	f.StringVar(&b.Sweep, "sweep", string(bench.SweepFull), "`KIND` of sweep: full, or targeted for the same miss rates at the targets in less time")
+	f.IntVar(&b.MaxSettings, "max-settings", 0, "thin each default sweep to `N` settings, for a quick look")
 	f.BoolVar(&b.NoRefine, "no-refine", false, "add no settings between the two that straddle each target")
-	f.Float64SliceVar(&b.Targets, "target", nil, "false alarms per hour `FA` to report the miss rate at (repeatable; default 0.1, 0.5 and 1)")
-	f.StringVar(&out, "out", "", "the run's folder `DIR` (default: a new one under piwwbench-runs/)")
-	f.IntVar(&b.Playable, "playable", 40, "let the report play up to `N` missed clips and false alarms")
-	f.StringVar(&export, "export", "", "write every missed clip and false alarm as WAV into folder `DIR`")
-	f.IntVar(&b.Jobs, "jobs", 0, "run `N` engines at once (default: one for each core, if memory allows)")
-	f.StringVar(&b.Shard, "shard", "", "compute only part `I/N` of the benchmark, counted from 1, for merge to join")
-	f.Uint64Var(&b.Seed, "seed", 0, "seed `N` for the order of clips, the stretches of noise and --hours")
-	f.DurationVar(&b.Tail, "tail", corpus.DefaultTail, "silence after each keyword in which a detection still counts")
+	f.BoolVar(&b.NoProfile, "no-profile", false, "do not end with a short measurement of each engine's cost")
 	f.StringSliceVar(&b.Listeners, "listener", nil, "also run each engine behind this `KIND` of listener: dinkum, simple or classic (repeatable)")
 	mycroftConfFlag(cmd, &b.MycroftConf)
-	f.BoolVar(&b.NoProfile, "no-profile", false, "do not end with a short measurement of each engine's cost")
+	f.IntVar(&b.Jobs, "jobs", 0, "run `N` engines at once (default: one for each core, if memory allows)")
+	f.StringVar(&b.Shard, "shard", "", "compute only part `I/N` of the benchmark, counted from 1, for merge to join")
+	timeoutFlag(cmd, &b.EngineTimeout)
+	section(f, "Engines and settings")
+
+	f.StringVar(&out, "out", "", "the run's folder `DIR` (default: a new one under "+runsFolder+"/)")
+	f.IntVar(&b.Playable, "playable", 40, "let the report play up to `N` missed clips and false alarms; 0 keeps recordings out of it")
+	f.StringVar(&export, "export", "", "write every missed clip and false alarm as WAV into folder `DIR`")
+	f.BoolVar(&asJSON, "json", false, "print results.json in place of the table")
+	section(f, "Results")
+
 	f.BoolVar(&b.Acoustic, "acoustic", false, "play the corpus through a speaker, and score what the microphone hears")
 	f.StringVar(&b.Speaker, "speaker", "", "the speaker's ID, or part of its `NAME` (default: the system's)")
 	microphoneFlags(cmd, &b.Microphone)
-	timeoutFlag(cmd, &b.EngineTimeout)
-	f.BoolVar(&asJSON, "json", false, "print results.json in place of the table")
+	section(f, "Through a real room")
+
 	legacy.add(f)
+	section(f, "As in Picovoice's benchmark.py")
 	return cmd
+}
+
+func corpusFlags(f *pflag.FlagSet, b *job.Bench) {
+	f.StringVar(&b.Keyword, "keyword", "", "the wake `WORD` that is spoken in the positives")
+	f.StringArrayVar(&b.Positives, "positives", nil, "dataset `PATH` of recordings of the word, one utterance in each (repeatable)")
+	f.StringArrayVar(&b.Background, "background", nil, "dataset `PATH` of audio without the word (repeatable)")
+	f.StringArrayVar(&b.Noise, "noise", nil, "dataset `PATH` of noise, which adds noisy conditions (repeatable)")
+	f.Float64SliceVar(&b.SNRs, "snr", nil, "signal-to-noise ratio in `DB` of a noisy condition, from -40 to 60 (repeatable; default: 10)")
+	f.StringArrayVar(&b.Negatives, "negatives", nil, "dataset `PATH` of near misses, one utterance in each, which should wake nothing (repeatable)")
+	f.Float64Var(&b.Hours, "hours", 0, "take a seeded subset of about `H` hours from each background dataset")
+	f.StringArrayVar(&b.ExcludeWords, "exclude-word", nil, "leave out background whose transcript holds this `WORD`, as for the keyword (repeatable)")
+	b.MinUpVotes = f.Int("min-up-votes", 2, "use Common Voice clips with at least `N` up-votes")
+	f.IntVar(&b.MaxDownVotes, "max-down-votes", 0, "use Common Voice clips with at most `N` down-votes (default 0)")
+	b.MaxUnusable = new(job.DefaultMaxUnusable)
+	f.Var(b.MaxUnusable, "max-unusable", "stop when more than this `PERCENT` of a dataset's files cannot be read; 100 always goes on")
+	f.Uint64Var(&b.Seed, "seed", 0, "seed `N` for the order of clips, the stretches of noise and --hours (default 0)")
+	f.DurationVar(&b.Tail, "tail", corpus.DefaultTail, "`DURATION` of silence after each keyword in which a detection still counts, at most 30s")
 }
 
 func runBench(ctx context.Context, b job.Bench, out, export string, asJSON bool) error {

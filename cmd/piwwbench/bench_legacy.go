@@ -18,11 +18,11 @@ type legacyFlags struct {
 }
 
 func (l *legacyFlags) add(f *pflag.FlagSet) {
-	f.StringVar(&l.commonVoice, "common_voice_directory", "", "as in Picovoice's benchmark: --background `DIR`")
-	f.StringVar(&l.alexa, "alexa_directory", "", "as in Picovoice's benchmark: --keyword alexa --positives `DIR`")
-	f.StringVar(&l.demand, "demand_directory", "", "as in Picovoice's benchmark: the noise `DIR` for --add_noise")
-	f.StringVar(&l.output, "output_directory", "", "as in Picovoice's benchmark: --out `DIR`")
-	f.BoolVar(&l.addNoise, "add_noise", false, "as in Picovoice's benchmark: also run with --demand_directory's noise at 10 dB")
+	f.StringVar(&l.commonVoice, "common_voice_directory", "", "the same as --background `DIR`")
+	f.StringVar(&l.alexa, "alexa_directory", "", "the same as --keyword alexa --positives `DIR`")
+	f.StringVar(&l.demand, "demand_directory", "", "the noise `DIR` for --add_noise")
+	f.StringVar(&l.output, "output_directory", "", "the same as --out `DIR`")
+	f.BoolVar(&l.addNoise, "add_noise", false, "also run with --demand_directory's noise at 10 dB")
 }
 
 func (l *legacyFlags) apply(b *job.Bench, out *string) error {

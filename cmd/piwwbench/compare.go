@@ -28,8 +28,9 @@ explains, when cost has grown beyond the margin, or when an engine has failed.`,
 		Example: "  piwwbench compare last-week/ tonight/\n  piwwbench compare --target 0.5 --junit compare.xml last-week/ tonight/",
 		Args:    cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, runs []string) error {
-			if opts.CostMargin = float64(margin); margin == 0 || opts.Target == 0 && cmd.Flags().Changed("target") {
-				return errors.New("--target and --cost-margin must be more than 0")
+			opts.CostMargin = float64(margin)
+			if margin == 0 || opts.Target == 0 && cmd.Flags().Changed("target") {
+				return errors.New("--target and --cost-margin must be more than 0; --no-cost leaves cost out")
 			}
 			if noCost {
 				opts.CostMargin = -1
@@ -54,7 +55,6 @@ explains, when cost has grown beyond the margin, or when an engine has failed.`,
 		},
 	}
 	f := cmd.Flags()
-	f.SortFlags = false
 	f.Float64Var(&opts.Target, "target", 0, "false alarms per hour `FA` that choose each setting (default: what OLD is ranked at)")
 	f.Var(&margin, "cost-margin", "`PERCENT` by which CPU time and memory may grow")
 	f.BoolVar(&noCost, "no-cost", false, "compare accuracy alone")

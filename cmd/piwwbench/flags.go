@@ -16,7 +16,7 @@ import (
 const specHelp = `NAME[:key=value,…], such as snowboy:setting=0.4/0.5; "piwwbench engines NAME" lists the keys`
 
 func timeoutFlag(cmd *cobra.Command, timeout *time.Duration) {
-	cmd.Flags().DurationVar(timeout, "engine-timeout", worker.DefaultTimeout, "give up on an engine that takes this long to load, or over one second of audio")
+	cmd.Flags().DurationVar(timeout, "engine-timeout", worker.DefaultTimeout, "give up on an engine that takes this `DURATION` to load, or over one second of audio")
 }
 
 func enginesFlag(cmd *cobra.Command, specs *[]string) {

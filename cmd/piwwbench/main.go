@@ -48,22 +48,35 @@ func main() {
 	os.Exit(run(os.Args[1:]))
 }
 
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "piwwbench",
+		Short: "Measure wake-word engines on the device that will run them",
+		Long: `Measure wake-word engines on the device that will run them.
+
+Results go to standard output, and progress to standard error. The exit status is 1 when an engine,
+a scenario or a comparison failed, and 2 for wrong usage or unusable input.`,
+		Example: `  piwwbench engines
+  piwwbench bench --max-settings 3
+  piwwbench bench --keyword alexa --positives alexa/ --background speech/ --out run/`,
+		Version:       version.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	addGroup(root, "Measure", benchCommand(), profileCommand(), detectCommand(), listenCommand(), checkCommand())
+	addGroup(root, "Work with finished runs", reportCommand(), compareCommand(), mergeCommand())
+	addGroup(root, "Run the appliance", serveCommand(), jobsCommand())
+	addGroup(root, "Set up", enginesCommand(), dataCommand(), doctorCommand())
+	setUpHelp(root)
+	return root
+}
+
 func run(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
-	root := &cobra.Command{
-		Use:           "piwwbench",
-		Short:         "Measure wake-word engines on the device that will run them",
-		Version:       version.String(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w (see \"%s --help\")", err, cmd.CommandPath())
-	})
-	root.AddCommand(benchCommand(), reportCommand(), compareCommand(), mergeCommand(), detectCommand(), profileCommand(), listenCommand(), checkCommand(), serveCommand(), jobsCommand(), enginesCommand(), dataCommand(), doctorCommand())
+	root := rootCommand()
 	root.SetArgs(spreadLists(args))
 
 	err := root.ExecuteContext(ctx)
