@@ -216,7 +216,7 @@ func failure(failed []Problem) error {
 func CheckFormat(format int) error {
 	switch {
 	case format > Format:
-		return fmt.Errorf("format %d is from a newer piwwbench; this one reads up to format %d", format, Format)
+		return fmt.Errorf("format %d is from a newer piwwbench; this one reads up to format %d: upgrade it", format, Format)
 	case format < 1:
 		return fmt.Errorf("format %d was not written by piwwbench", format)
 	}
