@@ -9,29 +9,89 @@ linters:
       # Writes to a terminal, a buffer or a hash.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     depguard:
-      # Imports run one way: cmd -> internal/app -> harness -> {engines, metrics} -> audio.
+      # Imports run one way: cmd -> app -> harness -> {engines, metrics} -> audio -> leaf packages. Each rule
+      # names a layer's folders, and what lies above them. A folder under internal that none names is a leaf.
       rules:
-        audio:
-          files: ["**/audio/**", "!$test"]
+        leaves:
+          files:
+            - "${config-path}/internal/**"
+            - "!${config-path}/internal/{mic,pace,acoustic,inspect,worker,install,report,detect,voice,wakeword,watch,record,job,app,testenv}/**"
+            - "!$test"
           deny:
+            - pkg: github.com/piwwbench/piwwbench/audio
+            - pkg: github.com/piwwbench/piwwbench/internal/mic
+            - pkg: github.com/piwwbench/piwwbench/internal/pace
+            - pkg: github.com/piwwbench/piwwbench/internal/acoustic
+            - pkg: github.com/piwwbench/piwwbench/internal/inspect
             - pkg: github.com/piwwbench/piwwbench/engines
+            - pkg: github.com/piwwbench/piwwbench/internal/worker
+            - pkg: github.com/piwwbench/piwwbench/internal/install
             - pkg: github.com/piwwbench/piwwbench/metrics
+            - pkg: github.com/piwwbench/piwwbench/internal/report
             - pkg: github.com/piwwbench/piwwbench/harness
-        engines:
-          files: ["**/engines/**", "!$test"]
-          deny:
-            - pkg: github.com/piwwbench/piwwbench/metrics
-            - pkg: github.com/piwwbench/piwwbench/harness
-        metrics:
-          files: ["**/metrics/**", "!$test"]
-          deny:
-            - pkg: github.com/piwwbench/piwwbench/engines
-            - pkg: github.com/piwwbench/piwwbench/harness
-        harness:
-          files: ["**/harness/**", "!$test"]
-          deny:
-            - pkg: github.com/piwwbench/piwwbench/internal/app
+            - pkg: github.com/piwwbench/piwwbench/internal/detect
+            - pkg: github.com/piwwbench/piwwbench/internal/voice
+            - pkg: github.com/piwwbench/piwwbench/internal/wakeword
+            - pkg: github.com/piwwbench/piwwbench/internal/watch
+            - pkg: github.com/piwwbench/piwwbench/internal/record
             - pkg: github.com/piwwbench/piwwbench/internal/job
+            - pkg: github.com/piwwbench/piwwbench/internal/app
+        audio:
+          files:
+            - "${config-path}/{audio,internal/mic,internal/pace,internal/acoustic,internal/inspect}/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/piwwbench/piwwbench/engines
+            - pkg: github.com/piwwbench/piwwbench/internal/worker
+            - pkg: github.com/piwwbench/piwwbench/internal/install
+            - pkg: github.com/piwwbench/piwwbench/metrics
+            - pkg: github.com/piwwbench/piwwbench/internal/report
+            - pkg: github.com/piwwbench/piwwbench/harness
+            - pkg: github.com/piwwbench/piwwbench/internal/detect
+            - pkg: github.com/piwwbench/piwwbench/internal/voice
+            - pkg: github.com/piwwbench/piwwbench/internal/wakeword
+            - pkg: github.com/piwwbench/piwwbench/internal/watch
+            - pkg: github.com/piwwbench/piwwbench/internal/record
+            - pkg: github.com/piwwbench/piwwbench/internal/job
+            - pkg: github.com/piwwbench/piwwbench/internal/app
+        engines:
+          files:
+            - "${config-path}/{engines,internal/worker,internal/install}/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/piwwbench/piwwbench/metrics
+            - pkg: github.com/piwwbench/piwwbench/internal/report
+            - pkg: github.com/piwwbench/piwwbench/harness
+            - pkg: github.com/piwwbench/piwwbench/internal/detect
+            - pkg: github.com/piwwbench/piwwbench/internal/voice
+            - pkg: github.com/piwwbench/piwwbench/internal/wakeword
+            - pkg: github.com/piwwbench/piwwbench/internal/watch
+            - pkg: github.com/piwwbench/piwwbench/internal/record
+            - pkg: github.com/piwwbench/piwwbench/internal/job
+            - pkg: github.com/piwwbench/piwwbench/internal/app
+        metrics:
+          files:
+            - "${config-path}/{metrics,internal/report}/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/piwwbench/piwwbench/engines
+            - pkg: github.com/piwwbench/piwwbench/internal/worker
+            - pkg: github.com/piwwbench/piwwbench/internal/install
+            - pkg: github.com/piwwbench/piwwbench/harness
+            - pkg: github.com/piwwbench/piwwbench/internal/detect
+            - pkg: github.com/piwwbench/piwwbench/internal/voice
+            - pkg: github.com/piwwbench/piwwbench/internal/wakeword
+            - pkg: github.com/piwwbench/piwwbench/internal/watch
+            - pkg: github.com/piwwbench/piwwbench/internal/record
+            - pkg: github.com/piwwbench/piwwbench/internal/job
+            - pkg: github.com/piwwbench/piwwbench/internal/app
+        harness:
+          files:
+            - "${config-path}/{harness,internal/detect,internal/voice,internal/wakeword,internal/watch,internal/record}/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/piwwbench/piwwbench/internal/job
+            - pkg: github.com/piwwbench/piwwbench/internal/app
   exclusions:
     rules:
       # A deferred Close is of something that was only read. Writers check theirs.
