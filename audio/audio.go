@@ -85,7 +85,8 @@ func (c *concat) Read(p []int16) (int, error) {
 		if !errors.Is(err, io.EOF) {
 			return n, err
 		}
-		if c.rest = c.rest[1:]; n > 0 {
+		c.rest = c.rest[1:]
+		if n > 0 {
 			return n, nil
 		}
 	}

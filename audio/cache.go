@@ -96,7 +96,8 @@ func recall(key string) (any, bool) {
 func store(e cacheEntry) {
 	cache.Lock()
 	defer cache.Unlock()
-	for cache.cost += e.cost; cache.cost > cacheBudget && len(cache.entries) > 0; {
+	cache.cost += e.cost
+	for cache.cost > cacheBudget && len(cache.entries) > 0 {
 		cache.cost -= cache.entries[0].cost
 		cache.entries = slices.Delete(cache.entries, 0, 1)
 	}

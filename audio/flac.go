@@ -161,7 +161,8 @@ func (c *flacCodec) next(dst []float32) ([]float32, error) {
 	// Some encoders let a sample overflow, and store -32768 as 32768. The file's
 	// checksum is of the wrapped value; saturating would make a full-scale click.
 	spare := 32 - f.BitsPerSample
-	if c.at += n; len(f.Subframes) == 1 {
+	c.at += n
+	if len(f.Subframes) == 1 {
 		for _, v := range f.Subframes[0].Samples[:n] {
 			dst = append(dst, float32(v<<(spare&31)>>(spare&31))*scale)
 		}

@@ -50,7 +50,7 @@ func TestSamplesAreTheSameEverywhere(t *testing.T) {
 		"mono16.ogg":   "00a52fa389939030",
 	} {
 		if got := pcm.Hash(mustDecode(t, must.Read(t, "testdata", name)))[:16]; got != want {
-			t.Errorf("%s: hash %s, want %s; on %s, see docs/formats.md for the build flags", name, got, want, runtime.GOARCH)
+			t.Errorf("%s: hash %s, want %s; on %s, see cross/go.sh for the build flags", name, got, want, runtime.GOARCH)
 		}
 	}
 	for rate, want := range map[uint32]string{8000: "03b1f7851c5ebc20", 44100: "b1d09aad7652b4f5", 44101: "ee7688158ae08d1f", 48000: "53115861e2eae26f"} {
@@ -247,14 +247,6 @@ func TestReopeningReadsLittleUntilTheFileChanges(t *testing.T) {
 		}
 		if samples, _ := open(); samples != 19200 {
 			t.Errorf("%s: %d samples after it was replaced", path, samples)
-		}
-	}
-}
-
-func TestEstimateSamples(t *testing.T) {
-	for name, want := range map[string]int64{"a.FLAC": 7000, "a.wav": 4000, "mp3": 4000, "a.b/c.Mp3": 16000, "a.opus": 32000} {
-		if got := audio.EstimateSamples(name, 8000); got != want {
-			t.Errorf("%s: %d, want %d", name, got, want)
 		}
 	}
 }

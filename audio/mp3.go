@@ -77,7 +77,8 @@ func mp3RunAt(in *cursor) (frames int, ends bool) {
 		if !ok || h.Format != first.Format {
 			break
 		}
-		if frames++; h.Size >= len(b) {
+		frames++
+		if h.Size >= len(b) {
 			return frames, true
 		}
 		b = b[h.Size:]

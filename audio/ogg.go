@@ -81,7 +81,8 @@ func walkOgg(in *cursor, visit func(oggPage) error) error {
 		if want, open := due[p.serial]; open && p.sequence != want || !open && p.flags&oggFirst == 0 {
 			return fmt.Errorf("%w: a page is missing", errNoOggPage)
 		}
-		if due[p.serial] = p.sequence + 1; p.flags&oggLast != 0 {
+		due[p.serial] = p.sequence + 1
+		if p.flags&oggLast != 0 {
 			delete(due, p.serial)
 		}
 		if len(due) > maxStreams {

@@ -74,7 +74,8 @@ func openNative(r io.ReadSeeker, size int64) (codec, error) {
 			return nil, err
 		}
 		tag := id3v2Size(head)
-		if start += tag; tag == 0 {
+		start += tag
+		if tag == 0 {
 			break
 		}
 	}

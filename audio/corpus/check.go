@@ -21,9 +21,12 @@ func unusable(role string, sets []*dataset.Dataset, skipped []dataset.Skipped) e
 		names[i] = set.Name
 	}
 	reason := "found no audio files"
+	var most int
 	for _, set := range sets {
 		for _, left := range set.LeftOut {
-			reason = fmt.Sprintf("every clip was left out, %d of them for this reason: %s", left.Clips, left.Reason)
+			if left.Clips > most {
+				most, reason = left.Clips, fmt.Sprintf("every clip was left out, %d of them for this reason: %s", left.Clips, left.Reason)
+			}
 		}
 		if len(set.Skipped) > 0 && len(skipped) == 0 {
 			skipped = set.Skipped

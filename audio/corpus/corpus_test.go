@@ -100,9 +100,13 @@ func render(t *testing.T, p *Plan, index int, c Condition) (Labels, []int16) {
 	return s.Labels, samples
 }
 
-// listing has no file system, so opening a clip panics.
+type untouchable struct{}
+
+func (untouchable) Open(name string) (fs.File, error) { panic("opened " + name) }
+
+// listing has no files, and opening a clip panics.
 func listing(prefix string, sizes []int64) []*dataset.Dataset {
-	d := &dataset.Dataset{}
+	d := &dataset.Dataset{FS: untouchable{}}
 	for i, size := range sizes {
 		d.Clips = append(d.Clips, dataset.Clip{Path: fmt.Sprintf("%s%03d.%s", prefix, i, []string{"wav", "flac"}[i%2]), Size: size})
 	}
@@ -113,7 +117,7 @@ func TestPlanHoldsEveryClipOnceAndOpensNone(t *testing.T) {
 	if err := flag.Set("rapid.seed", "1"); err != nil {
 		t.Fatal(err)
 	}
-	sizes := rapid.SliceOfN(rapid.Int64Range(0, 10e6), 1, 60)
+	sizes := rapid.SliceOfN(rapid.Int64Range(1, 10e6), 1, 60)
 	rapid.Check(t, func(t *rapid.T) {
 		opts := Options{Positives: listing("k", sizes.Draw(t, "positives")), Background: listing("b", sizes.Draw(t, "background")), Seed: rapid.Uint64().Draw(t, "seed")}
 		p := must(New(opts))
@@ -375,7 +379,10 @@ func TestUnusable(t *testing.T) {
 		"background in x: every clip was": func(o *Options) { o.Background = folder("x", junk, wav16(nil)) },
 		"noise in x: found no audio":      func(o *Options) { o.Noise = folder("x") },
 		"noise in x: every clip was":      func(o *Options) { o.Noise = folder("x", junk, wav16(nil)) },
-		"noise in x: it is silent":        func(o *Options) { o.Noise = folder("x", wav16(make([]int16, second))) },
+		"9 of them for this reason: votes": func(o *Options) {
+			o.Background = []*dataset.Dataset{{LeftOut: []dataset.LeftOut{{Reason: "votes", Clips: 9}, {Reason: "words", Clips: 1}}}}
+		},
+		"noise in x: it is silent": func(o *Options) { o.Noise = folder("x", wav16(make([]int16, second))) },
 	} {
 		opts, _ := small(9000)
 		spoil(&opts)

@@ -115,7 +115,8 @@ type level struct{ peak, total int64 }
 func levelOf(samples []int16) (l level) {
 	for frame := range slices.Chunk(samples, snrFrame) {
 		energy := pcm.Energy(frame)
-		if l.total += energy; len(frame) == min(snrFrame, len(samples)) {
+		l.total += energy
+		if len(frame) == min(snrFrame, len(samples)) {
 			l.peak = max(l.peak, energy)
 		}
 	}

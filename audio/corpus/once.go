@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
 )
@@ -30,20 +31,44 @@ func (r *resolver) resolve(name string) string {
 		file, _ := filepath.EvalSymlinks(name)
 		return cmp.Or(file, name)
 	}
-	if dir := filepath.Dir(name); dir != r.dir {
+	dir, base := filepath.Split(name)
+	if dir != r.dir {
 		resolved, _ := filepath.EvalSymlinks(dir)
-		r.dir, r.resolved = dir, cmp.Or(resolved, dir)
+		r.dir, r.resolved = dir, strings.TrimSuffix(cmp.Or(resolved, dir), "/")+"/"
 	}
-	return filepath.Join(r.resolved, filepath.Base(name))
+	if r.resolved == dir {
+		return name
+	}
+	return r.resolved + base
+}
+
+// A ledger says how one role has met each file on disk, or part of one.
+type ledger map[fileKey]struct {
+	// listed is for the name that a dataset gives, and used for the file behind it.
+	listed, used bool
+}
+
+// list notes a name, and reports whether it was noted before.
+func (l ledger) list(name fileKey) (again bool) {
+	entry := l[name]
+	again, entry.listed = entry.listed, true
+	l[name] = entry
+	return again
+}
+
+// use does the same for a file.
+func (l ledger) use(file fileKey) (again bool) {
+	entry := l[file]
+	again, entry.used = entry.used, true
+	l[file] = entry
+	return again
 }
 
 // once leaves out the files that overlapping folders list twice, and positives
-// that are in the background, where they would count as false alarms. Several
-// links to one file are taken as meant, and counted in repeats. seen maps a
-// file on disk, or a part of one, to its role.
-func (p *Plan) once(role dataset.Role, clips []piece, seen map[fileKey]dataset.Role) []piece {
-	kept := clips[:0]
-	listed := map[fileKey]bool{}
+// that are in another role, where they would count as false alarms. Several
+// links to one file are taken as meant, and counted in repeats.
+func (p *Plan) once(role dataset.Role, clips []piece, positives ledger) ([]piece, ledger) {
+	kept, own := clips[:0], make(ledger, len(clips))
 	var links resolver
 	for _, c := range clips {
 		if c.set.Root == "" {
@@ -53,26 +78,30 @@ func (p *Plan) once(role dataset.Role, clips []piece, seen map[fileKey]dataset.R
 		path := filepath.Join(c.set.Root, c.clip.Path)
 		resolved := links.resolve(path)
 		from, length := c.clip.Part()
-		name, file := keyOf(path, from, length), keyOf(resolved, from, length)
+		name := keyOf(path, from, length)
+		file := name
+		if resolved != path {
+			file = keyOf(resolved, from, length)
+		}
 		if length > 0 {
 			// A whole recording that holds positives is no background either.
-			whole := keyOf(resolved, 0, 0)
-			seen[whole] = cmp.Or(seen[whole], role)
+			own.use(keyOf(resolved, 0, 0))
 		}
-		var reason string
-		switch first := seen[file]; {
-		case first != "" && first != role:
-			reason = "it is one of the " + string(first)
-		case listed[name]:
-			reason = "it is listed twice"
-		case first != "":
-			p.repeats++
+		switch {
+		case positives[file].used:
+			p.leaveOut(role, c, "it is one of the positives")
+		case own.list(name):
+			p.leaveOut(role, c, "it is listed twice")
+		default:
+			if own.use(file) {
+				p.repeats++
+			}
+			kept = append(kept, c)
 		}
-		if reason != "" {
-			p.skipped = append(p.skipped, dataset.Skipped{File: c.file(), Reason: "left out of the " + string(role) + ": " + reason})
-			continue
-		}
-		seen[file], listed[name], kept = role, true, append(kept, c)
 	}
-	return kept
+	return kept, own
+}
+
+func (p *Plan) leaveOut(role dataset.Role, c piece, reason string) {
+	p.skipped = append(p.skipped, dataset.Skipped{File: c.file(), Reason: "left out of the " + string(role) + ": " + reason})
 }

@@ -7,16 +7,15 @@
 package corpus
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/internal/bitrate"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
 	"github.com/piwwbench/piwwbench/internal/rng"
 )
@@ -94,22 +93,22 @@ func (p piece) estimate() int64 {
 	if _, length := p.clip.Part(); length > 0 {
 		return length
 	}
-	return audio.EstimateSamples(p.clip.Path, p.clip.Size)
+	return bitrate.Samples(p.clip.Path, p.clip.Size)
 }
 
 // New makes the plan. It opens only files that seem longer than ten minutes.
 func New(opts Options) (*Plan, error) {
-	opts.Tail = cmp.Or(opts.Tail, DefaultTail)
-	if opts.Tail < 0 || opts.Tail > MaxTail {
-		return nil, fmt.Errorf("a tail of %v is outside the limits of 0 to %v", opts.Tail, MaxTail)
+	err := opts.complete()
+	if err != nil {
+		return nil, err
 	}
 	p := &Plan{opts: opts}
-	seen := map[fileKey]dataset.Role{}
-	p.keywords = p.once(dataset.Positives, p.list(opts.Positives), seen)
+	var positives ledger
+	p.keywords, positives = p.once(dataset.Positives, p.list(opts.Positives), nil)
 	// Near misses may be part of the background too.
-	p.negatives = p.once(dataset.Negatives, p.list(opts.Negatives), maps.Clone(seen))
-	var err error
-	if p.background, err = p.split(p.once(dataset.Background, p.list(opts.Background), seen)); err != nil {
+	p.negatives, _ = p.once(dataset.Negatives, p.list(opts.Negatives), positives)
+	p.background, _ = p.once(dataset.Background, p.list(opts.Background), positives)
+	if p.background, err = split(p.background); err != nil {
 		return nil, err
 	}
 	p.noise = p.list(opts.Noise)
@@ -145,11 +144,17 @@ func (p *Plan) list(sets []*dataset.Dataset) []piece {
 	return pieces
 }
 
-func (p *Plan) split(clips []piece) ([]piece, error) {
+func (p piece) seemsLong() bool { return p.estimate() > longFile }
+
+// split cuts very long clips into pieces of about a segment.
+func split(clips []piece) ([]piece, error) {
+	if !slices.ContainsFunc(clips, piece.seemsLong) {
+		return clips, nil
+	}
 	pieces := make([]piece, 0, len(clips))
 	for _, clip := range clips {
 		var length int64
-		if clip.estimate() > longFile {
+		if clip.seemsLong() {
 			// A file that fails here fails again when rendered, and is reported then.
 			var err error
 			if length, err = clip.measure(); fault.Is(err) {

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/audio/dataset/internal/table"
 	"github.com/piwwbench/piwwbench/audio/dataset/internal/words"
+	"github.com/piwwbench/piwwbench/internal/table"
 )
 
 // Lengths in samples.
@@ -75,10 +75,13 @@ func pairLabels(entries []fs.DirEntry) (pairs map[string]string, recordings []st
 func (f *finder) labelsIn(dir string, entries []fs.DirEntry) {
 	pairs, _ := pairLabels(entries)
 	for _, e := range entries {
-		if recording, ok := pairs[e.Name()]; ok && (f.given == "" || f.given == recording) {
-			if err := f.readLabels(path.Join(dir, e.Name()), path.Join(dir, recording)); !errors.Is(err, table.ErrNotLabels) && !errors.Is(err, fs.ErrNotExist) {
-				f.fail(err)
-			}
+		recording, ok := pairs[e.Name()]
+		if !ok || f.given != "" && f.given != recording {
+			continue
+		}
+		err := f.readLabels(path.Join(dir, e.Name()), path.Join(dir, recording))
+		if !errors.Is(err, table.ErrNotLabels) && !errors.Is(err, fs.ErrNotExist) {
+			f.fail(err)
 		}
 	}
 }

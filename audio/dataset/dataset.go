@@ -2,11 +2,13 @@
 //
 // [Open] lists a plain tree, and opens no clip. [Find] also recognises the
 // layouts of public corpora, manifests and label files, and applies their rules.
-// To bring in a layout of your own, fill in a [Dataset] with any [fs.FS] whose
-// files can seek.
+//
+// To bring in audio from elsewhere, give [FromFS] any [fs.FS] whose files can
+// seek. For a layout of your own, fill in a [Dataset].
 package dataset
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -14,21 +16,24 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
 )
 
-// A Dataset is a list of clips and the file system that holds them.
+// A Dataset is a list of clips and the file system that holds them. One that is
+// made by hand needs a Name, an FS and each clip's Path.
 type Dataset struct {
 	// Name is how results and messages refer to the dataset.
 	Name string
 	// Root is the folder on disk behind FS, with links resolved. It is empty
-	// when the dataset is not on disk.
+	// when the dataset is not on disk. Only with it can a benchmark tell that two
+	// datasets share a file.
 	Root string
 	FS   fs.FS
-	// Clips is sorted by path.
+	// Clips are listed in the order of [Clip.Compare]. A benchmark takes them in any, and each once.
 	Clips []Clip
 	// Skipped lists what looked like audio but cannot be used.
 	Skipped []Skipped
@@ -53,6 +58,7 @@ type Clip struct {
 	// Path is the file's name in the dataset's FS. It starts with ".." where a
 	// manifest names a file outside its folder.
 	Path string
+	// Size is the file's, in bytes. A benchmark looks it up when it is 0.
 	Size int64
 	// Modified lets a resumed run notice that the file may have changed.
 	Modified time.Time
@@ -76,6 +82,16 @@ func (c Clip) Part() (from, length int64) {
 	return c.Details.From, c.Details.Length
 }
 
+// Compare orders clips by path, and the parts of a file by time.
+func (c Clip) Compare(other Clip) int {
+	if order := strings.Compare(c.Path, other.Path); order != 0 {
+		return order
+	}
+	from, length := c.Part()
+	otherFrom, otherLength := other.Part()
+	return cmp.Or(cmp.Compare(from, otherFrom), cmp.Compare(length, otherLength))
+}
+
 // Skipped is a file that was left out, and why.
 type Skipped struct {
 	File   string `json:"file"`
@@ -93,10 +109,16 @@ func (d *Dataset) File(c Clip) string {
 
 // Open starts decoding a clip. Errors do not repeat the file's name.
 func (d *Dataset) Open(c Clip) (*audio.Decoder, error) {
+	if d.FS == nil {
+		return nil, errors.New("the dataset has no FS to read its clips from")
+	}
 	f, err := d.FS.Open(c.Path)
 	if errors.Is(err, fs.ErrNotExist) && d.Root != "" && !c.Modified.IsZero() {
 		// So it is with every file when a disk is unplugged.
 		return nil, fault.Mark(fmt.Errorf("it has gone since it was listed: %w", withoutPath(err)))
+	}
+	if _, onDisk := d.FS.(dirFS); err != nil && !onDisk && !fs.ValidPath(c.Path) {
+		return nil, errors.New(`a clip's path must lie inside the dataset's FS, with no "/" or "./" in front`)
 	}
 	if err != nil {
 		return nil, withoutPath(err)

@@ -60,6 +60,8 @@ func (o Options) check() error {
 // layouts. Audio that belongs to none is listed as by [Open].
 //
 // The list may be empty; LeftOut and Skipped then say what became of any audio.
+// One that a benchmark could not hold in this machine's memory is an error,
+// which [Options.Hours] avoids.
 func Find(name string, opts Options) (*Dataset, error) {
 	opts.Role, opts.Votes = cmp.Or(opts.Role, Background), cmp.Or(opts.Votes, &Votes{MinUp: 2})
 	if err := opts.check(); err != nil {
@@ -108,6 +110,8 @@ type search struct {
 	place Dataset
 	// given is the file that was named, or empty for the folder.
 	given string
+	// unusable is an example, if an earlier try at a subset had to skip most of its clips.
+	unusable *Skipped
 }
 
 // run lists the dataset, and again in the rare case that a subset's clips were too short to fill it.
@@ -123,6 +127,9 @@ func (s search) run() (*Dataset, error) {
 		}
 		if full {
 			return f.finish(), nil
+		}
+		if skipped := f.d.Skipped; len(skipped) > len(f.d.Clips) {
+			s.unusable = new(skipped[0])
 		}
 	}
 }

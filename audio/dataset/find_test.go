@@ -252,7 +252,7 @@ func TestManifest(t *testing.T) {
 	}.create(t)
 	want(t, "set", positives, "Manifest: ../far/c.wav long.wav@0.5-1.25[speaker:cy] long.wav@3-4[speaker:cy] takes/a.wav[speaker:ann]",
 		"1 not in the manifest", "1 the transcript lacks the keyword", "set/Manifest.csv: line 7: the clip does not end after it starts",
-		"set/gone.wav: no such file or directory", "set/Manifest.csv: line 10: the row names no file")
+		"set/Manifest.csv: line 10: the row names no file", "set/gone.wav: no such file or directory")
 	want(t, "set/Manifest.csv", negatives, "Manifest: ../far/c.wav takes/b.wav[speaker:bob]", "5 the transcript holds the keyword", "set/Manifest.csv: line 10: the row names no file")
 	want(t, "set/takes", background, "Manifest: b.wav", "1 not in the manifest", "1 the transcript holds the keyword", "set/Manifest.csv: line 10: the row names no file")
 	want(t, "set/empty.csv", background, "error: set/empty.csv has no rows")

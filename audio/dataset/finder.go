@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"path"
@@ -12,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/piwwbench/piwwbench/audio/dataset/internal/table"
 	"github.com/piwwbench/piwwbench/audio/dataset/internal/words"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
 )
@@ -29,6 +27,7 @@ type finder struct {
 	// untranscribed counts, by layout, the speech in which the keyword may hide.
 	untranscribed map[string]int
 	videos        []Clip
+	allowance     allowance
 	err           error
 
 	// What the layouts remember from one file to the next.
@@ -46,6 +45,7 @@ func newFinder(s search, room int64) *finder {
 		unwanted: words.NewSet(append([]string{s.opts.Keyword}, s.opts.ExcludeWords...)...),
 		layouts:  map[string]bool{}, leftOut: map[string]int{}, untranscribed: map[string]int{},
 		scenes: map[string]Clip{}, labelled: map[string]labelFile{},
+		allowance: allowance{bytes: smallListingBytes},
 	}
 	if s.opts.Hours > 0 {
 		f.subset = newSubset(s.opts.Seed, room)
@@ -58,11 +58,9 @@ func newFinder(s search, room int64) *finder {
 var videoExtensions = []string{".mp4", ".mov", ".mkv"}
 
 func (f *finder) list() error {
-	switch {
-	case f.given != "":
+	if f.given != "" {
 		f.fail(f.givenFile())
-	case f.insideCommonVoice():
-	default:
+	} else if !f.insideCommonVoice() {
 		wanted := func(name string) bool { return isAudio(name) || hasExtension(name, videoExtensions) }
 		f.fail(walker{d: f.d, wanted: wanted, file: f.file, folder: f.folder}.start())
 	}
@@ -74,6 +72,7 @@ func (f *finder) list() error {
 		}
 	}
 	f.useScenes()
+	f.statRows()
 	return f.err
 }
 
@@ -144,21 +143,28 @@ func (f *finder) plain(c Clip) {
 const plainLayout = "Folder"
 
 // use takes a clip whose file has been seen.
-func (f *finder) use(c Clip) {
-	if f.subset != nil {
-		f.subset.offer(c, 0)
-		return
-	}
-	f.d.Clips = append(f.d.Clips, c)
-}
+func (f *finder) use(c Clip) { f.useRow(c, 0) }
 
 // useRow takes a clip that a table names, with its length in samples if the table says.
 func (f *finder) useRow(c Clip, length int64) {
 	if f.subset != nil {
 		f.subset.offer(c, length)
-	} else if f.stat(&c) {
-		f.use(c)
+	} else {
+		f.d.Clips = append(f.d.Clips, c)
 	}
+	f.checkMemory()
+}
+
+// statRows looks for the files that tables named. It comes last because it is
+// the slow part, which a listing that is too large must not wait for.
+func (f *finder) statRows() {
+	found := f.d.Clips[:0]
+	for _, c := range f.d.Clips {
+		if f.err == nil && (!c.Modified.IsZero() || f.stat(&c)) {
+			found = append(found, c)
+		}
+	}
+	f.d.Clips = found
 }
 
 // stat fills in what the file system knows of a clip, or skips it.
@@ -258,75 +264,12 @@ func (f *finder) isFile(name string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// read opens a regular file for parse, and puts its name in front of any error.
-func (f *finder) read(name string, parse func(io.Reader) error) error {
-	if !f.isFile(name) { // opening a pipe would block
-		return fmt.Errorf("%s: %w", f.shown(name), fs.ErrNotExist)
-	}
-	file, err := f.d.FS.Open(name)
-	if err == nil {
-		defer file.Close()
-		err = parse(file)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", f.shown(name), withoutPath(err))
-	}
-	return nil
-}
-
-// rows calls row for each row of a table, until it returns false.
-func (f *finder) rows(name string, row func(*table.Reader) bool) error {
-	return f.read(name, func(src io.Reader) error {
-		r, err := table.NewReader(src)
-		if err != nil {
-			return err
-		}
-		for r.Next() {
-			if !row(r) {
-				break
-			}
-		}
-		return r.Err()
-	})
-}
-
-// allRows reads a table that the dataset depends on, and skips the rows for which row fails.
-func (f *finder) allRows(name string, row func(r *table.Reader, file string) error) (rows int) {
-	f.fail(f.rows(name, func(r *table.Reader) bool {
-		rows++
-		err := r.Fault
-		if file := rowFile(r); file != "" {
-			err = row(r, file)
-		} else if err == nil {
-			err = errors.New("the row names no file")
-		}
-		if err != nil {
-			f.d.skip(Clip{Path: name}, fmt.Errorf("line %d: %w", r.Line, err))
-		}
-		return true
-	}))
-	return rows
-}
-
-func rowFile(r *table.Reader) string {
-	return strings.ReplaceAll(r.Get(table.PathColumns...), `\`, "/")
-}
-
-func compareClips(a, b Clip) int {
-	if order := strings.Compare(a.Path, b.Path); order != 0 {
-		return order
-	}
-	fromA, lengthA := a.Part()
-	fromB, lengthB := b.Part()
-	return cmp.Or(cmp.Compare(fromA, fromB), cmp.Compare(lengthA, lengthB))
-}
-
 const listedTwice = "listed more than once"
 
 func (f *finder) finish() *Dataset {
 	d, listed := f.d, len(f.d.Clips)
-	slices.SortFunc(d.Clips, compareClips)
-	d.Clips = slices.CompactFunc(d.Clips, func(a, b Clip) bool { return compareClips(a, b) == 0 })
+	slices.SortFunc(d.Clips, Clip.Compare)
+	d.Clips = slices.CompactFunc(d.Clips, func(a, b Clip) bool { return a.Compare(b) == 0 })
 	f.leave(listedTwice, listed-len(d.Clips))
 	d.Layout = cmp.Or(strings.Join(slices.Sorted(maps.Keys(f.layouts)), ", "), plainLayout)
 	for _, reason := range slices.Sorted(maps.Keys(f.leftOut)) {

@@ -87,7 +87,7 @@ func FromFS(name string, fsys fs.FS) (*Dataset, error) {
 	if err := w.start(); err != nil {
 		return nil, err
 	}
-	slices.SortFunc(d.Clips, func(a, b Clip) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(d.Clips, Clip.Compare)
 	return d, nil
 }
 
@@ -123,7 +123,8 @@ func (w walker) walk(dir string, ancestors []fs.FileInfo) error {
 	if disk, ok := w.d.FS.(dirFS); ok && (dir == "." || slices.ContainsFunc(entries, isLink)) {
 		ancestors = append(ancestors, disk.above(dir)...)
 	}
-	if entries = slices.DeleteFunc(entries, isLitter); w.folder != nil {
+	entries = slices.DeleteFunc(entries, isLitter)
+	if w.folder != nil {
 		entries = w.folder(dir, entries)
 	}
 	for _, entry := range entries {

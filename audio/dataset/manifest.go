@@ -13,17 +13,14 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/audio/dataset/internal/table"
 	"github.com/piwwbench/piwwbench/internal/plain"
+	"github.com/piwwbench/piwwbench/internal/table"
 )
 
 var (
 	tableExtensions = []string{".csv", ".tsv", ".jsonl", ".ndjson", ".json"}
 	// manifestNames are the tables that speak for their folder, the first in preference.
 	manifestNames = []string{"manifest.csv", "manifest.tsv", "manifest.jsonl", "manifest.json", "metadata.csv", "metadata.tsv", "metadata.jsonl"}
-
-	startColumns = []string{"start", "start_time", "start_seconds", "offset"}
-	endColumns   = []string{"end", "end_time", "end_seconds"}
 )
 
 // A manifest is a table of clips that a user made.
@@ -164,7 +161,8 @@ func (f *finder) readManifest(m *manifest) {
 		f.useRow(c, statedLength(r))
 		return nil
 	})
-	if slices.Sort(m.listed); rows == 0 {
+	slices.Sort(m.listed)
+	if rows == 0 {
 		f.noRows(m.name)
 	}
 }
@@ -196,7 +194,7 @@ func toSamples(seconds float64) int64 { return int64(math.Round(seconds * audio.
 
 // statedLength is the row's duration in samples, or 0.
 func statedLength(r *table.Reader) int64 {
-	if cell := r.Get("duration"); cell != "" {
+	if cell := r.Get(table.DurationColumn); cell != "" {
 		seconds, _ := table.Seconds(cell)
 		return toSamples(seconds)
 	}
@@ -205,7 +203,7 @@ func statedLength(r *table.Reader) int64 {
 
 // part is the stretch that a row names. A duration alone only describes the whole file.
 func (f *finder) part(r *table.Reader, c Clip) (from, length int64, err error) {
-	start, end, duration := r.Get(startColumns...), r.Get(endColumns...), r.Get("duration")
+	start, end, duration := r.Get(table.StartColumns...), r.Get(table.EndColumns...), r.Get(table.DurationColumn)
 	var seconds float64
 	if start != "" {
 		if seconds, err = table.Seconds(start); err != nil {
@@ -239,9 +237,9 @@ func (f *finder) otherColumns(r *table.Reader) (columns map[string]string) {
 	if f.opts.Role == Background {
 		return nil
 	}
-	taken := []string{"", "duration", r.Column(table.PathColumns...), r.Column(table.TextColumns...), r.Column(startColumns...), r.Column(endColumns...)}
+	defining := table.Defining(r.Columns)
 	for _, name := range r.Columns {
-		if cell := r.Get(name); cell != "" && !slices.Contains(taken, name) && (f.describes() || name == "scene") {
+		if cell := r.Get(name); name != "" && cell != "" && !slices.Contains(defining, name) && (f.describes() || name == "scene") {
 			if columns == nil {
 				columns = map[string]string{}
 			}

@@ -1,6 +1,6 @@
 //go:build acceptance
 
-package dataset
+package dataset_test
 
 import (
 	"bufio"
@@ -15,16 +15,21 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/piwwbench/piwwbench/audio/corpus"
+	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/sample"
 )
 
 // oneClip answers for every clip with a single file, so that each costs a system call but no disk.
-type oneClip struct{ dirFS }
+type oneClip struct{ fs.FS }
 
 func (o oneClip) Stat(name string) (fs.FileInfo, error) {
 	if strings.HasSuffix(name, ".mp3") {
 		name = "clips/one.mp3"
 	}
-	return o.dirFS.Stat(name)
+	return fs.Stat(o.FS, name)
 }
 
 func writeRows(b *testing.B, name, header, row string, rows int) {
@@ -42,19 +47,27 @@ func writeRows(b *testing.B, name, header, row string, rows int) {
 	}
 }
 
-// peakHeap runs work, and returns the most bytes that objects took meanwhile, garbage included.
-func peakHeap(work func()) (peak uint64) {
-	runtime.GC()
-	done := make(chan struct{})
-	go func() { work(); close(done) }()
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+// heapMB is what objects take, garbage included.
+func heapMB() float64 {
+	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(heap)
+	return float64(heap[0].Value.Uint64()) / 1e6
+}
+
+// measure reports the CPU time and the peak heap of a step.
+func measure(b *testing.B, step string, work func() error) {
+	before, done := cpuSeconds(b), make(chan error)
+	go func() { done <- work() }()
+	var peak float64
 	for {
 		select {
-		case <-done:
-			return peak
+		case err := <-done:
+			must.OK(b, err)
+			b.ReportMetric(peak, step+"-peak-heap-MB")
+			b.ReportMetric(cpuSeconds(b)-before, step+"-CPU-s")
+			return
 		case <-time.After(5 * time.Millisecond):
-			metrics.Read(sample)
-			peak = max(peak, sample[0].Value.Uint64())
+			peak = max(peak, heapMB())
 		}
 	}
 }
@@ -67,36 +80,44 @@ func cpuSeconds(b *testing.B) float64 {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
 }
 
+// BenchmarkTwoMillionRows lists and plans a Common Voice release, as a subset and whole.
 func BenchmarkTwoMillionRows(b *testing.B) {
 	const rows = 2_000_000
 	dir := b.TempDir()
-	if err := errors.Join(os.Mkdir(filepath.Join(dir, "clips"), 0o755), os.WriteFile(filepath.Join(dir, "clips/one.mp3"), nil, 0o644)); err != nil {
+	if err := errors.Join(os.Mkdir(filepath.Join(dir, "clips"), 0o755), os.WriteFile(filepath.Join(dir, "clips/one.mp3"), make([]byte, 40_000), 0o644)); err != nil {
 		b.Fatal(err)
 	}
 	writeRows(b, filepath.Join(dir, "validated.tsv"),
 		"client_id\tpath\tsentence_id\tsentence\tsentence_domain\tup_votes\tdown_votes\tage\tgender\taccents\tvariant\tlocale\tsegment",
 		strings.Repeat("c", 128)+"\tcommon_voice_en_%d.mp3\t"+strings.Repeat("5", 64)+"\tThe village had %d people, and \"a school of its own.\t\t2\t0\tforties\t\t\t\ten\t", rows)
-	writeRows(b, filepath.Join(dir, durationsTable), "clip\tduration[ms]", "common_voice_en_%d.mp3\t%d", rows)
+	writeRows(b, filepath.Join(dir, "clip_durations.tsv"), "clip\tduration[ms]", "common_voice_en_%d.mp3\t%d", rows)
 
+	positives, err := dataset.FromFS("positives", sample.Folder("positives"))
+	must.OK(b, err)
 	for _, c := range []struct{ hours, clips float64 }{{125, 90_000}, {0, rows}} {
 		b.Run(fmt.Sprint("hours=", c.hours), func(b *testing.B) {
-			s := search{
-				opts:  Options{Role: Background, Keyword: "alexa", Votes: &Votes{MinUp: 2}, Hours: c.hours},
-				place: Dataset{Name: dir, Root: dir, FS: oneClip{dirFS(dir)}},
-			}
+			opts := dataset.Options{Role: dataset.Background, Keyword: "alexa", Votes: &dataset.Votes{MinUp: 2}, Hours: c.hours}
 			for b.Loop() {
-				var d *Dataset
-				var err error
-				before := cpuSeconds(b)
-				peak := peakHeap(func() { d, err = s.run() })
-				if err != nil {
-					b.Fatal(err)
-				}
-				if got := float64(len(d.Clips)); got < 0.99*c.clips || got > 1.01*c.clips {
+				runtime.GC()
+				var set *dataset.Dataset
+				var plan *corpus.Plan
+				measure(b, "list", func() (err error) {
+					set, err = dataset.FindThrough(dir, opts, func(disk fs.FS) fs.FS { return oneClip{disk} })
+					return err
+				})
+				if got := float64(len(set.Clips)); got < 0.99*c.clips || got > 1.01*c.clips {
 					b.Fatalf("%g clips, want about %g", got, c.clips)
 				}
-				b.ReportMetric(float64(peak)/1e6, "peak-heap-MB")
-				b.ReportMetric(cpuSeconds(b)-before, "CPU-s")
+				measure(b, "plan", func() (err error) {
+					plan, err = corpus.New(corpus.Options{Positives: []*dataset.Dataset{positives}, Background: []*dataset.Dataset{set}})
+					if err == nil {
+						b.Log(plan.Segments(), "segments in plan", plan.Hash())
+					}
+					return err
+				})
+				runtime.GC()
+				b.ReportMetric(heapMB(), "kept-heap-MB")
+				runtime.KeepAlive(plan)
 			}
 		})
 	}

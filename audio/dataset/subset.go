@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/internal/bitrate"
 	"github.com/piwwbench/piwwbench/internal/rng"
 )
 
@@ -77,7 +78,7 @@ func (s *subset) prune() {
 		if a.key != b.key {
 			return cmp.Compare(a.key, b.key)
 		}
-		return compareClips(a.clip(), b.clip())
+		return a.clip().Compare(b.clip())
 	}
 	before := len(s.held)
 	slices.SortFunc(s.held, order)
@@ -136,7 +137,7 @@ type gauge struct {
 }
 
 func (g *gauge) length(c Clip, measure func(Clip) (int64, error)) int64 {
-	estimate := audio.EstimateSamples(c.Path, c.Size)
+	estimate := bitrate.Samples(c.Path, c.Size)
 	corrected := estimate
 	if g.estimated > 0 {
 		corrected = int64(float64(estimate) * float64(g.measured) / float64(g.estimated))

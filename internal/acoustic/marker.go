@@ -52,29 +52,45 @@ func find(heard, marker []int16) (at int, ok bool) {
 // matches returns the normalised cross-correlation at each position of marker
 // in heard. The sign is dropped, since a speaker may be wired either way round.
 func matches(heard, marker []int16) []float64 {
-	n := 1 << bits.Len(uint(len(heard)))
-	fft := fourier.NewFFT(n)
+	correlation := correlate(heard, marker)
+	markerEnergy, energy := float64(pcm.Energy(marker)), pcm.Energy(heard[:len(marker)-1])
+	for i, c := range correlation {
+		energy += pcm.Energy(heard[i+len(marker)-1:][:1])
+		// The added length is a noise floor of one step, for digital silence.
+		correlation[i] = math.Abs(c) / math.Sqrt(markerEnergy*float64(energy+int64(len(marker))))
+		energy -= pcm.Energy(heard[i : i+1])
+	}
+	return correlation
+}
+
+// correlate returns the dot product of marker with heard at each position. It
+// works in blocks, which are quicker than one transform of the whole.
+func correlate(heard, marker []int16) []float64 {
+	n := 4 << bits.Len(uint(len(marker)))
+	fft, padded := fourier.NewFFT(n), make([]float64, n)
 	spectrum := func(samples []int16) []complex128 {
-		padded := make([]float64, n)
+		clear(padded)
 		for i, s := range samples {
 			padded[i] = float64(s)
 		}
 		return fft.Coefficients(nil, padded)
 	}
-	product := spectrum(heard)
-	for i, c := range spectrum(marker) {
-		product[i] *= cmplx.Conj(c)
+	wanted := spectrum(marker)
+	products := make([]float64, 0, len(heard))
+	for len(heard) >= len(marker) {
+		block := heard[:min(n, len(heard))]
+		product := spectrum(block)
+		for i, c := range wanted {
+			product[i] *= cmplx.Conj(c)
+		}
+		// At later positions the marker would run off the block's end.
+		positions := len(block) - len(marker) + 1
+		for _, v := range fft.Sequence(padded, product)[:positions] {
+			products = append(products, v/float64(n))
+		}
+		heard = heard[positions:]
 	}
-	correlation := fft.Sequence(nil, product)[:len(heard)-len(marker)+1]
-
-	markerEnergy, energy := float64(pcm.Energy(marker)), pcm.Energy(heard[:len(marker)-1])
-	for i, c := range correlation {
-		energy += pcm.Energy(heard[i+len(marker)-1:][:1])
-		// The added length is a noise floor of one step, for digital silence.
-		correlation[i] = math.Abs(c) / float64(n) / math.Sqrt(markerEnergy*float64(energy+int64(len(marker))))
-		energy -= pcm.Energy(heard[i : i+1])
-	}
-	return correlation
+	return products
 }
 
 func differences(samples []int16) []int16 {

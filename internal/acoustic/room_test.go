@@ -180,3 +180,18 @@ func TestOneMarkerIsNotTheOther(t *testing.T) {
 		t.Error("the end marker passes for the start")
 	}
 }
+
+func TestCorrelationAcrossBlocks(t *testing.T) {
+	heard := noise(3000)(make([]int16, 500))
+	marker := heard[100:110]
+	got := correlate(heard, marker)
+	for at := range len(heard) - len(marker) + 1 {
+		var want float64
+		for i, s := range marker {
+			want += float64(s) * float64(heard[at+i])
+		}
+		if len(got) != 491 || math.Abs(got[at]-want) > 0.01 {
+			t.Fatalf("position %d of %d is %g, want %g", at, len(got), got[at], want)
+		}
+	}
+}

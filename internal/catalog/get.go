@@ -151,7 +151,8 @@ func (g getter) checkRoom(todo []Entry) error {
 		for _, a := range e.archives {
 			left += max(0, a.size-download.Have(g.cached(a)))
 		}
-		if unpacked += e.Unpacked; g.From == "" {
+		unpacked += e.Unpacked
+		if g.From == "" {
 			archives = max(archives, left)
 		}
 	}
@@ -232,68 +233,6 @@ func (g getter) find(a archive) string {
 		}
 	}
 	return ""
-}
-
-// A badArchive is an error in an archive's content, and not of this machine.
-type badArchive struct{ error }
-
-// extract checks an archive and unpacks it. If the archive is bad, it leaves none of its files.
-func (g getter) extract(ctx context.Context, e Entry, a archive, path string, c *Copy) error {
-	u := unpacker{dir: g.staging(), place: e.place, limit: limit(e.Unpacked)}
-	verified, err := g.checkAndUnpack(ctx, e, a, path, &u)
-	if err == nil {
-		c.Files, c.Verified = c.Files+len(u.files), c.Verified && verified
-		return nil
-	}
-	if _, onDisk := errors.AsType[*fs.PathError](err); onDisk || ctx.Err() != nil {
-		return cmp.Or(ctx.Err(), err)
-	}
-	for _, name := range u.files {
-		_ = os.Remove(filepath.Join(u.dir, name))
-	}
-	if _, ok := errors.AsType[mismatch](err); ok {
-		err = fmt.Errorf("%w\nIt is damaged, or the publisher has changed it. To use it as it is, add --no-verify", err)
-	}
-	return badArchive{fmt.Errorf("%s: %w", path, err)}
-}
-
-func (g getter) checkAndUnpack(ctx context.Context, e Entry, a archive, path string, u *unpacker) (verified bool, err error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return false, err
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return false, err
-	}
-	read := func(step string) *reader {
-		return &reader{ctx: ctx, file: f, size: info.Size(), progress: g.step(step, a, info.Size())}
-	}
-	verified = true
-	excuse := func(err error) error {
-		if _, ok := errors.AsType[mismatch](err); ok && g.NoVerify {
-			g.Log.Warn("not verified", "file", a.file, "error", err)
-			verified = false
-			return nil
-		}
-		return err
-	}
-	if a.sum != "" {
-		if err := excuse(a.verify(read("checking"))); err != nil {
-			return false, err
-		}
-	}
-	if err := u.unpack(read("unpacking")); err != nil {
-		return false, err
-	}
-	if len(u.files) == 0 {
-		return false, fmt.Errorf("it holds nothing of %s", e.Name)
-	}
-	if e.content != "" {
-		err = excuse(e.verifyContent(u.dir, u.files))
-	}
-	return verified, err
 }
 
 // step logs the start of some work on an archive, and returns the function that shows its progress.

@@ -129,12 +129,14 @@ func (in *inspection) examine(ctx context.Context, set *dataset.Dataset, c datas
 		n, err = dec.Read(block)
 		for _, s := range block[:n] {
 			level := max(int(s), -int(s))
-			if peak = max(peak, level); level >= clippedLevel {
+			peak = max(peak, level)
+			if level >= clippedLevel {
 				atLimit++
 			}
 		}
 		hash.Write(pcm.Bytes(block[:n]))
-		if f.samples += int64(n); utterance && f.samples > audio.Samples(corpus.MaxKeyword) {
+		f.samples += int64(n)
+		if utterance && f.samples > audio.Samples(corpus.MaxKeyword) {
 			err = fmt.Errorf("longer than the limit of %g s for one utterance", corpus.MaxKeyword.Seconds())
 		}
 	}

@@ -194,7 +194,8 @@ func Play(ctx context.Context, opts Options, src audio.Source, started func()) (
 			started()
 		}
 		m, err := receive(p, drainLimit)
-		if gaps += m.Gaps; err != nil || len(samples) == 0 {
+		gaps += m.Gaps
+		if err != nil || len(samples) == 0 {
 			return gaps, err
 		}
 	}

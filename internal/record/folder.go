@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
 const takeName = "take-%04d.wav"
@@ -61,7 +62,7 @@ func (f *folder) survey(keyword string) (unlisted []string, err error) {
 		return nil, err
 	}
 	texts := m.cells("text")
-	if len(texts) > 0 && !slices.ContainsFunc(texts, func(t string) bool { return strings.EqualFold(t, asText(keyword)) }) {
+	if len(texts) > 0 && !slices.ContainsFunc(texts, func(t string) bool { return strings.EqualFold(t, plain.Cell(keyword)) }) {
 		return nil, fmt.Errorf("%s holds takes of %q: give %q a folder of its own", f.dir, texts[0], keyword)
 	}
 	listed := m.cells("path")

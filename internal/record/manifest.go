@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
 const (
@@ -98,20 +99,9 @@ func (m *manifest) add(cells []Column) {
 	}
 	row := make([]string, len(m.header))
 	for _, c := range cells {
-		row[m.column(c.Key)] = asText(c.Value)
+		row[m.column(c.Key)] = plain.Cell(c.Value)
 	}
 	m.rows = append(m.rows, row)
-}
-
-// harmless is a signed number, perhaps with a unit.
-var harmless = regexp.MustCompile(`^[+-][0-9.]+ ?\pL*$`)
-
-// asText puts an apostrophe before what a spreadsheet would run as a formula.
-func asText(cell string) string {
-	if strings.IndexAny(cell, "=+-@") == 0 && !harmless.MatchString(cell) {
-		return "'" + cell
-	}
-	return cell
 }
 
 func (m *manifest) bytes() []byte {

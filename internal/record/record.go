@@ -5,79 +5,16 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
-const (
-	shortest, longest = time.Second, 30 * time.Second
-	// mostRefusals in a row end a recording that nobody watches.
-	mostRefusals = 5
-)
-
-// A Column is a cell of the manifest that every take gets.
-type Column struct{ Key, Value string }
-
-// Options say what to record.
-type Options struct {
-	Keyword, Dir, Speaker string
-	Columns               []Column
-	Takes                 int
-	Length                time.Duration
-	// Attended is whether a person gives the answers.
-	Attended bool
-}
-
-var columnName = regexp.MustCompile(`^\pL[\pL\pN_ -]*$`)
-
-// reserved are the columns that mean something to the reader of a manifest.
-var reserved = []string{"path", "audio_filepath", "text", "speaker",
-	"start", "start_time", "start_seconds", "offset", "end", "end_time", "end_seconds", "duration"}
-
-func (o Options) cells() []Column {
-	cells := append([]Column{{"text", o.Keyword}, {"speaker", o.Speaker}}, o.Columns...)
-	for i, c := range cells {
-		cells[i] = Column{strings.TrimSpace(c.Key), strings.TrimSpace(c.Value)}
-	}
-	return cells
-}
-
-func (o Options) check() error {
-	switch {
-	case strings.TrimSpace(o.Keyword) == "":
-		return errors.New("name the wake word with --keyword")
-	case o.Dir == "":
-		return errors.New("name a folder for the takes with --out")
-	case o.Takes < 1:
-		return errors.New("--takes must be at least 1")
-	case o.Length < shortest || o.Length > longest:
-		return fmt.Errorf("--length must be from %v to %v", shortest, longest)
-	}
-	var keys []string
-	for i, c := range o.cells() {
-		key := strings.ToLower(c.Key)
-		switch {
-		case plain.Text(c.Value) != c.Value:
-			return fmt.Errorf("%q holds a control character, or is not UTF-8", c.Value)
-		case !columnName.MatchString(key):
-			return fmt.Errorf("--column %q: a name starts with a letter, and has letters, digits, spaces, - and _", c.Key)
-		case i >= 2 && slices.Contains(reserved, strings.NewReplacer(" ", "_", "-", "_").Replace(key)):
-			return fmt.Errorf("--column %q: that column has a meaning of its own in a manifest", c.Key)
-		case slices.Contains(keys, key):
-			return fmt.Errorf("--column %q is given twice", c.Key)
-		}
-		keys = append(keys, key)
-	}
-	return nil
-}
+// mostRefusals in a row end a recording that nobody watches.
+const mostRefusals = 5
 
 // A Recorder adds takes to a folder. It must be closed.
 type Recorder struct {
@@ -123,76 +60,101 @@ func (r *Recorder) Run(ctx context.Context, src Source, answers io.Reader) error
 		cancel()
 		<-t.ended
 	}()
-	err := r.converse(t, lines(ctx, answers))
+	c := conversation{Recorder: r, tape: t}
+	err := c.hold(lines(ctx, answers))
 	// Ctrl-C also ends the microphone and the answers, and must not pass for either.
 	return cmp.Or(ctx.Err(), err)
 }
 
-func (r *Recorder) converse(t *tape, answers <-chan string) error {
-	var (
-		refused  []int16 // the last take, if it was not saved
-		refusals int
-		redoing  bool
-	)
-	for r.opts.Attended || redoing || len(r.Saved) < r.opts.Takes {
-		finished := !redoing && len(r.Saved) == r.opts.Takes
-		r.ask(finished, redoing, refused != nil)
-		var answer string
+// A conversation is the state between two answers.
+type conversation struct {
+	*Recorder
+	tape *tape
+	// refused is the last take if it was not saved, and refusals how many in a row were not.
+	refused  []int16
+	refusals int
+	// redoing means that the next take replaces the last that was saved.
+	redoing bool
+}
+
+func (c *conversation) finished() bool { return !c.redoing && len(c.Saved) == c.opts.Takes }
+
+func (c *conversation) hold(answers <-chan string) error {
+	// A person is asked once more at the end, and may redo the last take.
+	for c.opts.Attended || !c.finished() {
+		c.ask()
 		select {
-		case <-t.ended:
-			return t.err
-		case line, ok := <-answers:
-			if answer = line; !ok || answer == "q" || answer == "" && finished {
+		case <-c.tape.ended:
+			return c.tape.err
+		case answer, ok := <-answers:
+			if !ok || answer == "q" || answer == "" && c.finished() {
 				return nil
 			}
-		}
-		samples := refused
-		switch {
-		case answer == "k" && refused != nil:
-		case answer == "" || answer == "r" && len(r.Saved) > 0:
-			redoing = redoing || answer == "r"
-			got, err := t.record(func() { fmt.Fprintf(r.out, "  Say \"%s\" now.\n", r.opts.Keyword) })
-			if err != nil {
+			if err := c.follow(answer); err != nil {
 				return err
 			}
-			fault := judge(got.samples)
-			if samples = got.samples; got.gaps > 0 {
-				fault = "broken: some audio was lost, as happens on a busy machine"
-			}
-			if fault != "" {
-				fmt.Fprintf(r.out, "  Not saved. That was %s\n", fault)
-				if refused, refusals = samples, refusals+1; refusals == mostRefusals && !r.opts.Attended {
-					return fmt.Errorf("%d takes in a row were unusable; the last was %s", refusals, fault)
-				}
-				continue
-			}
-		case !r.opts.Attended:
-			return fmt.Errorf("the answer %.20q is not one of those offered", answer)
-		default:
-			continue
 		}
-		if err := r.save(samples, redoing); err != nil {
-			return fmt.Errorf("saving the take: %w", err)
-		}
-		refused, refusals, redoing = nil, 0, false
 	}
 	return nil
 }
 
-func (r *Recorder) ask(finished, redoing, refused bool) {
-	question := fmt.Sprintf("Take %d of %d. Enter records", len(r.Saved)+1, r.opts.Takes)
-	if redoing {
-		question = fmt.Sprintf("Take %d again. Enter records", len(r.Saved))
-	} else if finished {
+func (c *conversation) ask() {
+	question := fmt.Sprintf("Take %d of %d. Enter records", len(c.Saved)+1, c.opts.Takes)
+	if c.redoing {
+		question = fmt.Sprintf("Take %d again. Enter records", len(c.Saved))
+	} else if c.finished() {
 		question = "That is all. Enter finishes"
 	}
-	if refused {
+	if c.refused != nil {
 		question += ", k keeps that one anyway"
 	}
-	if len(r.Saved) > 0 && !redoing {
-		question += fmt.Sprintf(", r redoes take %d", len(r.Saved))
+	if len(c.Saved) > 0 && !c.redoing {
+		question += fmt.Sprintf(", r redoes take %d", len(c.Saved))
 	}
-	fmt.Fprintln(r.out, question+", q stops.")
+	fmt.Fprintln(c.out, question+", q stops.")
+}
+
+func (c *conversation) follow(answer string) error {
+	switch {
+	case answer == "":
+		return c.take()
+	case answer == "r" && len(c.Saved) > 0:
+		c.redoing = true
+		return c.take()
+	case answer == "k" && c.refused != nil:
+		return c.keep(c.refused)
+	case !c.opts.Attended:
+		return fmt.Errorf("the answer %.20q is not one of those offered: an empty line records a take", answer)
+	}
+	return nil
+}
+
+func (c *conversation) take() error {
+	got, err := c.tape.record(func() { fmt.Fprintf(c.out, "  Say \"%s\" now.\n", c.opts.Keyword) })
+	if err != nil {
+		return err
+	}
+	fault := judge(got.samples)
+	if got.gaps > 0 {
+		fault = "broken: some audio was lost, as happens on a busy machine"
+	}
+	if fault == "" {
+		return c.keep(got.samples)
+	}
+	fmt.Fprintf(c.out, "  Not saved. That was %s\n", fault)
+	c.refused, c.refusals = got.samples, c.refusals+1
+	if c.refusals == mostRefusals && !c.opts.Attended {
+		return fmt.Errorf("%d takes in a row were unusable; the last was %s", c.refusals, fault)
+	}
+	return nil
+}
+
+func (c *conversation) keep(samples []int16) error {
+	if err := c.save(samples, c.redoing); err != nil {
+		return fmt.Errorf("saving the take: %w", err)
+	}
+	c.refused, c.refusals, c.redoing = nil, 0, false
+	return nil
 }
 
 // save replaces a take that is redone only now, when there is a better one.

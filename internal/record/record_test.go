@@ -17,9 +17,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/internal/mic"
 	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
 // word is a second of a quiet room, with a tone between two times.
@@ -196,20 +198,26 @@ func TestLaterRunsAdd(t *testing.T) {
 		}
 		return s.screen.String()
 	}
-	opts.Speaker = `Zoë "Z", 7`
+	opts.Person = `Zoë "Z", 7`
 	const first = `take-0001.wav,hey pi,"Zoë ""Z"", 7"`
 	run("path,text,speaker\n" + first + "\n")
-	opts.Speaker, opts.Columns = "=1+1", []Column{{"gain", "-6 dB"}}
-	run("path,text,speaker,gain\n" + first + ",\ntake-0002.wav,hey pi,'=1+1,-6 dB\n")
+	opts.Person, opts.Columns = "=1+1", []Column{{"gain", "-6 dB"}}
+	run("path,text,speaker,gain\n" + first + ",\ntake-0002.wav,hey pi,'=1+1,'-6 dB\n")
 
 	// A spreadsheet has saved it, and the files of its rows are not those in the folder.
 	must.OK(t, os.WriteFile(path, []byte("\ufeffGain;Path;notes\r\n\r\n1,5;take-0007.wav;a\r\n"), 0o644))
-	screen := run("\ufeffGain;Path;notes;text;speaker\n1,5;take-0007.wav;a;;\n-6 dB;take-0008.wav;;hey pi;'=1+1\n")
+	screen := run("\ufeffGain;Path;notes;text;speaker\n1,5;take-0007.wav;a;;\n'-6 dB;take-0008.wav;;hey pi;'=1+1\n")
 	if !strings.Contains(screen, "take-0001.wav (2 in all)") {
 		t.Errorf("no warning in:\n%s", screen)
 	}
 	must.OK(t, os.Remove(path))
-	run("path,text,speaker,gain\ntake-0009.wav,hey pi,'=1+1,-6 dB\n")
+	run("path,text,speaker,gain\ntake-0009.wav,hey pi,'=1+1,'-6 dB\n")
+
+	set, err := dataset.Find(opts.Dir, dataset.Options{Role: dataset.Positives, Keyword: opts.Keyword})
+	must.OK(t, err)
+	if diff := cmp.Diff(map[string]string{"speaker": "=1+1", "gain": "-6 dB"}, set.Clips[0].Details.Columns); diff != "" {
+		t.Errorf("a benchmark reads other columns than were given:\n%s", diff)
+	}
 }
 
 func TestRefusals(t *testing.T) {
@@ -219,10 +227,11 @@ func TestRefusals(t *testing.T) {
 	for want, change := range map[string]func(*Options){
 		"--keyword":          func(o *Options) { o.Keyword = " " },
 		"--length":           func(o *Options) { o.Length = time.Hour },
-		"control character":  func(o *Options) { o.Speaker = "a\x1b" },
+		"control character":  func(o *Options) { o.Person = "a\x1b" },
 		"starts with a":      func(o *Options) { o.Columns = []Column{{"@a", ""}} },
 		"meaning of its own": func(o *Options) { o.Columns = []Column{{"Start", "3"}} },
-		"given twice":        func(o *Options) { o.Columns = []Column{{"a", "1"}, {"A", "2"}} },
+		"given twice":        func(o *Options) { o.Columns = []Column{{"a b", "1"}, {"A-B", "2"}} },
+		"--person":           func(o *Options) { o.Columns = []Column{{"Speaker", "A"}} },
 		`takes of "alexa"`:   holding("path,text\na.wav,alexa\n"),
 		`a "path" column`:    holding("name\na.wav\n"),
 		"line 2":             holding("path,text\n\"a.wav,hey pi\n"),
@@ -253,7 +262,7 @@ func FuzzManifest(f *testing.F) {
 		m.add(append([]Column{{"path", "new.wav"}}, opts.cells()...))
 		again, err := parseManifest(m.bytes())
 		must.OK(t, err)
-		if texts := again.cells("text"); len(again.rows) != len(m.rows) || texts[len(texts)-1] != asText(strings.TrimSpace(value)) {
+		if texts := again.cells("text"); len(again.rows) != len(m.rows) || texts[len(texts)-1] != plain.Cell(strings.TrimSpace(value)) {
 			t.Errorf("%q was read back as %q", m.rows, again.rows)
 		}
 	})

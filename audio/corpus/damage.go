@@ -75,14 +75,8 @@ func (d *Damage) tally(role dataset.Role, set *dataset.Dataset) *tally {
 func (d *Damage) probe(role dataset.Role, set *dataset.Dataset) error {
 	t, utterances := d.tally(role, set), role == dataset.Positives || role == dataset.Negatives
 	var failed float64
-	try := func(c dataset.Clip) (err error) {
-		if utterances {
-			_, err = set.Load(c, MaxKeyword)
-		} else if dec, openErr := set.Open(c); openErr != nil {
-			err = openErr
-		} else {
-			_ = dec.Close()
-		}
+	try := func(c dataset.Clip) error {
+		err := tryClip(set, c, utterances)
 		if err != nil {
 			t.decoded[set.File(c)], failed = err.Error(), failed+1
 		}
@@ -99,12 +93,26 @@ func (d *Damage) probe(role dataset.Role, set *dataset.Dataset) error {
 			return d.check(t)
 		}
 	}
+	// A small dataset is tried to its end, so that the error gives the whole count.
 	for i := 0; i < len(set.Clips) && (len(set.Clips) <= 10*sample || d.check(t) == nil); i++ {
 		if err := try(set.Clips[i]); err != nil {
 			return err
 		}
 	}
 	return d.check(t)
+}
+
+// tryClip decodes an utterance whole, and of any other clip the header.
+func tryClip(set *dataset.Dataset, c dataset.Clip, utterance bool) error {
+	if utterance {
+		_, err := set.Load(c, MaxKeyword)
+		return err
+	}
+	dec, err := set.Open(c)
+	if err == nil {
+		_ = dec.Close()
+	}
+	return err
 }
 
 // Add counts what rendering a segment had to skip, of its own clips and of the noise.

@@ -17,12 +17,6 @@ const (
 	maxJoined = 50
 )
 
-// The usual names of two columns, the likeliest first.
-var (
-	PathColumns = []string{"audio_filepath", "path", "filepath", "file_path", "audio_path", "wav_path", "filename", "file_name", "wav_filename", "audio_file", "file", "audio", "wav", "clip"}
-	TextColumns = []string{"text", "sentence", "transcript", "transcription"}
-)
-
 // ErrNoPath is the error for text that is not a table of files.
 var ErrNoPath = errors.New("no column names the audio files: call it path, file, filename or audio_filepath")
 
@@ -64,7 +58,7 @@ func NewReader(src io.Reader) (*Reader, error) {
 		for _, separator := range []string{"\t", ",", ";", "|"} {
 			names, _ := split(nil, header.text, separator)
 			for j := range names {
-				names[j] = columnName(names[j])
+				names[j] = ColumnName(names[j])
 			}
 			if len(names) > len(r.Columns) && slices.ContainsFunc(names, func(n string) bool { return slices.Contains(PathColumns, n) }) {
 				r.Columns, r.separator = names, separator
@@ -84,20 +78,8 @@ func NewReader(src io.Reader) (*Reader, error) {
 	return nil, ErrNoPath
 }
 
-func columnName(name string) string {
-	name = strings.NewReplacer("-", " ", "\ufeff", "").Replace(strings.ToLower(name))
-	return strings.Join(strings.Fields(strings.TrimPrefix(name, "#")), "_")
-}
-
 // Column returns the first of the names that the table has, or "".
-func (r *Reader) Column(names ...string) string {
-	for _, name := range names {
-		if slices.Contains(r.Columns, name) {
-			return name
-		}
-	}
-	return ""
-}
+func (r *Reader) Column(names ...string) string { return firstOf(names, r.Columns) }
 
 // Get returns the row's cell in the first of the columns that the table has.
 func (r *Reader) Get(columns ...string) string {
@@ -116,7 +98,8 @@ func (r *Reader) Next() bool {
 		if number == 0 {
 			return false
 		}
-		if r.Line = number; r.separator == "" {
+		r.Line = number
+		if r.separator == "" {
 			r.Fault = r.object(text)
 		} else {
 			r.Fault = r.row(text)
@@ -145,7 +128,7 @@ func (r *Reader) object(text string) error {
 		if json.Unmarshal(object[key], &cell) != nil {
 			cell = string(object[key])
 		}
-		r.Columns, r.Cells = append(r.Columns, columnName(key)), append(r.Cells, cell)
+		r.Columns, r.Cells = append(r.Columns, ColumnName(key)), append(r.Cells, cell)
 	}
 	return nil
 }
