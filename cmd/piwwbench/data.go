@@ -21,7 +21,12 @@ func dataCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "data",
 		Short: "List, download, record and inspect datasets",
-		Args:  cobra.NoArgs,
+		Long:  "List the datasets that can be downloaded, and where they are installed.",
+		Example: `  piwwbench data
+  piwwbench data get alexa librispeech-test-clean demand
+  piwwbench data record --keyword "hey pi" --out hey-pi/
+  piwwbench data inspect --keyword alexa speech/`,
+		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if asJSON {
 				return printDatasetsJSON()

@@ -32,7 +32,8 @@ The exit status is 2 when a PATH has no usable clip.`,
 			opts.Keyword = engines.NormalKeyword(opts.Keyword)
 			screen := console.New(os.Stderr)
 			reports, err := inspect.Run(cmd.Context(), paths, opts, screen.Steady())
-			if screen.Clear(); err != nil {
+			screen.Clear()
+			if err != nil {
 				return err
 			}
 			return printInspection(reports, asJSON)
@@ -41,7 +42,7 @@ The exit status is 2 when a PATH has no usable clip.`,
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVar((*string)(&opts.Role), "as", string(dataset.Background), "the dataset's `ROLE`: positives, background, noise or negatives")
-	f.StringVar(&opts.Keyword, "keyword", "", "the wake word")
+	f.StringVar(&opts.Keyword, "keyword", "", "the wake `WORD`")
 	f.StringArrayVar(&opts.ExcludeWords, "exclude-word", nil, "leave out background whose transcript holds this `WORD`, as for the keyword (repeatable)")
 	f.IntVar(&opts.Votes.MinUp, "min-up-votes", 2, "use Common Voice clips with at least `N` up-votes")
 	f.IntVar(&opts.Votes.MaxDown, "max-down-votes", 0, "use Common Voice clips with at most `N` down-votes")
@@ -64,7 +65,7 @@ func printInspection(reports []inspect.Report, asJSON bool) (err error) {
 		}
 	}
 	if err == nil && empty != nil {
-		err = fmt.Errorf("nothing in %s is usable as %s", strings.Join(empty, ", "), reports[0].Role)
+		err = fmt.Errorf("nothing in %s is usable as %s: check the path, --as and --keyword", strings.Join(empty, ", "), reports[0].Role)
 	}
 	return err
 }

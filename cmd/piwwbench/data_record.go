@@ -29,8 +29,9 @@ func recordCommand() *cobra.Command {
 
 Enter starts a take. One that is silent, very quiet, clipped or cut off is asked
 for again. Takes are added to the folder and to its manifest.csv.`,
-		Example: `  piwwbench data record --keyword "hey pi" --out hey-pi --speaker A --column distance=3m`,
-		Args:    cobra.NoArgs,
+		Example: `  piwwbench data record --keyword "hey pi" --out hey-pi/
+  piwwbench data record --keyword "hey pi" --out hey-pi/ --takes 10 --person B --column distance=3m`,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := errors.Join(atLeastOne(cmd, "channel"), mic.Options(device).Check()); err != nil {
 				return err
@@ -38,7 +39,7 @@ for again. Takes are added to the folder and to its manifest.csv.`,
 			for _, column := range columns {
 				key, value, ok := strings.Cut(column, "=")
 				if !ok {
-					return fmt.Errorf("--column %q is not KEY=VALUE", column)
+					return fmt.Errorf("--column %q is not KEY=VALUE, such as distance=3m", column)
 				}
 				opts.Columns = append(opts.Columns, record.Column{Key: key, Value: value})
 			}
@@ -51,9 +52,12 @@ for again. Takes are added to the folder and to its manifest.csv.`,
 	f.StringVar(&opts.Keyword, "keyword", "", "the wake `WORD`")
 	f.StringVar(&opts.Dir, "out", "", "add the takes to folder `DIR`")
 	f.IntVar(&opts.Takes, "takes", 20, "record `N` takes")
-	f.StringVar(&opts.Speaker, "speaker", "", "the `NAME` of who speaks")
+	f.StringVar(&opts.Person, "person", "", "the `NAME` of who speaks, for the manifest's speaker column")
+	// Everywhere else a speaker is a loudspeaker.
+	f.StringVar(&opts.Person, "speaker", "", "the same as --person `NAME`")
+	f.Lookup("speaker").Hidden = true
 	f.StringArrayVar(&columns, "column", nil, "note `KEY=VALUE` in the manifest for each take (repeatable)")
-	f.DurationVar(&opts.Length, "length", 3*time.Second, "the length of a take, from 1s to 30s")
+	f.DurationVar(&opts.Length, "length", 3*time.Second, "the `DURATION` of a take, from 1s to 30s")
 	microphoneFlags(cmd, &device)
 	return cmd
 }
@@ -72,7 +76,7 @@ func recordTakes(cmd *cobra.Command, opts record.Options, device mic.Options) er
 	fmt.Fprintf(os.Stderr, "Recording from %s.\n", plain.Text(capture.Device.Name))
 	err = r.Run(cmd.Context(), capture, os.Stdin)
 	if len(r.Saved) > 0 {
-		fmt.Printf("Added %d of %d takes to %s\n  piwwbench bench --keyword %s --positives %s\n",
+		fmt.Printf("Added %d of %d takes to %s\n  Use them with: --keyword %s --positives %s\n",
 			len(r.Saved), opts.Takes, plain.Text(opts.Dir), shellWord(opts.Keyword), shellWord(opts.Dir))
 	} else if err == nil {
 		err = errors.New("no take was saved")

@@ -17,7 +17,7 @@ func TestRecordedTakesAreDetected(t *testing.T) {
 	t.Parallel()
 	s, dir := pulseAudio(t, sink("mic")), t.TempDir()
 	clip := sox(t, []string{testenv.Data(t, "data/keywords/alexa/1.flac")}, "gain", "-n", "-6")
-	cmd := s.with(native(t)).command(t, "data", "record", "--keyword", "alexa", "--out", dir, "--device", "mic", "--length", "4s", "--speaker", "A")
+	cmd := s.with(native(t)).command(t, "data", "record", "--keyword", "alexa", "--out", dir, "--device", "mic", "--length", "4s", "--person", "A")
 	keys, err := cmd.StdinPipe()
 	must.OK(t, err)
 	r := start(t, cmd)
