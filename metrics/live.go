@@ -39,9 +39,6 @@ type Input struct {
 	Losses int64 `json:"losses"`
 }
 
-// FrameBuckets are the upper bounds, in seconds, of LiveEngine.FrameCounts.
-var FrameBuckets = [...]float64{0.0001, 0.00025, 0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.032, 0.08, 0.25}
-
 // LiveEngine is the state of one engine on a watch. Counts run from the watch's start.
 type LiveEngine struct {
 	Engine  string  `json:"engine"`
@@ -60,10 +57,8 @@ type LiveEngine struct {
 	// RealTimeFactor is over about the last minute of audio.
 	RealTimeFactor float64 `json:"real_time_factor"`
 	Frames         uint64  `json:"frames"`
-	// FrameSeconds adds up the frames' wall-clock times. FrameCounts is how
-	// many took at most each of FrameBuckets.
-	FrameSeconds float64                   `json:"-"`
-	FrameCounts  [len(FrameBuckets)]uint64 `json:"-"`
+	// FrameTimes are by the wall clock.
+	FrameTimes Histogram `json:"-"`
 
 	Detections    int64     `json:"detections"`
 	LastDetection time.Time `json:"last_detection,omitzero"`

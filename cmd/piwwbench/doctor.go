@@ -24,16 +24,16 @@ func doctorCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			findings := doctor.Examine(cmd.Context(), path)
-			err := cmd.Context().Err()
-			if err == nil && asJSON {
-				err = printJSON(map[string]any{"checks": findings})
-			} else if err == nil {
-				err = printFindings(findings)
+			if err := cmd.Context().Err(); err != nil {
+				return err
 			}
-			if err == nil && slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Status == doctor.Fail }) {
-				return failed(errors.New("something needs mending"))
+			if err := printFindings(findings, asJSON); err != nil {
+				return err
 			}
-			return err
+			if slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Status == doctor.Fail }) {
+				return failed(errors.New(`something needs mending: see the checks marked "fail"`))
+			}
+			return nil
 		},
 	}
 	configFlag(cmd, &path)
@@ -41,7 +41,10 @@ func doctorCommand() *cobra.Command {
 	return cmd
 }
 
-func printFindings(findings []doctor.Finding) error {
+func printFindings(findings []doctor.Finding, asJSON bool) error {
+	if asJSON {
+		return printJSON(map[string]any{"checks": findings})
+	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	for _, f := range findings {
 		lead := f.Status + "\t" + f.Check

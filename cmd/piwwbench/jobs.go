@@ -2,8 +2,10 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -22,18 +24,23 @@ type jobsFlags struct {
 func jobsCommand() *cobra.Command {
 	var j jobsFlags
 	list := &cobra.Command{
-		Use:     "jobs",
-		Short:   "List the jobs of the appliance on this machine, or start one",
-		Example: "  piwwbench jobs --config piwwbench.yml\n  piwwbench jobs start nightly --config piwwbench.yml --wait",
+		Use:   "jobs",
+		Short: "List the jobs of the appliance on this machine, or start one",
+		Long: `List the jobs of the appliance on this machine, or start one.
+
+Without --config or --state-dir it asks your own "piwwbench serve", or else the
+installed service, which needs sudo or the group piwwbench.`,
+		Example: "  piwwbench jobs\n  piwwbench jobs --config piwwbench.yml --json\n  piwwbench jobs start nightly --config piwwbench.yml --wait",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return j.list(cmd) },
 	}
 	list.Flags().BoolVar(&j.json, "json", false, "print JSON in place of the table")
 	start := &cobra.Command{
-		Use:   "start NAME",
-		Short: "Queue a job now",
-		Args:  cobra.ExactArgs(1),
-		RunE:  func(cmd *cobra.Command, args []string) error { return j.start(cmd, args[0]) },
+		Use:     "start NAME",
+		Short:   "Queue a job now",
+		Example: "  piwwbench jobs start cost\n  piwwbench jobs start nightly --config piwwbench.yml --wait",
+		Args:    cobra.ExactArgs(1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return j.start(cmd, args[0]) },
 	}
 	start.Flags().BoolVar(&j.wait, "wait", false, "wait for the job, and exit with 1 if it fails")
 	for _, cmd := range []*cobra.Command{list, start} {
@@ -44,16 +51,31 @@ func jobsCommand() *cobra.Command {
 	return list
 }
 
-func (j *jobsFlags) client() (jobs.Client, error) {
+// client finds the appliance that the flags name. With none, that is this user's if it runs, and else the package's service.
+func (j *jobsFlags) client(ctx context.Context) (jobs.Client, error) {
 	c, err := config.Load(j.path)
 	if err != nil {
 		return jobs.Client{}, err
 	}
-	return jobs.Client{StateDir: cmp.Or(j.stateDir, c.StateDir)}, nil
+	client := jobs.Client{StateDir: cmp.Or(j.stateDir, c.StateDir)}
+	if j.path != "" || j.stateDir != "" {
+		return client, nil
+	}
+	if _, err := client.List(ctx); !errors.Is(err, jobs.ErrNotRunning) {
+		return client, nil
+	}
+	c, err = config.Load(config.Installed)
+	if errors.Is(err, fs.ErrNotExist) {
+		return client, nil
+	}
+	if err != nil {
+		return jobs.Client{}, err
+	}
+	return jobs.Client{StateDir: c.StateDir}, nil
 }
 
 func (j *jobsFlags) list(cmd *cobra.Command) error {
-	client, err := j.client()
+	client, err := j.client(cmd.Context())
 	if err != nil {
 		return err
 	}
@@ -68,7 +90,7 @@ func (j *jobsFlags) list(cmd *cobra.Command) error {
 }
 
 func (j *jobsFlags) start(cmd *cobra.Command, name string) error {
-	client, err := j.client()
+	client, err := j.client(cmd.Context())
 	if err != nil {
 		return err
 	}

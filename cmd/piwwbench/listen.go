@@ -44,6 +44,12 @@ It shows the level and each detection, and a summary when Ctrl-C ends it.`,
 			if err := atLeastOne(cmd, "channel"); err != nil {
 				return err
 			}
+			if l.duration < 0 {
+				return errors.New("--duration cannot be negative")
+			}
+			if l.loop && len(l.Replay) == 0 {
+				return errors.New("--loop needs --replay")
+			}
 			if l.devices {
 				return listDevices(cmd.Context(), l.json)
 			}
@@ -58,14 +64,14 @@ It shows the level and each detection, and a summary when Ctrl-C ends it.`,
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
-	f.StringVar(&l.Keyword, "keyword", "alexa", "the wake word")
+	f.StringVar(&l.Keyword, "keyword", "alexa", "the wake `WORD`")
 	enginesFlag(cmd, &l.Engines)
 	f.BoolVar(&l.devices, "devices", false, "list microphones and speakers, and exit")
 	microphoneFlags(cmd, &l.Microphone)
 	f.StringArrayVar(&l.Replay, "replay", nil, "play a file or folder `PATH` in place of the microphone (repeatable); "+job.Sample+" is the embedded sample")
 	f.BoolVar(&l.loop, "loop", false, "repeat the replay")
 	f.BoolVar(&l.Unpaced, "unpaced", false, "replay as fast as the slowest engine goes")
-	f.DurationVar(&l.duration, "duration", 0, "stop after this long")
+	f.DurationVar(&l.duration, "duration", 0, "stop after `DURATION`, such as 30s")
 	f.StringVar(&l.listener.Kind, "listener", "", "run one engine in a whole listener of this `KIND`, and show its messages: dinkum, simple or classic")
 	f.StringArrayVar(&l.listener.Verifiers, "verifier", nil, "with --listener: an engine `SPEC` that must confirm the wake word (repeatable)")
 	f.StringVar(&l.listener.STT, "stt", "", "with --listener: transcribe with `NAME`: pocketsphinx, or none (the default) to note only that something was said")
@@ -85,7 +91,7 @@ func (l *listenFlags) run(ctx context.Context) error {
 	}
 	choice.Log(log)
 	if len(choice.Ready) == 0 {
-		return failed(errors.New("no engine is running"))
+		return failed(errors.New(`no engine is running: see why above, or with "piwwbench doctor"`))
 	}
 	opts.OnBlock = meter(screen)
 	opts.OnDetection = func(d watch.Detection) { screen.Aside(func() { l.print(d) }) }
@@ -96,7 +102,8 @@ func (l *listenFlags) run(ctx context.Context) error {
 	ctx, stop := l.limited(ctx)
 	defer stop()
 	err = w.Run(ctx)
-	if screen.Clear(); err != nil {
+	screen.Clear()
+	if err != nil {
 		return err
 	}
 	state := w.State()

@@ -37,16 +37,16 @@ docs/serve.md describes the file.`,
 			if err := config.CheckAddress(c.Web.ListenAddress); err != nil {
 				return err
 			}
+			var least slog.Level
+			if least.UnmarshalText([]byte(level)) != nil {
+				return fmt.Errorf("--log.level %s: use debug, info, warn or error", level)
+			}
 			if check {
 				if err := app.Check(cmd.Context(), c); err != nil {
 					return err
 				}
 				fmt.Println("The configuration is valid.")
 				return nil
-			}
-			var least slog.Level
-			if least.UnmarshalText([]byte(level)) != nil {
-				return fmt.Errorf("--log.level %s: use debug, info, warn or error", level)
 			}
 			err = app.Serve(cmd.Context(), c, slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: least})))
 			if cmd.Context().Err() != nil {

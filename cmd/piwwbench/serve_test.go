@@ -9,7 +9,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/piwwbench/piwwbench/internal/must"
 )
@@ -36,14 +35,7 @@ jobs:
 	serve.Stderr = t.Output()
 	must.OK(t, serve.Start())
 	t.Cleanup(func() { _ = serve.Wait() })
-	await := func(what string, holds func() bool) {
-		for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
-			if time.Now().After(deadline) {
-				t.Fatal("never saw", what)
-			}
-		}
-	}
-	await("the control socket", func() bool { return exec.Command("piwwbench", "jobs", "--config", file).Run() == nil })
+	must.Await(t, "the control socket", func() bool { return exec.Command("piwwbench", "jobs", "--config", file).Run() == nil })
 
 	_, page, _ := strings.Cut(string(output(t, "jobs", "start", "good", "--wait", "--config", file)), "good finished: ")
 	_, err := os.Stat(strings.TrimSpace(page))
@@ -57,7 +49,7 @@ jobs:
 	}
 
 	var workers []string
-	await("the watch's workers", func() bool { workers = childrenOf(serve.Process.Pid); return len(workers) == 2 })
+	must.Await(t, "the watch's workers", func() bool { workers = childrenOf(serve.Process.Pid); return len(workers) == 2 })
 	must.OK(t, serve.Process.Signal(syscall.SIGTERM))
 	must.OK(t, serve.Wait())
 	for _, dir := range workers {

@@ -23,7 +23,6 @@ import (
 	"github.com/piwwbench/piwwbench/internal/app/pins"
 	"github.com/piwwbench/piwwbench/internal/app/web"
 	"github.com/piwwbench/piwwbench/internal/board"
-	"github.com/piwwbench/piwwbench/internal/pace"
 	"github.com/piwwbench/piwwbench/internal/version"
 	"github.com/piwwbench/piwwbench/internal/voice"
 	"github.com/piwwbench/piwwbench/metrics"
@@ -94,20 +93,7 @@ func (a *app) run(ctx context.Context, listener net.Listener, webConfig string, 
 		defer stop()
 		serveErr = toolkit.Serve(listener, server, &toolkit.FlagConfig{WebConfigFile: &webConfig}, a.log)
 	})
-	running.Go(func() {
-		if a.watcher == nil {
-			a.jobs.Run(ctx, func() {}, func() {})
-			return
-		}
-		// Watching is a trickle of work, for which waking a second thread costs
-		// more than the work does. Jobs get every core.
-		cores := runtime.GOMAXPROCS(0)
-		resume := func() { runtime.GOMAXPROCS(1); a.watcher.start(ctx) }
-		pause := func() { a.watcher.pause(); runtime.GOMAXPROCS(cores) }
-		resume()
-		a.jobs.Run(ctx, pause, resume)
-		pause()
-	})
+	running.Go(func() { a.watchAndMeasure(ctx) })
 	if a.tap != nil {
 		running.Go(func() { a.tap.Run(ctx, a.log) })
 	}
@@ -126,9 +112,25 @@ func (a *app) run(ctx context.Context, listener net.Listener, webConfig string, 
 	return serveErr
 }
 
+// watchAndMeasure runs the jobs, and the watch between them.
+func (a *app) watchAndMeasure(ctx context.Context) {
+	if a.watcher == nil {
+		a.jobs.Run(ctx, func() {}, func() {})
+		return
+	}
+	// Watching is a trickle of work, for which waking a second thread costs
+	// more than the work does. Jobs get every core.
+	cores := runtime.GOMAXPROCS(0)
+	resume := func() { runtime.GOMAXPROCS(1); a.watcher.start(ctx) }
+	pause := func() { a.watcher.pause(); runtime.GOMAXPROCS(cores) }
+	resume()
+	a.jobs.Run(ctx, pause, resume)
+	pause()
+}
+
 func lockState(dir string) (*os.File, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return nil, fmt.Errorf("making the state folder: %w", err)
+		return nil, fmt.Errorf("making the state folder: %w; choose another with state_dir or --state-dir", err)
 	}
 	lock, err := os.Open(dir)
 	if err != nil {
@@ -136,7 +138,7 @@ func lockState(dir string) (*os.File, error) {
 	}
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
 		_ = lock.Close()
-		return nil, fmt.Errorf("another \"piwwbench serve\" is using the state folder %s", dir)
+		return nil, fmt.Errorf("another \"piwwbench serve\" is using the state folder %s: stop it, or choose another with --state-dir", dir)
 	}
 	return lock, nil
 }
@@ -180,33 +182,4 @@ func (a *app) light() pins.Light {
 		return pins.Fault
 	}
 	return pins.Ready
-}
-
-// reassure feeds systemd's watchdog, and gives it a line of status. Taking the
-// status needs every lock, so a deadlock stops the feeding. A lost microphone
-// does not: a restart would not bring it back.
-func (a *app) reassure(ctx context.Context) {
-	if os.Getenv("NOTIFY_SOCKET") == "" {
-		return
-	}
-	interval := 5 * time.Second
-	limit, _ := daemon.SdWatchdogEnabled(false)
-	if limit > 0 {
-		interval = min(interval, limit/3)
-	}
-	for ctx.Err() == nil {
-		s, state := a.brief(), "STATUS=Ready"
-		if problems := s.Problems(); len(problems) > 0 {
-			state = fmt.Sprintf("STATUS=%q", problems[0])
-		} else if job := runningJob(s); job != "" {
-			state = "STATUS=Running " + job
-		} else if s.Watch != nil {
-			state = "STATUS=Listening to the " + s.Watch.Source
-		}
-		if limit > 0 {
-			state = daemon.SdNotifyWatchdog + "\n" + state
-		}
-		_, _ = daemon.SdNotify(false, state)
-		_ = pace.Sleep(ctx, interval)
-	}
 }

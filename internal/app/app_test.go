@@ -7,7 +7,6 @@ import (
 	"encoding/pem"
 	"fmt"
 	"io"
-	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -15,33 +14,24 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"periph.io/x/conn/v3/gpio"
 	"periph.io/x/conn/v3/gpio/gpioreg"
 	"periph.io/x/conn/v3/gpio/gpiotest"
 
-	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/engines/enginetest"
 	"github.com/piwwbench/piwwbench/internal/app/config"
 	"github.com/piwwbench/piwwbench/internal/app/jobs"
 	"github.com/piwwbench/piwwbench/internal/must"
-	"github.com/piwwbench/piwwbench/internal/worker"
+	"github.com/piwwbench/piwwbench/internal/watch/watchtest"
 )
 
-func TestMain(m *testing.M) {
-	engines.Register(enginetest.Fake("fake"))
-	worker.Main()
-	m.Run()
-}
+func TestMain(m *testing.M) { watchtest.Main(m) }
 
-// A rig is an appliance on a port of its own. Its folder holds word.wav, which the fake detects.
+// A rig is an appliance on a port of its own. Its folder is watchtest.Recordings.
 type rig struct {
 	t      *testing.T
 	dir    string
@@ -49,55 +39,34 @@ type rig struct {
 	url    string
 	client *http.Client
 	stop   func()
-
-	mu  sync.Mutex
-	log strings.Builder
+	log    watchtest.Log
 }
 
 func newRig(t *testing.T, text string) *rig {
-	r := &rig{t: t, dir: t.TempDir(), client: &http.Client{Transport: &http.Transport{}}}
-	f, err := os.Create(filepath.Join(r.dir, "word.wav"))
-	must.OK(t, err)
-	must.OK(t, audio.WriteWAV(f, audio.FromSamples(slices.Repeat([]int16{20000}, 1600))))
-	must.OK(t, f.Close())
+	r := &rig{t: t, dir: watchtest.Recordings(t), client: &http.Client{Transport: &http.Transport{}}}
+	var err error
 	r.config, err = config.Parse([]byte("state_dir: state\nweb: {listen_address: '127.0.0.1:0'}\n"+text), r.dir)
 	must.OK(t, err)
-	return r
-}
-
-func (r *rig) Write(p []byte) (int, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.log.Write(p)
-}
-
-func (r *rig) logged() string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.log.String()
-}
-
-func (r *rig) start() *rig {
-	ctx, cancel := context.WithCancel(r.t.Context())
-	done, earlier := make(chan error, 1), len(r.logged())
-	go func() { done <- Serve(ctx, r.config, slog.New(slog.NewTextHandler(r, nil))) }()
-	r.stop = sync.OnceFunc(func() { cancel(); must.OK(r.t, <-done) })
-	r.t.Cleanup(r.stop)
-	r.await("an address", func() bool {
-		address := regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(r.logged()[earlier:])
-		r.url = "http://" + address
-		return address != "" || len(done) > 0
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(r.log.String())
+		}
 	})
 	return r
 }
 
-func (r *rig) await(what string, holds func() bool) {
-	r.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			r.t.Fatalf("never saw %s\n%s", what, r.logged())
-		}
-	}
+func (r *rig) start() *rig {
+	ctx, cancel := context.WithCancel(r.t.Context())
+	done, earlier := make(chan error, 1), len(r.log.String())
+	go func() { done <- Serve(ctx, r.config, r.log.Logger()) }()
+	r.stop = sync.OnceFunc(func() { cancel(); must.OK(r.t, <-done) })
+	r.t.Cleanup(r.stop)
+	must.Await(r.t, "an address", func() bool {
+		address := regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(r.log.String()[earlier:])
+		r.url = "http://" + address
+		return address != "" || len(done) > 0
+	})
+	return r
 }
 
 func (r *rig) do(method, path string) (int, string) {
@@ -131,7 +100,7 @@ func (r *rig) metric(pattern string) float64 {
 
 func (r *rig) awaitMetric(pattern string, least float64) {
 	r.t.Helper()
-	r.await(pattern, func() bool { return r.metric(pattern) >= least })
+	must.Await(r.t, pattern, func() bool { return r.metric(pattern) >= least })
 }
 
 const watchWord = "watch: {replay: word.wav, engines: fake}\n"
@@ -161,7 +130,8 @@ func TestAJobPausesTheWatchAndHasEveryCore(t *testing.T) {
 }
 
 func TestResultsAreServedReadOnlyAndSurviveARestart(t *testing.T) {
-	r := newRig(t, watchWord+`jobs: [{name: quick, bench: {engines: "fake:setting=0.9", targets: 3600}}]`).start()
+	t.Parallel()
+	r := newRig(t, watchWord+`jobs: [{name: quick, bench: {`+watchtest.Corpus+`, engines: "fake:setting=0.9", targets: 3600}}]`).start()
 	r.awaitMetric("engine_detections_total", 1)
 	j, err := jobs.Client{StateDir: r.config.StateDir}.Start(t.Context(), "quick", true)
 	must.OK(t, err)
@@ -171,8 +141,9 @@ func TestResultsAreServedReadOnlyAndSurviveARestart(t *testing.T) {
 	}
 	before := figures()
 	r.stop()
-	if after := r.start(); figures() != before || before[0] != 0 || before[1] < 0 || before[2] <= 0 {
-		t.Errorf("got %v and then %v\n%s", before, figures(), after.logged())
+	r.start()
+	if figures() != before || before[0] != 0 || before[1] < 0 || before[2] <= 0 {
+		t.Errorf("got %v and then %v", before, figures())
 	}
 
 	run := "/runs/quick/" + j.Run + "/"
@@ -193,11 +164,12 @@ func TestResultsAreServedReadOnlyAndSurviveARestart(t *testing.T) {
 }
 
 func TestAudioIsStoredOnlyOnRequest(t *testing.T) {
+	t.Parallel()
 	for _, keep := range []int{0, 1} {
 		r := newRig(t, fmt.Sprintf("watch: {replay: word.wav, engines: fake, save_detections: %d}", keep)).start()
 		r.awaitMetric("engine_detections_total", 2)
 		var files []string
-		r.await("the clips", func() bool {
+		must.Await(t, "the clips", func() bool {
 			files, _ = filepath.Glob(r.config.StateDir + "/*/*")
 			return len(files) == keep
 		})
@@ -246,18 +218,18 @@ func TestSystemdHearsOfAFaultAndIsStillFed(t *testing.T) {
 	t.Setenv("NOTIFY_SOCKET", name)
 	t.Setenv("WATCHDOG_USEC", "300000")
 	t.Setenv("WATCHDOG_PID", strconv.Itoa(os.Getpid()))
-	var messages rig
+	var messages watchtest.Log
 	go func() { _, _ = io.Copy(&messages, socket) }()
 	heard := func(text string, times int) func() bool {
-		return func() bool { return strings.Count(messages.logged(), text) >= times }
+		return func() bool { return messages.Count(text) >= times }
 	}
 	r := newRig(t, `watch: {replay: word.wav, engines: [fake, "fake:label=bad,fault=error"]}`).start()
-	r.await("readiness", heard("READY=1", 1))
-	r.await("the watchdog fed", heard("WATCHDOG=1\nSTATUS=\"bad: the fake failed", 3))
+	must.Await(t, "readiness", heard("READY=1", 1))
+	must.Await(t, "the watchdog fed", heard("WATCHDOG=1\nSTATUS=\"bad: the fake failed", 3))
 	r.expect("GET", "/healthz", 503, "bad: the fake failed")
 	r.expect("GET", "/", 200, "bad: the fake failed")
 	r.stop()
-	r.await("the stop", heard("STOPPING=1", 1))
+	must.Await(t, "the stop", heard("STOPPING=1", 1))
 }
 
 // A countedPin counts the times that it is set high.
@@ -274,6 +246,7 @@ func (p countedPin) Out(l gpio.Level) error {
 }
 
 func TestPinsReachTheMetrics(t *testing.T) {
+	t.Parallel()
 	pins := map[string]countedPin{}
 	for _, name := range []string{"LED", "SCOPE", "BUTTON"} {
 		pins[name] = countedPin{&gpiotest.Pin{N: name, EdgesChan: make(chan gpio.Level, 8)}, make(chan struct{}, 2)}
@@ -282,7 +255,7 @@ func TestPinsReachTheMetrics(t *testing.T) {
 	}
 	r := newRig(t, `gpio: {led: LED, detection: SCOPE, button: BUTTON}
 watch: {replay: word.wav, engines: ["fake:label=keen", "fake:label=deaf,setting=0.9"]}`).start()
-	r.await("the LED and two pulses", func() bool { return len(pins["LED"].highs) > 0 && len(pins["SCOPE"].highs) == 2 })
+	must.Await(t, "the LED and two pulses", func() bool { return len(pins["LED"].highs) > 0 && len(pins["SCOPE"].highs) == 2 })
 	for _, level := range []gpio.Level{gpio.Low, gpio.High, gpio.Low} {
 		pins["BUTTON"].EdgesChan <- level
 	}

@@ -16,6 +16,7 @@ import (
 )
 
 func TestListenerTapAndScenariosReachTheMetrics(t *testing.T) {
+	t.Parallel()
 	server := bustest.NewServer(t)
 	r := newRig(t, `
 watch:
@@ -44,7 +45,8 @@ jobs:
 	server.Send(`{"type": "my secret words", "data": {"utterances": ["my secret words"]}}`)
 
 	job, err := jobs.Client{StateDir: r.config.StateDir}.Start(t.Context(), "nightly", true)
-	if must.OK(t, err); job.Error != "1 of 2 scenario runs failed" {
+	must.OK(t, err)
+	if job.Error != "1 of 2 scenario runs failed" {
 		t.Errorf("the job ended with %q", job.Error)
 	}
 	_, exposition := r.do("GET", "/metrics")

@@ -95,7 +95,8 @@ func newWatcher(ctx context.Context, c *config.Config, gpio *pins.Pins, log *slo
 // start and pause are called from one goroutine at a time.
 func (w *watcher) start(ctx context.Context) {
 	ctx, w.stop = context.WithCancel(ctx)
-	if w.watching = ctx; w.loop != nil {
+	w.watching = ctx
+	if w.loop != nil {
 		w.running.Go(func() { w.loop.Persist(ctx) })
 	}
 	w.running.Go(func() {
@@ -141,12 +142,13 @@ func (w *watcher) press(at time.Time) {
 func residentBytes(engines []metrics.LiveEngine) map[string]int64 {
 	resident := map[string]int64{}
 	for _, e := range engines {
-		if e.Measured != metrics.MeasuredWorker {
-			if e.ResidentBytes > 0 {
-				resident[e.Engine] = e.ResidentBytes
+		switch {
+		case e.Measured != metrics.MeasuredWorker && e.ResidentBytes > 0:
+			resident[e.Engine] = e.ResidentBytes
+		case e.Measured == metrics.MeasuredWorker && e.PID != 0:
+			if memory, err := (&process.Process{Pid: int32(e.PID)}).MemoryInfo(); err == nil {
+				resident[e.Engine] = int64(memory.RSS)
 			}
-		} else if memory, err := (&process.Process{Pid: int32(e.PID)}).MemoryInfo(); err == nil && e.PID != 0 {
-			resident[e.Engine] = int64(memory.RSS)
 		}
 	}
 	return resident

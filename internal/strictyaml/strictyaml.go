@@ -45,7 +45,8 @@ func Decode(text []byte, out any) (Document, error) {
 	}
 	root := doc.Content[0]
 	w := walker{seen: map[visit]bool{}}
-	if w.walk(root, reflect.TypeOf(out).Elem(), "the file"); len(w.errs) > 0 {
+	w.walk(root, reflect.TypeOf(out).Elem(), "the file")
+	if len(w.errs) > 0 {
 		return Document{}, errors.Join(w.errs...)
 	}
 	return Document{root}, plain(root.Decode(out))

@@ -135,7 +135,8 @@ func (r *replay) Next() (Block, error) {
 			r.Close()
 			continue
 		}
-		if r.played = true; !r.Unpaced {
+		r.played = true
+		if !r.Unpaced {
 			err = r.clock.Wait(r.ctx, len(samples))
 		}
 		return Block{Samples: samples, File: r.file}, err

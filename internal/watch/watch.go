@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/internal/pace"
+	"github.com/piwwbench/piwwbench/internal/retry"
 	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -48,8 +48,8 @@ type Detection struct {
 
 // A Watch may be run again after it has stopped, and its counts go on.
 type Watch struct {
-	opts      Options
-	listeners []*listener
+	opts  Options
+	lanes []*lane
 
 	// Only the goroutine in Run uses these.
 	position, flatFor int64
@@ -65,18 +65,11 @@ func New(opts Options) (*Watch, error) {
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
 	w := &Watch{opts: opts, input: metrics.Input{LevelDB: FloorDB, PeakDB: FloorDB}}
 	for _, e := range opts.Engines {
-		setting, err := e.Setting()
+		l, err := newLane(&w.opts, e)
 		if err != nil {
 			return nil, err
 		}
-		if !opts.Lossless {
-			e = e.Live()
-		}
-		w.listeners = append(w.listeners, &listener{
-			opts:   &w.opts,
-			engine: e,
-			state:  metrics.LiveEngine{Engine: e.Label, Runtime: e.Info.Runtime, Setting: setting, Measured: metrics.Measured(e.Info.Measured)},
-		})
+		w.lanes = append(w.lanes, l)
 	}
 	return w, nil
 }
@@ -86,7 +79,7 @@ func (w *Watch) State() metrics.Live {
 	w.mu.Lock()
 	live := metrics.Live{Source: w.opts.Input.Source(), Input: w.input, Engines: []metrics.LiveEngine{}}
 	w.mu.Unlock()
-	for _, l := range w.listeners {
+	for _, l := range w.lanes {
 		l.update(func(s *metrics.LiveEngine) { live.Engines = append(live.Engines, *s) })
 	}
 	return live
@@ -102,7 +95,7 @@ func (w *Watch) update(change func(*metrics.Input)) {
 // it returns, the workers are gone and the device is free.
 func (w *Watch) Run(ctx context.Context) error {
 	var running, loaded sync.WaitGroup
-	for _, l := range w.listeners {
+	for _, l := range w.lanes {
 		l.queue = make(chan queued, queueBlocks)
 		loaded.Add(1)
 		running.Go(func() { l.run(ctx, sync.OnceFunc(loaded.Done)) })
@@ -113,7 +106,7 @@ func (w *Watch) Run(ctx context.Context) error {
 	}
 	err := w.supply(ctx)
 	w.update(func(in *metrics.Input) { in.Up = false })
-	for _, l := range w.listeners {
+	for _, l := range w.lanes {
 		close(l.queue)
 	}
 	running.Wait()
@@ -122,7 +115,8 @@ func (w *Watch) Run(ctx context.Context) error {
 
 // supply reads the input, and opens it again whenever it fails.
 func (w *Watch) supply(ctx context.Context) error {
-	for wait := time.Second; ; wait = min(2*wait, 4*time.Second) {
+	backoff := retry.Backoff{Longest: 4 * time.Second}
+	for {
 		before := w.position
 		err := w.read(ctx)
 		// A microphone has no end, whatever its error wraps.
@@ -134,7 +128,8 @@ func (w *Watch) supply(ctx context.Context) error {
 		}
 		var news bool
 		w.update(func(in *metrics.Input) {
-			if news = in.Problem == ""; in.Up {
+			news = in.Problem == ""
+			if in.Up {
 				in.Losses++
 			}
 			in.Up, in.Muted, in.Problem = false, false, err.Error()
@@ -143,9 +138,9 @@ func (w *Watch) supply(ctx context.Context) error {
 			w.opts.Log.Error("no input; trying again until it is back", "reason", err)
 		}
 		if w.position > before {
-			wait = time.Second
+			backoff.Reset()
 		}
-		_ = pace.Sleep(ctx, wait)
+		backoff.Wait(ctx)
 	}
 }
 
@@ -175,7 +170,7 @@ func (w *Watch) read(ctx context.Context) error {
 			w.opts.OnBlock(b)
 		}
 		q := queued{b, w.position, time.Now()}
-		for _, l := range w.listeners {
+		for _, l := range w.lanes {
 			l.offer(ctx, q)
 		}
 		w.measure(b)
@@ -185,7 +180,8 @@ func (w *Watch) read(ctx context.Context) error {
 func (w *Watch) measure(b Block) {
 	w.position += int64(len(b.Samples))
 	w.update(func(in *metrics.Input) { in.Seconds, in.Gaps = audio.Seconds(w.position), in.Gaps+int64(b.Gaps) })
-	if w.second.Add(b.Samples); w.second.Samples < audio.SampleRate {
+	w.second.Add(b.Samples)
+	if w.second.Samples < audio.SampleRate {
 		return
 	}
 	level := w.second

@@ -23,17 +23,13 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/engines/enginetest"
 	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/watch/watchtest"
 	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
-func TestMain(m *testing.M) {
-	engines.Register(enginetest.Fake("fake"))
-	worker.Main()
-	m.Run()
-}
+func TestMain(m *testing.M) { watchtest.Main(m) }
 
 func same(t *testing.T, want, got any) {
 	t.Helper()
@@ -49,8 +45,8 @@ type rig struct {
 	events  chan any // a Block or an error
 	refusal error    // of the next Open
 
+	log   watchtest.Log
 	mu    sync.Mutex
-	log   strings.Builder
 	heard map[string][]float64
 }
 
@@ -81,18 +77,6 @@ func (s spoken) Next() (Block, error) {
 	}
 }
 
-func (r *rig) Write(p []byte) (int, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.log.Write(p)
-}
-
-func (r *rig) logged(text string) int {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return strings.Count(r.log.String(), text)
-}
-
 func newRig(t *testing.T, opts Options, specs ...string) *rig {
 	r := &rig{t: t, events: make(chan any), heard: map[string][]float64{}}
 	for _, text := range specs {
@@ -105,7 +89,7 @@ func newRig(t *testing.T, opts Options, specs ...string) *rig {
 	if opts.Input == nil {
 		opts.Input = r
 	}
-	opts.Log = slog.New(slog.NewTextHandler(r, nil))
+	opts.Log = r.log.Logger()
 	opts.OnDetection = func(d Detection) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -126,15 +110,10 @@ func (r *rig) start() (stop func()) {
 	return stop
 }
 
-func (r *rig) await(what string, holds func(metrics.Live) bool) metrics.Live {
+func (r *rig) await(what string, holds func(metrics.Live) bool) (s metrics.Live) {
 	r.t.Helper()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
-		if s := r.State(); holds(s) {
-			return s
-		} else if time.Now().After(deadline) {
-			r.t.Fatalf("never saw %s: %+v", what, s)
-		}
-	}
+	must.Await(r.t, what, func() bool { s = r.State(); return holds(s) })
+	return s
 }
 
 // block is 100 ms, five of the fake's frames, of which the first has the given peak.
@@ -166,7 +145,7 @@ func TestASlowEngineLosesOnlyItsOwnAudio(t *testing.T) {
 		})
 	})
 	r.say(block(0))
-	r.await("a block in hand", func(s metrics.Live) bool { return s.Input.Seconds == 0.2 && len(r.listeners[1].queue) == 0 })
+	r.await("a block in hand", func(s metrics.Live) bool { return s.Input.Seconds == 0.2 && len(r.lanes[1].queue) == 0 })
 	// The word at 1 s fits in the queue, and the one at 4 s does not.
 	for i := 2; i < 50; i++ {
 		r.say(block(map[int]int16{10: 30000, 40: 30000}[i]))
@@ -180,7 +159,7 @@ func TestASlowEngineLosesOnlyItsOwnAudio(t *testing.T) {
 
 	same(t, map[string][]float64{"quick": {1.02, 4.02, 5.02}, "slow": {1.02, 5.02}}, r.heard)
 	same(t, []int64{0, 5 * (48 - queueBlocks)}, []int64{s.Engines[0].DroppedFrames, s.Engines[1].DroppedFrames})
-	same(t, 1, r.logged("cannot keep up"))
+	same(t, 1, r.log.Count("cannot keep up"))
 	if syscall.Kill(pid, 0) == nil || r.State().Engines[1].PID != 0 {
 		t.Error("a worker outlived the watch")
 	}
@@ -202,7 +181,7 @@ func TestACrashedWorkerRestartsWithBackOff(t *testing.T) {
 	stop()
 
 	same(t, map[string][]float64{"sound": {0.42}, "frail": {0.42}}, r.heard)
-	same(t, []int{1, 1}, []int{r.logged("until_restart=1s"), r.logged("until_restart=2s")})
+	same(t, []int{1, 1}, []int{r.log.Count("until_restart=1s"), r.log.Count("until_restart=2s")})
 	same(t, []int64{0, 10}, []int64{s.Engines[0].DroppedFrames, s.Engines[1].DroppedFrames})
 	if err := s.Failure(); err == nil || strings.Contains(err.Error(), "sound") {
 		t.Errorf("the failure is %v", err)
@@ -234,7 +213,7 @@ func TestAFailingInputIsReopened(t *testing.T) {
 		expect(false, "still gone", 1)
 		r.events <- Block{Samples: make([]int16, 1600), Gaps: 2}
 		expect(true, "", 1)
-		same(t, []any{0.2, int64(2), 2}, []any{r.State().Input.Seconds, r.State().Input.Gaps, r.logged("no input")})
+		same(t, []any{0.2, int64(2), 2}, []any{r.State().Input.Seconds, r.State().Input.Gaps, r.log.Count("no input")})
 	})
 }
 
@@ -250,28 +229,25 @@ func TestLevelClippingAndMuting(t *testing.T) {
 		const second = audio.SampleRate
 		same(t, -6.0206, play(second/2, 16384, -16384).LevelDB)
 		in := play(second/2, 0)
-		same(t, []any{-9.0309, -6.0206, int64(0), 0}, []any{in.LevelDB, in.PeakDB, in.ClippedSamples, r.logged("clipping")})
+		same(t, []any{-9.0309, -6.0206, int64(0), 0}, []any{in.LevelDB, in.PeakDB, in.ClippedSamples, r.log.Count("clipping")})
 		in = play(second, math.MinInt16, 0, math.MaxInt16, 0)
-		same(t, []any{0.0, int64(second / 2), 1}, []any{in.PeakDB, in.ClippedSamples, r.logged("clipping")})
+		same(t, []any{0.0, int64(second / 2), 1}, []any{in.PeakDB, in.ClippedSamples, r.log.Count("clipping")})
 		same(t, float64(FloorDB), play(second, 0).LevelDB)
 		for i := 2; i <= 6; i++ {
 			same(t, i >= 5, play(second, 100, 101).Muted)
 		}
-		same(t, []any{false, 1}, []any{play(second, 3, -3).Muted, r.logged("digital silence")})
+		same(t, []any{false, 1}, []any{play(second, 3, -3).Muted, r.log.Count("digital silence")})
 	})
 }
 
 func recordings(t *testing.T, files map[string][]int16) []*dataset.Dataset {
 	dir := t.TempDir()
 	for name, samples := range files {
-		f, err := os.Create(filepath.Join(dir, name))
-		must.OK(t, err)
 		if samples != nil {
-			must.OK(t, audio.WriteWAV(f, audio.FromSamples(samples)))
+			watchtest.WriteWAV(t, filepath.Join(dir, name), samples)
 		} else {
-			_, _ = f.WriteString("no audio")
+			must.OK(t, os.WriteFile(filepath.Join(dir, name), []byte("no audio"), 0o600))
 		}
-		must.OK(t, f.Close())
 	}
 	set, err := dataset.Open(dir)
 	must.OK(t, err)
@@ -290,7 +266,7 @@ func TestEveryEngineHearsTheWholeReplay(t *testing.T) {
 	same(t, map[string][]float64{"deaf": {2, 3.04, 5}, "keen": {2, 3.04, 5, 7.02}}, r.heard)
 	for _, e := range r.State().Engines {
 		same(t, []any{8.1, uint64(405), int64(0)}, []any{e.AudioSeconds, e.Frames, e.DroppedFrames})
-		if !slices.IsSorted(e.FrameCounts[:]) || e.FrameCounts[len(e.FrameCounts)-1] == 0 || e.CPUSeconds <= 0 {
+		if e.FrameTimes.Count != e.Frames || e.FrameTimes.Buckets()[0.25] == 0 || e.CPUSeconds <= 0 {
 			t.Errorf("its costs are %+v", e)
 		}
 	}
@@ -316,7 +292,8 @@ func TestALoopIsPacedAndCountsOnAfterAPause(t *testing.T) {
 }
 
 func TestRealTimeFactorFollowsTheLastMinute(t *testing.T) {
-	l := listener{engine: &worker.Engine{Info: engines.Info{FrameLength: 1600}}}
+	l := lane{engine: &worker.Engine{Info: engines.Info{FrameLength: 1600}}}
+	l.state.FrameTimes = metrics.NewHistogram(0.0005, 0.001, 0.25)
 	for i := range 660 {
 		cpu := 100 * time.Millisecond
 		if i >= 600 {
@@ -325,7 +302,7 @@ func TestRealTimeFactorFollowsTheLastMinute(t *testing.T) {
 		l.account(worker.Output{Frames: 10, CPU: cpu, FrameTimes: []time.Duration{time.Millisecond, time.Second}}, worker.Footprint{})
 	}
 	same(t, []float64{0.3 - 0.2/math.E, 78, 660}, []float64{l.state.RealTimeFactor, l.state.CPUSeconds, l.state.AudioSeconds})
-	same(t, []uint64{0, 0, 0, 660, 660, 660, 660, 660, 660, 660, 660}, l.state.FrameCounts[:])
+	same(t, map[float64]uint64{0.0005: 0, 0.001: 660, 0.25: 660}, l.state.FrameTimes.Buckets())
 }
 
 func TestConfirmer(t *testing.T) {

@@ -1,4 +1,8 @@
-// Package exporter presents an appliance's status as Prometheus metrics.
+// Package exporter presents a [metrics.Status] as Prometheus metrics.
+//
+// The collector keeps no state: each scrape asks for a status and translates it.
+// So a program that has run a benchmark or a profile can export the results as
+// the appliance does, by putting them in a [metrics.Job].
 //
 // Every label value comes from the configuration or from a fixed list, so the
 // number of series is bounded. A figure that is unknown has no series; it is never zero.
@@ -6,6 +10,7 @@ package exporter
 
 import (
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -60,7 +65,7 @@ type sink struct {
 
 // with adds labels, given as a name and a value in turn.
 func (s sink) with(pairs ...string) sink {
-	s.names, s.values = s.names[:len(s.names):len(s.names)], s.values[:len(s.values):len(s.values)]
+	s.names, s.values = slices.Clip(s.names), slices.Clip(s.values)
 	for i := 0; i < len(pairs); i += 2 {
 		s.names, s.values = append(s.names, pairs[i]), append(s.values, strings.ToValidUTF8(pairs[i+1], "?"))
 	}
@@ -77,6 +82,10 @@ func (s sink) gauge(name, help string, v float64) {
 
 func (s sink) counter(name, help string, v float64) {
 	s.ch <- prometheus.MustNewConstMetric(s.desc(name, help), prometheus.CounterValue, v, s.values...)
+}
+
+func (s sink) histogram(name, help string, h metrics.Histogram) {
+	s.ch <- prometheus.MustNewConstHistogram(s.desc(name, help), h.Count, h.Sum, h.Buckets(), s.values...)
 }
 
 func (s sink) flag(name, help string, on bool) {

@@ -40,6 +40,10 @@ func TestGolden(t *testing.T) {
 			{Engine: engine, RealTimeFactor: factor, PeakRSSBytes: 3e7, EngineMemoryBytes: 28e5, LoadSeconds: 0.04, Warnings: []string{"throttled"}},
 		}}
 	}
+	frames := metrics.NewHistogram(0.0001, 0.25, 0.5)
+	for _, seconds := range []float64{0.125, 0.25, 0.5, 2} {
+		frames.Add(seconds)
+	}
 	got := scrape(t, metrics.Status{
 		Version: "1.0.0",
 		Board:   metrics.Board{Model: "Raspberry Pi 3\xff", Arch: "arm64"},
@@ -51,8 +55,8 @@ func TestGolden(t *testing.T) {
 			Source: "microphone",
 			Input:  metrics.Input{Up: true, Seconds: 101, LevelDB: -40, PeakDB: -20, ClippedSamples: 11, Gaps: 12, Losses: 13},
 			Engines: []metrics.LiveEngine{{
-				Engine: "snowboy", Runtime: "native", PID: 9, CPUSeconds: 19, AudioSeconds: 100, RealTimeFactor: 0.18, Frames: 1000, FrameSeconds: 20,
-				FrameCounts: [...]uint64{0, 0, 0, 0, 0, 10, 100, 400, 900, 998, 999}, Detections: 7, DroppedFrames: 10, Restarts: 1,
+				Engine: "snowboy", Runtime: "native", PID: 9, CPUSeconds: 19, AudioSeconds: 100, RealTimeFactor: 0.18, Frames: 1000,
+				FrameTimes: frames, Detections: 7, DroppedFrames: 10, Restarts: 1,
 			}},
 		},
 		ResidentBytes: map[string]int64{"snowboy": 25e6},

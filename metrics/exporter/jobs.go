@@ -93,7 +93,8 @@ func collectProfiles(out sink, profiles []*metrics.Profile) {
 			if seen[key] {
 				continue
 			}
-			if seen[key] = true; !c.Measured.HasCost() {
+			seen[key] = true
+			if !c.Measured.HasCost() {
 				continue
 			}
 			out := out.with("engine", c.Engine.Engine, "runtime", c.Runtime, "source", "profile")

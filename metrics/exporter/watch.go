@@ -1,10 +1,6 @@
 package exporter
 
-import (
-	"github.com/prometheus/client_golang/prometheus"
-
-	"github.com/piwwbench/piwwbench/metrics"
-)
+import "github.com/piwwbench/piwwbench/metrics"
 
 // Watches and profiles share these two names, and differ in source.
 const (
@@ -59,13 +55,7 @@ func collectEngine(out sink, e metrics.LiveEngine) {
 	out.counter("engine_detections_total", "Detections of the wake word.", float64(e.Detections))
 	out.counter("engine_dropped_frames_total", "Frames lost because the engine was behind or restarting.", float64(e.DroppedFrames))
 	out.counter("engine_restarts_total", "Restarts of the worker after a failure.", float64(e.Restarts))
-	if !e.Measured.HasTimes() {
-		return
+	if e.Measured.HasTimes() {
+		out.histogram("engine_frame_duration_seconds", "Wall-clock time that the engine took over one frame.", e.FrameTimes)
 	}
-	buckets := map[float64]uint64{}
-	for i, bound := range metrics.FrameBuckets {
-		buckets[bound] = e.FrameCounts[i]
-	}
-	desc := out.desc("engine_frame_duration_seconds", "Wall-clock time that the engine took over one frame.")
-	out.ch <- prometheus.MustNewConstHistogram(desc, e.Frames, e.FrameSeconds, buckets, out.values...)
 }

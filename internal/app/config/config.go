@@ -15,6 +15,7 @@ import (
 	"github.com/robfig/cron/v3"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/internal/home"
 	"github.com/piwwbench/piwwbench/internal/job"
 )
@@ -24,6 +25,9 @@ const Format = 1
 
 // DefaultAddress is on loopback, so that nothing is exposed unless it is asked for.
 const DefaultAddress = "127.0.0.1:9874"
+
+// Installed is the file that the package's service reads.
+const Installed = "/etc/piwwbench/piwwbench.yml"
 
 // Config is the whole file. Everything in it is optional.
 type Config struct {
@@ -89,6 +93,16 @@ func (j Job) Kind() string {
 	return ""
 }
 
+func (j Job) engines() []string {
+	switch {
+	case j.Bench != nil:
+		return j.Bench.Engines
+	case j.Profile != nil:
+		return j.Profile.Engines
+	}
+	return j.Check.Engines
+}
+
 // GPIO names pins as periph does, such as GPIO17.
 type GPIO struct {
 	LED       string `yaml:"led"`
@@ -110,6 +124,9 @@ func (c *Config) fillDefaults() {
 	// systemd sets STATE_DIRECTORY, to a list.
 	fromSystemd, _, _ := strings.Cut(os.Getenv("STATE_DIRECTORY"), ":")
 	c.StateDir = cmp.Or(c.StateDir, fromSystemd, filepath.Join(home.Dir(), "state"))
+	if c.Tap != nil {
+		c.Tap.Bus = cmp.Or(c.Tap.Bus, bus.DefaultURL)
+	}
 	c.MaxRunsSize = cmp.Or(c.MaxRunsSize, 500e6)
 	c.Web.ListenAddress = cmp.Or(c.Web.ListenAddress, DefaultAddress)
 }

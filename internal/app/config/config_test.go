@@ -12,33 +12,46 @@ import (
 
 	_ "github.com/piwwbench/piwwbench/engines/all"
 	"github.com/piwwbench/piwwbench/internal/job"
+	"github.com/piwwbench/piwwbench/internal/must"
 )
 
-const formatOne = "testdata/format-1.yml"
+const formatOne = "../../../testdata/config-format-1/piwwbench.yml"
 
 func TestFormatOneLoads(t *testing.T) {
 	got, err := Load(formatOne)
 	if err != nil {
 		t.Fatal(err)
 	}
-	dir, _ := filepath.Abs("testdata")
+	dir, _ := filepath.Abs(filepath.Dir(formatOne))
 	want := &Config{
 		Format: 1, StateDir: dir + "/state", MaxRunsSize: 1.5e9,
 		Web: Web{ListenAddress: "127.0.0.1:9000", ConfigFile: dir + "/web.yml"},
 		Watch: &Watch{SaveDetections: 20, Watch: job.Watch{
 			Keyword: "alexa", Engines: []string{"snowboy:model=" + dir + "/models/alexa.umdl,setting=0.5", "porcupine"},
 			Microphone: job.Device{Device: "respeaker", Backend: "alsa", Channel: 2, Rate: 48000}, EngineTimeout: 10 * time.Second,
+		}, Listener: &job.Listener{
+			Kind: "dinkum", Engine: "openwakeword:model=" + dir + "/models/alexa.onnx", Verifiers: []string{"porcupine"},
+			STT: "pocketsphinx", MycroftConf: dir + "/mycroft.conf", Bus: "ws://127.0.0.1:8182/core",
 		}},
+		Tap: &Tap{Bus: "ws://127.0.0.1:8183/core", Unit: "ovos-listener.service"},
 		Jobs: []Job{
 			{Name: "nightly", Bench: &job.Bench{
 				Keyword: "alexa", Positives: []string{dir + "/data/alexa"}, Background: []string{dir + "/data/speech", "/srv/podcasts"},
 				Noise: []string{dir + "/data/noise"}, SNRs: []float64{10, 0}, Engines: []string{"pocketsphinx"}, MaxSettings: 3,
 				Targets: []float64{0.5, 1}, Seed: 7, Tail: 1500 * time.Millisecond, Jobs: 2, EngineTimeout: time.Minute,
 				NoProfile: true, Acoustic: true, Speaker: "headphones", Microphone: job.Device{Device: "usb"},
-			}},
+				Negatives: []string{dir + "/data/alexis"}, MaxUnusable: new(job.Percent(0.1)), Playable: 4, Sweep: "targeted", NoRefine: true,
+				Selection: job.Selection{ExcludeWords: []string{"alexis", "alex"}, MinUpVotes: new(3), MaxDownVotes: 1, Hours: 2.5},
+			}, Baseline: &Baseline{Run: dir + "/baselines/v1", Target: 0.5, CostMargin: 0.25, NoCost: true}},
+			{Name: "loops", Bench: &job.Bench{Listeners: []string{"dinkum", "simple"}, MycroftConf: dir + "/mycroft.conf"}},
 			{Name: "cost", Profile: &job.Profile{
 				Keyword: "jarvis", Engines: []string{"porcupine"}, Audio: []string{dir + "/data/speech"},
 				Length: 20 * time.Second, Runs: 3, Paced: true, EngineTimeout: 5 * time.Second,
+			}},
+			{Name: "regression", Check: &job.Check{
+				Scenarios: []string{dir + "/scenarios"}, Listeners: []string{"classic"}, Keyword: "jarvis", Engines: []string{"microwakeword"},
+				WakeAudio: dir + "/data/jarvis.wav", MycroftConf: dir + "/mycroft.conf", EngineTimeout: 7 * time.Second,
+				Bus: "ws://127.0.0.1:8184/core", Speaker: "loudspeaker", MicFolder: dir + "/heard", Settle: 2 * time.Second,
 			}},
 		},
 		GPIO: GPIO{LED: "GPIO17", Detection: "GPIO27", Button: "GPIO22"},
@@ -47,10 +60,20 @@ func TestFormatOneLoads(t *testing.T) {
 		t.Error(diff)
 	}
 	noon := time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
-	for i, want := range []time.Duration{15*time.Hour + 30*time.Minute, 6 * time.Hour} {
+	for i, want := range map[int]time.Duration{0: 15*time.Hour + 30*time.Minute, 2: 6 * time.Hour, 3: 12 * time.Hour} {
 		if wait := got.Jobs[i].Schedule.Next(noon).Sub(noon); wait != want {
 			t.Errorf("%s is due %v after noon", got.Jobs[i].Name, wait)
 		}
+	}
+}
+
+func TestANewerFormatIsRefused(t *testing.T) {
+	newer := strings.Replace(string(must.Read(t, formatOne)), "format: 1", "novelty: true\nformat: 2", 1)
+	path := filepath.Join(t.TempDir(), "newer.yml")
+	must.OK(t, os.WriteFile(path, []byte(newer), 0o600))
+	want := path + ": format 2 is from a newer piwwbench; this one reads up to format 1"
+	if _, err := Load(path); err == nil || !strings.HasPrefix(err.Error(), want) || strings.Contains(err.Error(), "novelty") {
+		t.Errorf("got %v, want %s", err, want)
 	}
 }
 
@@ -65,7 +88,7 @@ func TestDefaults(t *testing.T) {
 
 var refused = map[string]string{
 	"":                                       "nothing to do",
-	"format: 2\nnovelty: 1":                  "format 2 is from a newer piwwbench",
+	"watch:\n  listener:\n    engine: x":     "line 3: unknown engine",
 	"format: '2'\nwatch:":                    "format 2 is from a newer piwwbench",
 	"format: -1\nwatch:":                     "line 1: there is no format -1",
 	"watch:\n  keywrod: a":                   `line 2: unknown key "keywrod" in watch`,
@@ -111,11 +134,11 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if c.Format > Format || !filepath.IsAbs(c.StateDir) && c.StateDir != job.Sample || int64(c.MaxRunsSize) < 1e6 || CheckAddress(c.Web.ListenAddress) != nil {
+		if c.Format > Format || !filepath.IsAbs(c.StateDir) || int64(c.MaxRunsSize) < 1e6 || CheckAddress(c.Web.ListenAddress) != nil {
 			t.Errorf("accepted %+v", c)
 		}
 		for _, j := range c.Jobs {
-			if !filepath.IsLocal(j.Name) || (j.Bench == nil) == (j.Profile == nil) {
+			if !filepath.IsLocal(j.Name) || j.Kind() == "" {
 				t.Errorf("accepted %+v", j)
 			}
 		}

@@ -57,6 +57,11 @@ func checkConfig(ctx context.Context, path string) (*config.Config, Finding) {
 		return config.Default(), Finding{check, Fail, err.Error(), "correct the file; docs/serve.md lists its keys"}
 	}
 	if path == "" {
+		// The service has a file, a user and engines of its own, so the other checks say little about it.
+		if _, err := os.Stat(config.Installed); err == nil {
+			return c, Finding{check, Warn, "none given, so this is not what the installed service sees",
+				"run: sudo -u piwwbench PIWWBENCH_HOME=/var/lib/piwwbench piwwbench doctor --config " + config.Installed}
+		}
 		return c, Finding{check, OK, "none given: serve would replay the sample", ""}
 	}
 	rest := *c
@@ -97,25 +102,33 @@ func checkMicrophone(ctx context.Context, c *config.Config) Finding {
 	if c.Watch != nil && len(c.Watch.Replay) == 0 {
 		opts, bad = mic.Options(c.Watch.Microphone), Fail
 	}
-	stream, err := (&watch.Microphone{Options: opts}).Open(ctx)
-	var level watch.Level
-	if err == nil {
-		defer stream.Close()
-	}
-	for err == nil && level.Samples < 2*audio.SampleRate {
-		var b watch.Block
-		b, err = stream.Next()
-		level.Add(b.Samples)
-	}
+	name, level, err := sample(ctx, opts)
 	switch {
 	case err != nil:
 		return Finding{check, bad, err.Error(), `plug one in and choose it from "piwwbench listen --devices"; a running serve may be holding it`}
 	case level.Flat():
-		return Finding{check, bad, stream.Name() + " gives digital silence", "unmute it in alsamixer, or choose another channel"}
+		return Finding{check, bad, name + " gives digital silence", "unmute it in alsamixer, or choose another channel"}
 	case level.Clipping():
-		return Finding{check, Warn, stream.Name() + " is clipping", "lower its gain in alsamixer"}
+		return Finding{check, Warn, name + " is clipping", "lower its gain in alsamixer"}
 	}
-	return Finding{check, OK, fmt.Sprintf("%s is at %.0f dBFS", stream.Name(), level.RMS()), ""}
+	return Finding{check, OK, fmt.Sprintf("%s is at %.0f dBFS", name, level.RMS()), ""}
+}
+
+// sample listens for two seconds.
+func sample(ctx context.Context, opts mic.Options) (name string, level watch.Level, err error) {
+	stream, err := (&watch.Microphone{Options: opts}).Open(ctx)
+	if err != nil {
+		return "", level, err
+	}
+	defer stream.Close()
+	for level.Samples < 2*audio.SampleRate {
+		b, err := stream.Next()
+		if err != nil {
+			return "", level, err
+		}
+		level.Add(b.Samples)
+	}
+	return stream.Name(), level, nil
 }
 
 func checkGPIO(c config.GPIO) Finding {

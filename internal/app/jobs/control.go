@@ -24,7 +24,8 @@ import (
 func withSocket[T any](stateDir string, use func(name string) (T, error)) (T, error) {
 	dir, err := os.Open(stateDir)
 	if err != nil {
-		return *new(T), err
+		var none T
+		return none, err
 	}
 	defer dir.Close()
 	return use(fmt.Sprintf("/proc/self/fd/%d/control.sock", dir.Fd()))
@@ -70,6 +71,9 @@ func (s *Scheduler) Control() (io.Closer, error) {
 // A Client talks to the appliance that uses a state folder.
 type Client struct{ StateDir string }
 
+// ErrNotRunning means that nothing answers in the state folder.
+var ErrNotRunning = errors.New(`no "piwwbench serve" is running`)
+
 // List returns the state of every job.
 func (c Client) List(ctx context.Context) (jobs []metrics.Job, err error) {
 	err = c.call(ctx, http.MethodGet, "", &jobs)
@@ -88,7 +92,7 @@ func (c Client) call(ctx context.Context, method, query string, reply any) error
 		return fmt.Errorf("this user may not use the control socket in %s: try sudo", c.StateDir)
 	}
 	if err != nil {
-		return fmt.Errorf("no \"piwwbench serve\" is running with the state folder %s: start it, or give its --config or --state-dir", c.StateDir)
+		return fmt.Errorf("%w with the state folder %s: start it, or give its --config or --state-dir", ErrNotRunning, c.StateDir)
 	}
 	defer conn.Close()
 	client := http.Client{Transport: &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) { return conn, nil }}}

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -18,7 +19,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/enginetest"
 	"github.com/piwwbench/piwwbench/internal/app/config"
 	"github.com/piwwbench/piwwbench/internal/must"
-	"github.com/piwwbench/piwwbench/internal/worker"
+	"github.com/piwwbench/piwwbench/internal/watch/watchtest"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -33,9 +34,7 @@ func TestMain(m *testing.M) {
 		return open(c, setting)
 	}
 	engines.Register(gated)
-	engines.Register(enginetest.Fake("fake"))
-	worker.Main()
-	m.Run()
+	watchtest.Main(m)
 }
 
 func same(t *testing.T, want, got any) {
@@ -175,11 +174,9 @@ func TestOneAtATimeThroughTheSocket(t *testing.T) {
 
 func TestAnInterruptedJobResumes(t *testing.T) {
 	// One pass runs at a time, so that at 0.9 is stored when that at 0.2 reaches the gate.
-	const text = `jobs: [{name: a, bench: {engines: "gated:setting=0.9/0.2", jobs: 1, no_profile: true, seed: %d,
-  keyword: alexa, positives: sample/positives/slt-quick.flac, background: sample/background/00.flac}}]`
+	const text = `jobs: [{name: a, bench: {engines: "gated:setting=0.9/0.2", jobs: 1, no_profile: true, seed: %d, ` + watchtest.Corpus + `}}]`
 	for seed, resumes := range []bool{true, false} {
-		dir := t.TempDir()
-		must.OK(t, os.CopyFS(dir+"/sample", os.DirFS("../../sample/data")))
+		dir := watchtest.Recordings(t)
 		r := load(t, dir, fmt.Sprintf(text, 0)).run(t)
 		open := closeGate(t, func() { r.start(t, "a") })
 		r.stop()
@@ -190,11 +187,24 @@ func TestAnInterruptedJobResumes(t *testing.T) {
 		done := r.start(t, "a")
 		r.run(t)
 		j := <-done
-		if r.stop(); j.Error != "" || j.Bench.Work.PassesReused > 0 != resumes {
+		r.stop()
+		if j.Error != "" || (j.Bench.Work.PassesReused > 0) != resumes {
 			t.Errorf("with seed %d: %+v", seed, j)
 		}
 		again := load(t, dir, fmt.Sprintf(text, seed)).Status()[0]
 		same(t, []any{"idle", j.Bench.Curves}, []any{again.State, again.Bench.Curves})
+	}
+}
+
+func TestARunIsNamedAfterItsOwnStart(t *testing.T) {
+	dir := watchtest.Recordings(t)
+	r := load(t, dir, "jobs: [{name: a, profile: {engines: fake, audio: later.wav, length: 1s, runs: 1}}]").run(t)
+	failed := <-r.start(t, "a")
+	must.OK(t, os.Rename(dir+"/room.wav", dir+"/later.wav"))
+	j := <-r.start(t, "a")
+	// Pruning goes by the names.
+	if started, err := time.Parse(runName, j.Run); err != nil || failed.Error == "" || started.Before(failed.Finished.Truncate(time.Millisecond)) {
+		t.Errorf("after a failure at %v, the next run is %+v", failed.Finished, j)
 	}
 }
 
@@ -216,11 +226,15 @@ func TestPruning(t *testing.T) {
 }
 
 func TestBaseline(t *testing.T) {
-	dir := t.TempDir()
-	const job = "max_runs_size: 1MB\njobs:\n- {name: a, bench: {engines: ['fake:setting=%s'], no_profile: true, playable: 20}%s}"
+	dir := watchtest.Recordings(t)
+	for i := range 8 {
+		watchtest.WriteWAV(t, fmt.Sprintf("%s/words/%d.wav", dir, i), slices.Repeat([]int16{20000 + int16(i)}, 1600))
+	}
+	const job = "jobs:\n- {name: a, bench: {keyword: alexa, positives: words, background: room.wav, engines: 'fake:setting=%s', no_profile: true}%s}"
 	once := func(setting, baseline string) metrics.Job {
-		r := load(t, dir, fmt.Sprintf(job, setting, baseline)).run(t)
-		defer r.stop()
+		r := load(t, dir, fmt.Sprintf(job, setting, baseline))
+		r.limit = 1
+		defer r.run(t).stop()
 		return <-r.start(t, "a")
 	}
 	// Each run is over the limit of size, so the baseline outlasts the next only because it is one.

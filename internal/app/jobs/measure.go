@@ -39,55 +39,54 @@ func (o outcome) failure() error {
 	return o.profile.Failure()
 }
 
-// measure runs the job in its unfinished folder, which it names if there is none.
+// A run is one attempt at a job.
+type run struct {
+	dir      string
+	resuming bool
+	log      *slog.Logger
+	progress func(share float64)
+}
+
+// measure runs the job in its unfinished folder, or in a new one if an earlier attempt left none.
 func (s *Scheduler) measure(ctx context.Context, e *entry, log *slog.Logger) (outcome, error) {
-	resuming := e.Unfinished != ""
+	folder := func() string { return filepath.Join(s.RunsDir(), e.Name, e.Unfinished) }
+	_, err := os.Stat(folder())
+	resuming := e.Unfinished != "" && err == nil
 	if !resuming {
 		s.update(func() { e.Unfinished = time.Now().UTC().Format(runName) })
 	}
-	dir := filepath.Join(s.RunsDir(), e.Name, e.Unfinished)
-	progress := func(share float64) {
+	r := run{dir: folder(), resuming: resuming, log: log, progress: func(share float64) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		e.Progress = share
+	}}
+	switch j := e.config; {
+	case j.Check != nil:
+		return r.check(ctx, j.Check)
+	case j.Profile != nil:
+		return r.profile(ctx, j.Profile)
+	default:
+		return r.bench(ctx, j.Bench, j.Baseline)
 	}
-	if e.config.Check != nil {
-		return runCheck(ctx, e.config.Check, dir, log, progress)
-	}
-	if e.config.Profile != nil {
-		opts, err := e.config.Profile.Options(log)
-		if err != nil {
-			return outcome{}, err
-		}
-		opts.Progress = progress
-		p, err := profile.Run(ctx, opts)
-		if err == nil {
-			err = os.MkdirAll(dir, 0o755)
-		}
-		if err == nil {
-			err = report.WriteProfile(dir, p)
-		}
-		if err != nil {
-			return outcome{}, err
-		}
-		return outcome{profile: p}, nil
-	}
-	opts, err := e.config.Bench.Options()
+}
+
+func (r run) bench(ctx context.Context, b *job.Bench, baseline *config.Baseline) (outcome, error) {
+	opts, err := b.Options()
 	if err != nil {
 		return outcome{}, err
 	}
-	opts.Out, opts.Log = dir, log
-	opts.Progress = func(p bench.Progress) { progress(p.Share()) }
+	opts.Out, opts.Log = r.dir, r.log
+	opts.Progress = func(p bench.Progress) { r.progress(p.Share()) }
 	results, err := bench.Run(ctx, opts)
-	if resuming && errors.Is(err, bench.ErrOtherRun) {
+	if r.resuming && errors.Is(err, bench.ErrOtherRun) {
 		return outcome{}, fmt.Errorf("%w: %w", errStale, err)
 	}
 	if err != nil {
 		return outcome{}, err
 	}
 	out := outcome{bench: results, profile: results.Profile}
-	if b := e.config.Baseline; b != nil {
-		if out.comparison, err = compare(b, dir); err != nil {
+	if baseline != nil {
+		if out.comparison, err = compare(baseline, r.dir); err != nil {
 			return out, fmt.Errorf("comparing with the baseline: %w", err)
 		}
 	}
@@ -106,25 +105,44 @@ func compare(b *config.Baseline, dir string) (*metrics.Comparison, error) {
 	return c, report.WriteComparison(dir, c)
 }
 
-func runCheck(ctx context.Context, c *job.Check, dir string, log *slog.Logger, progress func(float64)) (outcome, error) {
+func (r run) profile(ctx context.Context, p *job.Profile) (outcome, error) {
+	opts, err := p.Options(r.log)
+	if err != nil {
+		return outcome{}, err
+	}
+	opts.Progress = r.progress
+	result, err := profile.Run(ctx, opts)
+	if err != nil {
+		return outcome{}, err
+	}
+	return r.save(outcome{profile: result}, func() error { return report.WriteProfile(r.dir, result) })
+}
+
+func (r run) check(ctx context.Context, c *job.Check) (outcome, error) {
 	scenarios, opts, err := c.Options()
 	if err != nil {
 		return outcome{}, err
 	}
 	begun := map[string]bool{}
-	opts.Log, opts.OnResult = log, func(r metrics.ScenarioResult) {
-		begun[r.Name] = true
-		progress(float64(len(begun)) / float64(len(scenarios)))
+	opts.Log = r.log
+	opts.OnResult = func(result metrics.ScenarioResult) {
+		begun[result.Name] = true
+		r.progress(float64(len(begun)) / float64(len(scenarios)))
 	}
 	result, err := scenario.Run(ctx, scenarios, opts)
-	if err == nil {
-		err = os.MkdirAll(dir, 0o755)
-	}
-	if err == nil {
-		err = report.WriteCheck(dir, result)
-	}
 	if err != nil {
 		return outcome{}, err
 	}
-	return outcome{check: result}, nil
+	return r.save(outcome{check: result}, func() error { return report.WriteCheck(r.dir, result) })
+}
+
+// save makes the run's folder and writes into it. Results that a restart would not find are not given out.
+func (r run) save(out outcome, write func() error) (outcome, error) {
+	if err := os.MkdirAll(r.dir, 0o755); err != nil {
+		return outcome{}, err
+	}
+	if err := write(); err != nil {
+		return outcome{}, err
+	}
+	return out, nil
 }

@@ -53,7 +53,8 @@ func New(c *config.Config, log *slog.Logger) *Scheduler {
 			e.Since = now
 		}
 		e.plan(now)
-		if s.jobs = append(s.jobs, e); e.Interrupted {
+		s.jobs = append(s.jobs, e)
+		if e.Interrupted {
 			s.enqueue(e)
 		}
 	}
@@ -65,7 +66,8 @@ func (e *entry) plan(now time.Time) {
 	if e.Since.After(now) {
 		e.Since = now
 	}
-	if e.Next = (time.Time{}); e.config.Schedule.Schedule != nil {
+	e.Next = time.Time{}
+	if e.config.Schedule.Schedule != nil {
 		e.Next = e.config.Schedule.Next(e.Since.Local())
 	}
 }
@@ -90,12 +92,16 @@ func (s *Scheduler) Start(name string) (<-chan metrics.Job, error) {
 	defer s.mu.Unlock()
 	var names []string
 	for _, e := range s.jobs {
-		if names = append(names, e.Name); e.Name == name {
+		names = append(names, e.Name)
+		if e.Name == name {
 			done := make(chan metrics.Job, 1)
 			e.waiters = append(e.waiters, done)
 			s.enqueue(e)
 			return done, nil
 		}
+	}
+	if len(names) == 0 {
+		return nil, fmt.Errorf("there is no job %q, nor any other: add it under jobs in the configuration, and restart serve", name)
 	}
 	return nil, fmt.Errorf("there is no job %q; the jobs are: %s", name, strings.Join(names, ", "))
 }
@@ -145,10 +151,12 @@ func (s *Scheduler) next(now time.Time) (*entry, time.Duration) {
 	// Timers do not follow the wall clock when it is set, so it is read every minute.
 	wait := time.Minute
 	for _, e := range s.jobs {
-		if e.plan(now); e.Next.IsZero() {
+		e.plan(now)
+		if e.Next.IsZero() {
 			continue
 		}
-		if wait = min(wait, e.Next.Sub(now)); !e.Next.After(now) {
+		wait = min(wait, e.Next.Sub(now))
+		if !e.Next.After(now) {
 			s.enqueue(e)
 		}
 	}
@@ -196,22 +204,7 @@ func (s *Scheduler) perform(ctx context.Context, e *entry) {
 	var waiters []chan metrics.Job
 	var final metrics.Job
 	s.update(func() {
-		now := time.Now()
-		e.State, e.Progress, e.Finished, e.Seconds, e.Error = metrics.JobIdle, 0, now, now.Sub(started).Seconds(), ""
-		if out != (outcome{}) {
-			e.Run, e.Unfinished, e.Bench, e.Profile, e.Check = e.Unfinished, "", out.bench, out.profile, out.check
-			e.Comparison = out.comparison
-		}
-		if err != nil {
-			e.Error = err.Error()
-		} else {
-			e.LastSuccess = now
-		}
-		// A job that outlasts its interval would otherwise never let the watch run.
-		if e.plan(now); e.Next.Before(now) {
-			e.Since = now
-			e.plan(now)
-		}
+		e.finish(started, out, err)
 		final, waiters, e.waiters = e.Job, e.waiters, nil
 	})
 	if err != nil {
@@ -222,5 +215,27 @@ func (s *Scheduler) perform(ctx context.Context, e *entry) {
 	s.prune()
 	for _, done := range waiters {
 		done <- final
+	}
+}
+
+// finish records a run that has come to an end. One that gave no results leaves the last in place.
+func (e *entry) finish(started time.Time, out outcome, err error) {
+	now := time.Now()
+	e.State, e.Progress = metrics.JobIdle, 0
+	e.Finished, e.Seconds = now, now.Sub(started).Seconds()
+	if out != (outcome{}) {
+		e.Run, e.Unfinished = e.Unfinished, ""
+		e.Bench, e.Profile, e.Check, e.Comparison = out.bench, out.profile, out.check, out.comparison
+	}
+	if err != nil {
+		e.Error = err.Error()
+	} else {
+		e.Error, e.LastSuccess = "", now
+	}
+	// A job that outlasts its interval would otherwise never let the watch run.
+	e.plan(now)
+	if e.Next.Before(now) {
+		e.Since = now
+		e.plan(now)
 	}
 }

@@ -6,13 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/google/renameio/v2"
 
-	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -71,67 +68,22 @@ func (s *Scheduler) restoreResults(e *entry) {
 	}
 	dir := filepath.Join(s.RunsDir(), e.Name, e.Run)
 	var err error
-	if e.config.Check != nil {
+	switch {
+	case e.config.Check != nil:
 		e.Check, err = report.ReadCheck(dir)
-	} else if e.config.Profile != nil {
+	case e.config.Profile != nil:
 		e.Profile, err = report.ReadProfile(dir)
-	} else if e.Bench, err = report.ReadFolder(dir); err == nil {
-		if e.Profile = e.Bench.Profile; e.config.Baseline != nil {
+	default:
+		e.Bench, err = report.ReadFolder(dir)
+	}
+	if e.Bench != nil {
+		e.Profile = e.Bench.Profile
+		if e.config.Baseline != nil {
 			e.Comparison, _ = report.ReadComparison(dir) // the run may be from before the baseline
 		}
 	}
 	if err != nil {
 		s.log.Warn("cannot read a job's last results", "job", e.Name, "reason", err)
 		e.Run = ""
-	}
-}
-
-// prune deletes the oldest runs until all fit the limit. It keeps each job's
-// last results, unfinished run and baseline, and touches no folder that it did not name.
-func (s *Scheduler) prune() {
-	keep := map[string]bool{}
-	s.mu.Lock()
-	for _, e := range s.jobs {
-		keep[filepath.Join(e.Name, e.Run)], keep[filepath.Join(e.Name, e.Unfinished)] = true, true
-		if b := e.config.Baseline; b != nil {
-			run := bench.FolderOf(b.Run)
-			if target, err := filepath.EvalSymlinks(run); err == nil {
-				run = target
-			}
-			keep[filepath.Join(filepath.Base(filepath.Dir(run)), filepath.Base(run))] = true
-		}
-	}
-	s.mu.Unlock()
-
-	all := os.DirFS(s.RunsDir())
-	runs, _ := fs.Glob(all, "*/*")
-	runs = slices.DeleteFunc(runs, func(run string) bool {
-		_, err := time.Parse(runName, filepath.Base(run))
-		return err != nil
-	})
-	slices.SortFunc(runs, func(a, b string) int { return strings.Compare(filepath.Base(a), filepath.Base(b)) })
-	var total int64
-	sizes := map[string]int64{}
-	for _, run := range runs {
-		_ = fs.WalkDir(all, run, func(_ string, d fs.DirEntry, err error) error {
-			if err == nil {
-				if info, err := d.Info(); err == nil {
-					sizes[run] += info.Size()
-				}
-			}
-			return nil
-		})
-		total += sizes[run]
-	}
-	for _, run := range runs {
-		if total <= s.limit || keep[run] {
-			continue
-		}
-		if err := os.RemoveAll(filepath.Join(s.RunsDir(), run)); err != nil {
-			s.log.Error("cannot prune an old run", "run", run, "reason", err)
-			continue
-		}
-		s.log.Info("pruned an old run", "run", run)
-		total -= sizes[run]
 	}
 }

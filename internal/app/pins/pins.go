@@ -129,7 +129,8 @@ func (p *Pins) shine(ctx context.Context, light func() Light) {
 			on = n%2 == 0
 		}
 		if on != lit {
-			lit, _ = on, p.led.Out(gpio.Level(on))
+			lit = on
+			_ = p.led.Out(gpio.Level(on))
 		}
 		_ = pace.Sleep(ctx, tick)
 	}
@@ -162,7 +163,8 @@ func (p *Pins) awaitPresses(ctx context.Context, pressed func(time.Time)) {
 			bouncing = p.button.WaitForEdge(settle)
 		}
 		was := down
-		if down = p.button.Read() == gpio.Low; down && !was {
+		down = p.button.Read() == gpio.Low
+		if down && !was {
 			pressed(at)
 		}
 	}

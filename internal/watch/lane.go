@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/internal/retry"
 	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -14,13 +15,14 @@ import (
 const (
 	// queueBlocks is two seconds of a microphone's blocks.
 	queueBlocks = 25
-	// A worker that fails is restarted after firstBackOff, and after twice as
-	// long each time, until it has once stayed up for lastBackOff.
-	firstBackOff = time.Second
-	lastBackOff  = time.Minute
+	// longestRestart is the longest wait before a worker that failed is started again.
+	longestRestart = time.Minute
 	// factorMemory is the time constant of the real-time factor, in seconds of audio.
 	factorMemory = 60
 )
+
+// frameBuckets are in seconds.
+var frameBuckets = []float64{0.0001, 0.00025, 0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.032, 0.08, 0.25}
 
 type queued struct {
 	Block
@@ -28,8 +30,8 @@ type queued struct {
 	arrived time.Time
 }
 
-// A listener keeps one engine running on the watch's audio.
-type listener struct {
+// A lane keeps one engine running on the watch's audio.
+type lane struct {
 	opts      *Options
 	engine    *worker.Engine
 	queue     chan queued
@@ -42,13 +44,27 @@ type listener struct {
 	recentCPU, recentAudio float64
 }
 
-func (l *listener) update(change func(*metrics.LiveEngine)) {
+func newLane(opts *Options, e *worker.Engine) (*lane, error) {
+	setting, err := e.Setting()
+	if err != nil {
+		return nil, err
+	}
+	if !opts.Lossless {
+		e = e.Live()
+	}
+	return &lane{opts: opts, engine: e, state: metrics.LiveEngine{
+		Engine: e.Label, Runtime: e.Info.Runtime, Setting: setting, Measured: metrics.Measured(e.Info.Measured),
+		FrameTimes: metrics.NewHistogram(frameBuckets...),
+	}}, nil
+}
+
+func (l *lane) update(change func(*metrics.LiveEngine)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	change(&l.state)
 }
 
-func (l *listener) offer(ctx context.Context, q queued) {
+func (l *lane) offer(ctx context.Context, q queued) {
 	if l.opts.Lossless {
 		select {
 		case l.queue <- q:
@@ -59,14 +75,15 @@ func (l *listener) offer(ctx context.Context, q queued) {
 	select {
 	case l.queue <- q:
 	default:
-		if l.drop(q); time.Since(l.dropWarned) > time.Minute {
+		l.drop(q)
+		if time.Since(l.dropWarned) > time.Minute {
 			l.dropWarned = time.Now()
 			l.opts.Log.Warn("an engine cannot keep up, and is losing audio", "engine", l.engine.Label)
 		}
 	}
 }
 
-func (l *listener) drop(q queued) {
+func (l *lane) drop(q queued) {
 	l.update(func(s *metrics.LiveEngine) {
 		l.dropped += int64(len(q.Samples))
 		s.DroppedFrames = l.dropped / int64(l.engine.Info.FrameLength)
@@ -75,16 +92,15 @@ func (l *listener) drop(q queued) {
 
 // run returns when the queue is closed and empty, or ctx ends. It calls loaded
 // once the first worker has started or failed.
-func (l *listener) run(ctx context.Context, loaded func()) {
-	for wait := firstBackOff; ; wait = min(2*wait, lastBackOff) {
-		started := time.Now()
+func (l *lane) run(ctx context.Context, loaded func()) {
+	backoff := retry.Backoff{Longest: longestRestart}
+	for {
 		err := l.listen(ctx, loaded)
-		if loaded(); err == nil || ctx.Err() != nil {
+		loaded()
+		if err == nil || ctx.Err() != nil {
 			return
 		}
-		if time.Since(started) > lastBackOff {
-			wait = firstBackOff
-		}
+		wait := backoff.Next()
 		l.update(func(s *metrics.LiveEngine) { s.Problem = err.Error() })
 		l.opts.Log.Error("engine failed", "engine", l.engine.Label, "reason", err, "until_restart", wait)
 		if !l.discardFor(ctx, wait) {
@@ -95,7 +111,7 @@ func (l *listener) run(ctx context.Context, loaded func()) {
 }
 
 // discardFor drops what arrives during d, and reports whether the watch is still going.
-func (l *listener) discardFor(ctx context.Context, d time.Duration) bool {
+func (l *lane) discardFor(ctx context.Context, d time.Duration) bool {
 	for timeout := time.After(d); ; {
 		select {
 		case q, ok := <-l.queue:
@@ -111,7 +127,7 @@ func (l *listener) discardFor(ctx context.Context, d time.Duration) bool {
 	}
 }
 
-func (l *listener) listen(ctx context.Context, loaded func()) error {
+func (l *lane) listen(ctx context.Context, loaded func()) error {
 	session, err := l.engine.Start(ctx, l.state.Setting)
 	if err != nil {
 		return err
@@ -148,7 +164,7 @@ func (l *listener) listen(ctx context.Context, loaded func()) error {
 	return err
 }
 
-func (l *listener) account(out worker.Output, memory worker.Footprint) {
+func (l *lane) account(out worker.Output, memory worker.Footprint) {
 	seconds := audio.Seconds(int64(out.Frames * l.engine.Info.FrameLength))
 	l.update(func(s *metrics.LiveEngine) {
 		// A plug-in or a service also works between frames.
@@ -163,17 +179,12 @@ func (l *listener) account(out worker.Output, memory worker.Footprint) {
 		l.recentCPU, l.recentAudio = l.recentCPU*decay, (l.recentAudio+seconds)*decay
 		s.RealTimeFactor = l.recentCPU / l.recentAudio
 		for _, t := range out.FrameTimes {
-			s.FrameSeconds += t.Seconds()
-			for i, bound := range metrics.FrameBuckets {
-				if t.Seconds() <= bound {
-					s.FrameCounts[i]++
-				}
-			}
+			s.FrameTimes.Add(t.Seconds())
 		}
 	})
 }
 
-func (l *listener) detect(q queued, at int64, score float64) {
+func (l *lane) detect(q queued, at int64, score float64) {
 	d := Detection{Engine: l.engine.Label, Seconds: audio.Seconds(at), Time: q.arrived, File: q.File}
 	if l.engine.Info.Scores {
 		d.Score = &score
