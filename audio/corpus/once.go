@@ -1,13 +1,9 @@
 package corpus
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
 )
@@ -21,25 +17,6 @@ func keyOf(path string, from, length int64) fileKey {
 	}
 	sum := sha256.Sum256([]byte(path))
 	return fileKey(sum[:])
-}
-
-// A resolver follows links, and remembers the last folder, since listings are sorted.
-type resolver struct{ dir, resolved string }
-
-func (r *resolver) resolve(name string) string {
-	if info, err := os.Lstat(name); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		file, _ := filepath.EvalSymlinks(name)
-		return cmp.Or(file, name)
-	}
-	dir, base := filepath.Split(name)
-	if dir != r.dir {
-		resolved, _ := filepath.EvalSymlinks(dir)
-		r.dir, r.resolved = dir, strings.TrimSuffix(cmp.Or(resolved, dir), "/")+"/"
-	}
-	if r.resolved == dir {
-		return name
-	}
-	return r.resolved + base
 }
 
 // A ledger says how one role has met each file on disk, or part of one.

@@ -80,7 +80,8 @@ func cpuSeconds(b *testing.B) float64 {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
 }
 
-// BenchmarkTwoMillionRows lists and plans a Common Voice release, as a subset and whole.
+// BenchmarkTwoMillionRows lists and plans a Common Voice release, as a subset and
+// whole. It leaves out the disk, and one reading of the folder of clips for links.
 func BenchmarkTwoMillionRows(b *testing.B) {
 	const rows = 2_000_000
 	dir := b.TempDir()
