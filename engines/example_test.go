@@ -6,63 +6,59 @@ import (
 	"log"
 	"os"
 	"slices"
-	"testing"
-	"time"
 
-	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/internal/worker"
+	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/harness/bench"
 )
 
-// energy fires on any frame with a sample above its setting.
-type energy struct{ least int16 }
+// loudness scores a frame by its highest sample, and so takes any sound for the keyword.
+type loudness struct{}
 
-func (e energy) Close() error { return nil }
+func (loudness) Process(frame []int16) (float64, error) { return float64(slices.Max(frame)), nil }
+func (loudness) Close() error                           { return nil }
 
-func (e energy) Process(frame []int16) (float64, error) {
-	if slices.Max(frame) > e.least {
-		return 1, nil
-	}
-	return 0, nil
-}
-
+// Workers are this program started again, and know only what init registers.
 func init() {
 	engines.Register(engines.Definition{
-		Name:    "energy",
+		Name:    "loudness",
 		Licence: "Apache-2.0",
-		Setting: engines.Setting{Help: "least sample value", Min: 0, Max: 32767},
+		Setting: engines.Setting{Help: "least sample value; smaller is more sensitive", Min: 0, Max: 32768},
 		Describe: func(engines.Config) (engines.Info, error) {
-			return engines.Info{Version: "1", Runtime: "go", FrameLength: 160, Sweep: []float64{9000, 3000}, DefaultSetting: 3000}, nil
+			return engines.Info{
+				Version:        "1", // change it whenever the scores would
+				Runtime:        "go",
+				FrameLength:    160,
+				Scores:         true,
+				Sweep:          []float64{32768, 1000},
+				DefaultSetting: 1000,
+			}, nil
 		},
-		Open: func(_ engines.Config, setting float64) (engines.Engine, error) { return energy{int16(setting)}, nil },
+		Open: func(engines.Config, float64) (engines.Engine, error) { return loudness{}, nil },
 	})
 }
 
-// A program does the same in main.
-func TestMain(m *testing.M) {
-	worker.Main()
-	os.Exit(m.Run())
-}
-
-// An engine of your own is registered from init, and run in a worker.
+// This program adds an engine, and measures it on the embedded sample.
 func Example() {
-	ctx := context.Background()
-	e, err := worker.Prepare(ctx, engines.Spec{Name: "energy"}, "clap", worker.Options{})
-	if err != nil {
-		log.Fatal(err)
-	}
-	clap := audio.Concat(audio.Silence(time.Second), audio.FromSamples([]int16{20000}), audio.Silence(time.Second))
-	out, err := e.Run(ctx, e.Info.DefaultSetting, clap)
-	if err != nil {
-		log.Fatal(err)
-	}
-	for _, step := range out.Steps {
-		fmt.Println("fired at", audio.Seconds(step.End), "s")
-	}
-	// Output: fired at 1.01 s
-}
+	worker.Main()
 
-func ExampleNormalKeyword() {
-	fmt.Printf("%q %q\n", engines.NormalKeyword("Smart_Mirror"), engines.NormalKeyword(" smart -mirror"))
-	// Output: "smart mirror" "smart mirror"
+	out, err := os.MkdirTemp("", "run")
+	if err != nil {
+		log.Fatal(err)
+	}
+	opts := bench.Options{Engines: []engines.Spec{{Name: "loudness"}}, Out: out}
+	opts.Keyword, opts.Corpus = bench.Sample()
+	opts.Corpus.Noise = nil
+	results, err := bench.Run(context.Background(), opts)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(out)
+
+	for _, p := range results.Curves[0].Points {
+		fmt.Printf("at %g it misses %.0f%%; false alarms: %t\n", p.Setting, 100*p.MissRate, p.FalseAlarms > 0)
+	}
+	// Output:
+	// at 32768 it misses 100%; false alarms: false
+	// at 1000 it misses 0%; false alarms: true
 }

@@ -15,7 +15,7 @@ import (
 // comma or another backslash inside a value.
 type Spec struct {
 	Name string
-	// Label is chosen by Labels when empty.
+	// Label is by default Name, with the options when a run has that engine more than once.
 	Label string
 	// Settings is empty for the engine's defaults.
 	Settings []float64
@@ -80,13 +80,13 @@ func (s Spec) Check() error {
 	if err != nil {
 		return err
 	}
-	known := []string{"setting", "label"}
+	var known []string
 	for _, o := range d.Options {
 		known = append(known, o.Name)
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.Options)) {
-		if !slices.Contains(known[2:], key) {
-			return fmt.Errorf("%s has no option %q: it has %s", s.Name, key, strings.Join(known, ", "))
+		if !slices.Contains(known, key) {
+			return fmt.Errorf("%s has no option %q: it has %s", s.Name, key, strings.Join(slices.Insert(known, 0, "setting", "label"), ", "))
 		}
 	}
 	for _, v := range s.Settings {
@@ -97,7 +97,8 @@ func (s Spec) Check() error {
 	return nil
 }
 
-// RelativeTo returns the spec with its relative paths starting at dir.
+// RelativeTo returns the spec with its relative paths starting at dir, as those
+// of a spec that was read from a file there should.
 func (s Spec) RelativeTo(dir string) Spec {
 	d, _ := Lookup(s.Name)
 	s.Options = maps.Clone(s.Options)
@@ -134,29 +135,4 @@ func (s Spec) String() string {
 		return s.Name
 	}
 	return s.Name + ":" + strings.Join(fields, ",")
-}
-
-// Labels gives each spec a name of its own: its label if it has one, else the
-// engine's name, and with its options when that engine appears more than once.
-func Labels(specs []Spec) ([]string, error) {
-	unlabelled := map[string]int{}
-	for _, s := range specs {
-		if s.Label == "" {
-			unlabelled[s.Name]++
-		}
-	}
-	labels := make([]string, 0, len(specs))
-	for _, s := range specs {
-		label := s.Label
-		if label == "" {
-			if label = s.Name; unlabelled[s.Name] > 1 {
-				label = Spec{Name: s.Name, Options: s.Options}.String()
-			}
-		}
-		if slices.Contains(labels, label) {
-			return nil, fmt.Errorf("%s is given twice: join its settings with slashes, or tell the two apart with label=", label)
-		}
-		labels = append(labels, label)
-	}
-	return labels, nil
 }

@@ -2,6 +2,7 @@ package engines_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -10,9 +11,26 @@ import (
 
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/enginetest"
+	"github.com/piwwbench/piwwbench/engines/worker"
 )
 
 func init() { engines.Register(enginetest.Fake("fake")) }
+
+func TestMain(m *testing.M) {
+	worker.Main()
+	m.Run()
+}
+
+func ExampleParseSpec() {
+	spec, err := engines.ParseSpec("fake:setting=0.4/0.6,scores=true")
+	fmt.Println(spec.Name, spec.Settings, spec.Options, err)
+	// Output: fake [0.4 0.6] map[scores:true] <nil>
+}
+
+func ExampleNormalKeyword() {
+	fmt.Printf("%q %q\n", engines.NormalKeyword("Smart_Mirror"), engines.NormalKeyword(" smart -mirror"))
+	// Output: "smart mirror" "smart mirror"
+}
 
 var goodSpecs = []struct {
 	text, canonical string
@@ -77,31 +95,6 @@ func FuzzSpecRoundTrip(f *testing.F) {
 			t.Errorf("%q, written as %q: %v\n%s", text, spec, err, diff)
 		}
 	})
-}
-
-func TestLabels(t *testing.T) {
-	for _, tt := range []struct {
-		specs string
-		want  []string // nil for an error
-	}{
-		{"fake:version=2 energy", []string{"fake", "energy"}},
-		{"fake fake:version=2,setting=0.5", []string{"fake", "fake:version=2"}},
-		{"fake:version=2 fake:label=old", []string{"fake", "old"}},
-		{"fake:setting=0.4 fake:setting=0.5", nil},
-		{"fake energy:label=fake", nil},
-	} {
-		var specs []engines.Spec
-		for text := range strings.FieldsSeq(tt.specs) {
-			spec, err := engines.ParseSpec(text)
-			if err != nil {
-				t.Fatal(err)
-			}
-			specs = append(specs, spec)
-		}
-		if got, err := engines.Labels(specs); !cmp.Equal(got, tt.want) || (err != nil) != (tt.want == nil) {
-			t.Errorf("%s: got %q, %v; want %q", tt.specs, got, err, tt.want)
-		}
-	}
 }
 
 func TestConfig(t *testing.T) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -35,26 +36,45 @@ A manifest or a label file stands for its clips.
 A file that cannot be read is reported and the rest go on; the exit status is then 2.`,
 		Example: `  piwwbench detect --engine porcupine --keyword alexa --pad 1s recordings/
   piwwbench detect --engine pocketsphinx:setting=1e-20 --keyword "hey mycroft" --json take1.wav`,
-		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, paths []string) error { return d.run(cmd.Context(), paths) },
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := cmp.Or(d.check(paths), atLeastOne(cmd, "jobs")); err != nil {
+				return err
+			}
+			return d.run(cmd.Context(), paths)
+		},
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringArrayVar(&d.engines, "engine", nil, "engine `SPEC`: "+specHelp)
-	f.StringVar(&d.keyword, "keyword", "", "the wake word")
-	f.DurationVar(&d.opts.Pad, "pad", 0, "silence to add on both sides of each file, such as 1s")
+	f.StringVar(&d.keyword, "keyword", "", "the wake `WORD` to listen for")
+	f.DurationVar(&d.opts.Pad, "pad", 0, "add a `DURATION` of silence, such as 1s, on both sides of each file")
 	f.IntVar(&d.opts.Jobs, "jobs", 0, "process `N` files at once (default: one for each core)")
 	timeoutFlag(cmd, &d.worker.Timeout)
 	f.BoolVar(&d.json, "json", false, "print a line of JSON for each file")
-	_ = cmd.MarkFlagRequired("engine")
-	_ = cmd.MarkFlagRequired("keyword")
 	return cmd
 }
 
-func (d *detectFlags) run(ctx context.Context, paths []string) error {
-	if len(d.engines) != 1 {
+func (d *detectFlags) check(paths []string) error {
+	var missing []string
+	if len(d.engines) == 0 {
+		missing = append(missing, "an --engine")
+	}
+	if d.keyword == "" {
+		missing = append(missing, "the wake word in --keyword")
+	}
+	if len(paths) == 0 {
+		missing = append(missing, "a file or folder")
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("detect needs %s, as in: piwwbench detect --engine template --keyword alexa clip.wav", strings.Join(missing, " and "))
+	}
+	if len(d.engines) > 1 {
 		return errors.New("detect takes one --engine; bench compares several")
 	}
+	return nil
+}
+
+func (d *detectFlags) run(ctx context.Context, paths []string) error {
 	specs, err := job.Specs(d.engines)
 	if err != nil {
 		return err
@@ -72,7 +92,12 @@ func (d *detectFlags) run(ctx context.Context, paths []string) error {
 	}
 	var files, detected, unreadable int
 	err = detect.Run(ctx, choice.Ready[0], sets, d.opts, func(r detect.Result) error {
-		files, detected, unreadable = files+1, detected+min(1, len(r.Detections)), unreadable+min(1, len(r.Error))
+		files++
+		if r.Error != "" {
+			unreadable++
+		} else if len(r.Detections) > 0 {
+			detected++
+		}
 		return d.print(r)
 	})
 	if _, failed := errors.AsType[*detect.EngineError](err); failed {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -69,20 +70,11 @@ func listEngines(ctx context.Context, names []string, asJSON bool) error {
 			return err
 		}
 		s := stateOf(ctx, d)
-		if states = append(states, s); asJSON {
-			continue
-		}
-		if s.Reason != "" {
-			fmt.Fprintf(text, "%s: %s: %s\n", s.Name, s.State, s.Reason)
-		} else {
-			fmt.Fprintf(text, "%s: %s, version %s\n", s.Name, s.State, s.Version)
-			fmt.Fprintf(text, "  keywords\t%s\n", strings.Join(append(slices.Clip(s.Keywords), s.OtherKeywords), ", "))
-		}
-		fmt.Fprintf(text, "  licence\t%s\n", s.Licence)
-		if withOptions {
-			fmt.Fprintf(text, "  setting=\t%s (%g to %g)\n  label=\tits name in results\n", d.Setting.Help, d.Setting.Min, d.Setting.Max)
-			for _, o := range d.Options {
-				fmt.Fprintf(text, "  %s=\t%s\n", o.Name, o.Help)
+		states = append(states, s)
+		if !asJSON {
+			s.print(text)
+			if withOptions {
+				printOptions(text, d)
 			}
 		}
 	}
@@ -93,4 +85,25 @@ func listEngines(ctx context.Context, names []string, asJSON bool) error {
 		return json.NewEncoder(os.Stdout).Encode(map[string]any{"engines": states})
 	}
 	return text.Flush()
+}
+
+func (s engineState) print(w io.Writer) {
+	if s.Reason != "" {
+		fmt.Fprintf(w, "%s: %s: %s\n", s.Name, s.State, s.Reason)
+	} else {
+		fmt.Fprintf(w, "%s: %s, version %s\n", s.Name, s.State, s.Version)
+		fmt.Fprintf(w, "  keywords\t%s\n", strings.Join(append(slices.Clip(s.Keywords), s.OtherKeywords), ", "))
+	}
+	fmt.Fprintf(w, "  licence\t%s\n", s.Licence)
+}
+
+func printOptions(w io.Writer, d engines.Definition) {
+	fmt.Fprintf(w, "  setting=\t%s (%g to %g)\n  label=\tits name in results\n", d.Setting.Help, d.Setting.Min, d.Setting.Max)
+	for _, o := range d.Options {
+		help := o.Help
+		if o.Required {
+			help = "needed: " + help
+		}
+		fmt.Fprintf(w, "  %s=\t%s\n", o.Name, help)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -23,12 +24,11 @@ func installCommand() *cobra.Command {
 		Short: "Install engines from their makers' packages",
 		Long: `Install engines from their makers' packages, under $PIWWBENCH_HOME.
 
-Every download is checked against a pinned SHA-256. For an engine that comes
-from system packages, this names the ones that are missing. The name
+Every download is checked against a pinned SHA-256. System packages that an
+engine needs are not installed, but those that are missing are named. The name
 onnxruntime installs what openwakeword:runtime=onnx runs on.`,
 		Example: `  piwwbench engines install openwakeword microwakeword snowboy porcupine
   piwwbench engines install --arch arm64 --from downloads/ porcupine`,
-		Args:      cobra.MinimumNArgs(1),
 		ValidArgs: append(engines.Names(), "onnxruntime"),
 		RunE:      func(cmd *cobra.Command, names []string) error { return installEngines(cmd.Context(), names, opts) },
 	}
@@ -38,6 +38,9 @@ onnxruntime installs what openwakeword:runtime=onnx runs on.`,
 }
 
 func installEngines(ctx context.Context, names []string, opts install.Options) (err error) {
+	if len(names) == 0 {
+		return fmt.Errorf("name what to install: any of %s", strings.Join(install.Names(), ", "))
+	}
 	if opts.Arch, err = install.Arch(opts.Arch); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -27,6 +28,9 @@ embedded sample's speech. Cost depends on the audio, so use your own to decide.`
 			if err := atLeastOne(cmd, "runs"); err != nil {
 				return err
 			}
+			if p.Length == 0 {
+				return errors.New("--length must be at least 1s")
+			}
 			screen := console.New(os.Stderr)
 			p.Audio = paths
 			opts, err := p.Options(screen.Log())
@@ -35,7 +39,8 @@ embedded sample's speech. Cost depends on the audio, so use your own to decide.`
 			}
 			opts.Progress = screen.Steady()
 			result, err := profile.Run(cmd.Context(), opts)
-			if screen.Clear(); err != nil {
+			screen.Clear()
+			if err != nil {
 				return err
 			}
 			if asJSON {
@@ -51,9 +56,9 @@ embedded sample's speech. Cost depends on the audio, so use your own to decide.`
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
-	f.StringVar(&p.Keyword, "keyword", "alexa", "the wake word")
+	f.StringVar(&p.Keyword, "keyword", "alexa", "the wake `WORD` to listen for")
 	enginesFlag(cmd, &p.Engines)
-	f.DurationVar(&p.Length, "length", profile.DefaultLength, "most audio to time in each run")
+	f.DurationVar(&p.Length, "length", profile.DefaultLength, "time at most this `DURATION` of audio in each run")
 	f.IntVar(&p.Runs, "runs", profile.DefaultRuns, "time each engine `N` times")
 	f.BoolVar(&p.Paced, "paced", false, "feed the audio in real time, as a microphone would")
 	timeoutFlag(cmd, &p.EngineTimeout)

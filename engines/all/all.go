@@ -1,4 +1,8 @@
-// Package all registers every engine that comes with piwwbench.
+// Package all registers every engine that comes with piwwbench. Import it for
+// that effect alone, or import only the packages of the engines that you want.
+//
+// Libraries and models are looked for when an engine is run, so a program
+// builds and starts without them. docs/engines.md has each engine's options.
 package all
 
 import (

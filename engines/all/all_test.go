@@ -163,7 +163,7 @@ func TestSnowboyRecordsItsFrontend(t *testing.T) {
 		{"snowboy:frontend=true", "smart mirror", "true"},
 		{"snowboy:model=" + personal, "alexa", "false"},
 	} {
-		if info := enginetest.Prepare(t, tt[0], tt[1]).Info; info.Options["frontend"] != tt[2] || info.Options["blas"] == "" {
+		if info := testenv.Prepare(t, tt[0], tt[1]).Info; info.Options["frontend"] != tt[2] || info.Options["blas"] == "" {
 			t.Errorf("%q: got %v", tt, info.Options)
 		}
 	}

@@ -1,8 +1,18 @@
-// Package enginetest holds the conformance suite that every engine passes, and
-// a fake engine for testing whatever runs engines.
+// Package enginetest tests engines. [Conform] is the suite that every engine
+// passes, [Firings] runs one on audio of your choice, and [Fake] stands in for
+// one in tests of whatever runs engines.
 //
-// Both go through workers, so the test binary must register its engines from
-// init and call worker.Main first in TestMain.
+// Engines run in workers here too, so the test binary must register them from
+// init, and call Main of package engines/worker:
+//
+//	func TestMain(m *testing.M) {
+//		worker.Main()
+//		m.Run()
+//	}
+//
+//	func TestMine(t *testing.T) {
+//		enginetest.Conform(t, "mine:model=alexa.bin", "alexa", recording)
+//	}
 package enginetest
 
 import (
@@ -20,11 +30,7 @@ import (
 // detects at that setting, or its default, with a second of silence on each side.
 func Conform(t *testing.T, spec, keyword string, positive []int16) {
 	t.Helper()
-	e := Prepare(t, spec, keyword)
-	setting, err := e.Setting()
-	if err != nil {
-		t.Fatal(err)
-	}
+	e, setting := prepare(t, spec, keyword)
 	second := make([]int16, audio.SampleRate)
 	padded := slices.Concat(second, positive, second)
 	first := listen(t, e, setting, padded, audio.SampleRate)
@@ -58,21 +64,34 @@ func Conform(t *testing.T, spec, keyword string, positive []int16) {
 	})
 }
 
-// Prepare parses a spec and prepares its engine, or ends the test.
-func Prepare(t testing.TB, spec, keyword string) *worker.Engine {
+// Firings feeds samples to a fresh engine, and returns the end of each frame on
+// which it fires, in seconds. spec is as for [Conform]. A benchmark would count
+// firings less than a second apart as one detection. A failure ends the test.
+func Firings(t testing.TB, spec, keyword string, samples []int16) (seconds []float64) {
 	t.Helper()
-	s, err := engines.ParseSpec(spec)
-	if err != nil {
-		t.Fatal(err)
+	e, setting := prepare(t, spec, keyword)
+	for _, step := range listen(t, e, setting, samples, audio.SampleRate) {
+		seconds = append(seconds, audio.Seconds(step.End))
 	}
-	e, err := worker.Prepare(t.Context(), s, keyword, worker.Options{})
-	if err != nil {
-		t.Fatalf("preparing %s: %v", spec, err)
-	}
-	return e
+	return seconds
 }
 
-// checkInfo goes beyond worker.Prepare, which refuses a frame length or a sweep that cannot run.
+func prepare(t testing.TB, text, keyword string) (e *worker.Engine, setting float64) {
+	t.Helper()
+	spec, err := engines.ParseSpec(text)
+	if err == nil {
+		e, err = worker.Prepare(t.Context(), spec, keyword, worker.Options{})
+	}
+	if err == nil {
+		setting, err = e.Setting()
+	}
+	if err != nil {
+		t.Fatalf("preparing %s: %v", text, err)
+	}
+	return e, setting
+}
+
+// checkInfo goes beyond worker.Prepare, which refuses only what cannot run or would give a wrong figure.
 func checkInfo(t *testing.T, e *worker.Engine) {
 	info := e.Info
 	d, err := engines.Lookup(e.Spec.Name)
@@ -82,9 +101,6 @@ func checkInfo(t *testing.T, e *worker.Engine) {
 	if info.Version == "" || info.Runtime == "" || d.Licence == "" || d.Setting.Help == "" {
 		t.Errorf("version %q, runtime %q, licence %q and the setting's help %q are all needed", info.Version, info.Runtime, d.Licence, d.Setting.Help)
 	}
-	if err := (engines.Spec{Name: d.Name, Settings: append(slices.Clone(info.Sweep), info.DefaultSetting)}).Check(); err != nil {
-		t.Errorf("the sweep or the default: %v", err)
-	}
 	reversed := slices.Clone(info.Sweep)
 	slices.Reverse(reversed)
 	if !slices.IsSorted(reversed) && (info.Scores || !slices.IsSorted(info.Sweep)) {
@@ -93,7 +109,7 @@ func checkInfo(t *testing.T, e *worker.Engine) {
 }
 
 // listen feeds samples to a fresh engine in blocks of the given sizes, in turn.
-func listen(t *testing.T, e *worker.Engine, setting float64, samples []int16, sizes ...int) []worker.Step {
+func listen(t testing.TB, e *worker.Engine, setting float64, samples []int16, sizes ...int) []worker.Step {
 	t.Helper()
 	session, err := e.Start(t.Context(), setting)
 	if err != nil {

@@ -22,7 +22,7 @@ func init() {
 		Licence: "that of the plug-in and its model",
 		Setting: engines.Setting{Help: "a threshold on the plug-in's scores, or else its own knob", Min: -1e100, Max: 1e100},
 		Options: []engines.Option{
-			{Name: "command", Help: "the program and its arguments; quotes group words, and no shell runs"},
+			{Name: "command", Help: "the program and its arguments; quotes group words, and no shell runs", Required: true},
 			{Name: "dir", Help: "the folder that it runs in; by default the current one, or that of the file that names it", Path: true},
 		},
 		Describe: describe,

@@ -46,7 +46,7 @@ func TestExample(t *testing.T) {
 	t.Parallel()
 	text := "exec:dir=plugins,command=" + python(t) + "example.py"
 	enginetest.Conform(t, text, "alexa", loud)
-	if info := enginetest.Prepare(t, text, "alexa").Info; !info.Scores || len(info.Sweep) < 50 || info.Files["argument example.py"] == "" {
+	if info := testenv.Prepare(t, text, "alexa").Info; !info.Scores || len(info.Sweep) < 50 || info.Files["argument example.py"] == "" {
 		t.Errorf("%+v", info)
 	}
 }
@@ -60,7 +60,7 @@ func TestOpenVoiceOS(t *testing.T) {
 		setting   float64
 		want      int
 	}{{"old", 0, 1}, {"old sensitivity=0.1", 0, 0}, {"new --knob sensitivity", 0.1, 0}, {"new --knob sensitivity", 0.9, 1}} {
-		e := enginetest.Prepare(t, "exec:command="+adapter+c.arguments, "alexa")
+		e := testenv.Prepare(t, "exec:command="+adapter+c.arguments, "alexa")
 		out, err := e.Run(t.Context(), c.setting, audio.Concat(audio.FromSamples(loud), audio.Silence(time.Second)))
 		if err != nil || len(out.Steps) != c.want || e.Info.Version != "1.2" || e.Info.Files["file stand_in"] == "" {
 			t.Errorf("%s at %g: %v, %v, %+v", c.arguments, c.setting, out.Steps, err, e.Info)

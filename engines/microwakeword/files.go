@@ -5,24 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/internal/model"
 	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/install"
 )
 
 const (
 	maxManifestBytes = 1 << 20
 	maxModelBytes    = 16 << 20
 )
-
-var errNotInstalled = fmt.Errorf("%w: run: piwwbench engines install microwakeword", engines.ErrNotInstalled)
 
 // A source is a model as it was found on disk.
 type source struct {
@@ -33,44 +30,14 @@ type source struct {
 	hashes                  map[string]string
 }
 
-func installedDir(root, generation string) string {
-	return filepath.Join(home.Engine(root, name), "v"+generation)
-}
-
-// installed maps the keywords of one generation to their manifests.
-func installed(root, generation string) map[string]string {
-	dir := installedDir(root, generation)
-	entries, _ := os.ReadDir(dir)
-	words := map[string]string{}
-	for _, e := range entries {
-		// vad detects any speech, and is no wake word.
-		if stem, ok := strings.CutSuffix(e.Name(), ".json"); ok && stem != "vad" {
-			words[engines.NormalKeyword(stem)] = filepath.Join(dir, e.Name())
-		}
+// installed gives the manifests of one generation, of which there is at least one.
+func installed(root, generation string) (model.Set, error) {
+	set := model.In(filepath.Join(home.Engine(root, name), "v"+generation), ".json")
+	delete(set, "vad") // it detects any speech, and is no wake word
+	if len(set) == 0 {
+		return nil, install.NotInstalled(root, name)
 	}
-	return words
-}
-
-func keywords(root, generation string) []string {
-	return slices.Sorted(maps.Keys(installed(root, generation)))
-}
-
-// packaged returns the installed manifest for a keyword.
-func packaged(c engines.Config, generation string) (string, error) {
-	if file, ok := installed(c.Home, generation)[c.Keyword]; ok {
-		return file, nil
-	}
-	words := keywords(c.Home, generation)
-	if len(words) == 0 {
-		return "", errNotInstalled
-	}
-	advice := "give your own with microwakeword:model=FILE.json"
-	// A model of a longer phrase is never taken unasked, since it would be scored on a word that is not its own.
-	if i := slices.IndexFunc(words, func(w string) bool { return strings.HasSuffix(w, " "+c.Keyword) }); i >= 0 {
-		advice += fmt.Sprintf(", or try that of %q with microwakeword:model=%s", words[i], installed(c.Home, generation)[words[i]])
-	}
-	return "", fmt.Errorf("%w for %q: microWakeWord version %s comes with %s; %s",
-		engines.ErrNoModel, c.Keyword, generation, strings.Join(words, ", "), advice)
+	return set, nil
 }
 
 // read takes a manifest or a model, and finds the other.
@@ -115,14 +82,14 @@ func read(file string) (*source, error) {
 
 // locate resolves a manifest's model field. Nothing is downloaded: an address
 // stands for the file of that name beside the manifest.
-func locate(model, dir string) string {
-	if u, err := url.Parse(model); err == nil && u.Host != "" {
-		model = path.Base(u.Path)
+func locate(field, dir string) string {
+	if u, err := url.Parse(field); err == nil && u.Host != "" {
+		field = path.Base(u.Path)
 	}
-	if filepath.IsAbs(model) {
-		return model
+	if filepath.IsAbs(field) {
+		return field
 	}
-	return filepath.Join(dir, strings.ReplaceAll(model, `\`, "/"))
+	return filepath.Join(dir, strings.ReplaceAll(field, `\`, "/"))
 }
 
 // readFile reads a file, and records the hash of the very bytes that will be used.

@@ -5,9 +5,9 @@ package microwakeword
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/internal/model"
 )
 
 const (
@@ -54,13 +54,17 @@ func configure(c engines.Config) (*setup, error) {
 		if c.Options["version"] != "" {
 			return nil, fmt.Errorf("%w: version= chooses among the installed models; with model=, the manifest gives the version", engines.ErrOption)
 		}
-		if _, err := os.Stat(file); err != nil {
-			return nil, fmt.Errorf("%w: model: %w", engines.ErrOption, err)
+		if _, err := model.Given(c, "model"); err != nil {
+			return nil, err
 		}
 		return s, s.load(file, quantiser)
 	}
 	s.options["version"] = generation
-	file, err := packaged(c, generation)
+	set, err := installed(c.Home, generation)
+	if err != nil {
+		return nil, err
+	}
+	file, err := set.For(name, c.Keyword)
 	if err != nil {
 		return nil, err
 	}
@@ -112,9 +116,6 @@ func open(c engines.Config, _ float64) (engines.Engine, error) {
 }
 
 func inventory(root string) (engines.Inventory, error) {
-	words := keywords(root, "2")
-	if len(words) == 0 {
-		return engines.Inventory{}, errNotInstalled
-	}
-	return engines.Inventory{Version: version, Keywords: words, AnyKeyword: "model=FILE"}, nil
+	set, err := installed(root, "2")
+	return engines.Inventory{Version: version, Keywords: set.Keywords(), AnyKeyword: "model=FILE"}, err
 }

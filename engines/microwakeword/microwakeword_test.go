@@ -14,6 +14,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/enginetest"
 	"github.com/piwwbench/piwwbench/engines/internal/tflite/tflitetest"
 	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
@@ -33,7 +34,9 @@ func TestPackagedModelsHearOnlyTheirWordAndDoNotAllocate(t *testing.T) {
 	needModels(t)
 	samples := recording(t, "alexa/0.flac")
 	for _, generation := range []string{"2", "1"} {
-		for _, word := range keywords(home.Dir(), generation) {
+		set, err := installed(home.Dir(), generation)
+		must.OK(t, err)
+		for _, word := range set.Keywords() {
 			s := start(t, word, map[string]string{"version": generation})
 			if got := peak(t, s.detector, samples); (got >= s.cutoff) != (word == "alexa") {
 				t.Errorf("%s, version %s, scores %g on alexa; its cutoff is %g", word, generation, got, s.cutoff)
@@ -137,7 +140,7 @@ func TestRefusals(t *testing.T) {
 	if _, err := describe(engines.Config{Keyword: "alexa", Home: t.TempDir()}); !errors.Is(err, engines.ErrNotInstalled) {
 		t.Errorf("an empty home: %v", err)
 	}
-	if _, err := describe(engines.Config{Keyword: "jarvis", Home: home.Dir()}); !errors.Is(err, engines.ErrNoModel) || !strings.HasSuffix(err.Error(), "model="+installed(home.Dir(), "2")["hey jarvis"]) {
+	if _, err := describe(engines.Config{Keyword: "jarvis", Home: home.Dir()}); !errors.Is(err, engines.ErrNoModel) || !strings.HasSuffix(err.Error(), "v2/hey_jarvis.json") {
 		t.Errorf("half of a phrase: %v", err)
 	}
 }

@@ -13,15 +13,17 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/features"
 	"github.com/piwwbench/piwwbench/internal/digest"
-	"github.com/piwwbench/piwwbench/internal/home"
 )
 
-// version is the release of upstream whose streaming this package follows.
-const version = "0.6.0"
+const (
+	name = "openwakeword"
+	// version is the release of upstream whose streaming this package follows.
+	version = "0.6.0"
+)
 
 func init() {
 	engines.Register(engines.Definition{
-		Name:    "openwakeword",
+		Name:    name,
 		Licence: "models CC BY-NC-SA 4.0, for non-commercial use only (David Scripka)",
 		Setting: engines.Setting{Help: "least score; smaller is more sensitive", Min: 1e-6, Max: 1},
 		Options: []engines.Option{
@@ -41,7 +43,7 @@ func init() {
 
 func inventory(dir string) (engines.Inventory, error) {
 	_, err := describe(engines.Config{Keyword: "alexa", Home: dir})
-	return engines.Inventory{Version: version, Keywords: keywords(home.Engine(dir, "openwakeword")), AnyKeyword: "model=FILE"}, err
+	return engines.Inventory{Version: version, Keywords: installed(dir).Keywords(), AnyKeyword: "model=FILE"}, err
 }
 
 func describe(c engines.Config) (engines.Info, error) {

@@ -37,11 +37,13 @@ func configured(t testing.TB, options string) (*setup, error) {
 	return configure(engines.Config{Keyword: "alexa", Home: home.Dir(), Options: spec.Options})
 }
 
-func opened(t testing.TB, options string) *stream {
+func opened(t testing.TB, options string) *stream { return openedBehind(t, nil, options) }
+
+func openedBehind(t testing.TB, leader *stream, options string) *stream {
 	t.Helper()
 	s, err := configured(t, options)
 	must.OK(t, err)
-	e, err := s.open()
+	e, err := s.openBehind(leader)
 	must.OK(t, err)
 	t.Cleanup(func() { must.OK(t, e.Close()) })
 	return e
@@ -145,21 +147,41 @@ func TestPackagedHeadsAgreeWithONNXRuntime(t *testing.T) {
 	if err != nil || len(heads) < 4 {
 		t.Fatal(heads, err)
 	}
+	for _, head := range slices.Clone(heads) {
+		lite := strings.TrimSuffix(head, ".onnx") + ".tflite"
+		if _, err := os.Stat(lite); err == nil {
+			heads = append(heads, lite)
+		}
+	}
+	native, peer := scoreHeads(t, "native", heads, steps), scoreHeads(t, "onnx", heads, steps)
 	for _, head := range heads {
 		t.Run(filepath.Base(head), func(t *testing.T) {
-			want := scores(t, opened(t, "runtime=onnx,model="+head), steps)
-			agree(t, scores(t, opened(t, "model="+head), steps), want)
+			want := peer[strings.TrimSuffix(head, filepath.Ext(head))+".onnx"]
+			agree(t, native[head], want)
+			if isTFLite(head) {
+				agree(t, peer[head], want)
+			}
 			// hey_jarvis's second network only runs from 0.5 up.
 			if strings.Contains(head, "jarvis") && slices.Max(want) < 0.5 {
 				t.Errorf("the peak is %v, so only one branch of the If was compared", slices.Max(want))
 			}
-			lite := strings.TrimSuffix(head, ".onnx") + ".tflite"
-			if _, err := os.Stat(lite); err == nil {
-				agree(t, scores(t, opened(t, "model="+lite), steps), want)
-				agree(t, scores(t, opened(t, "runtime=onnx,model="+lite), steps[:50]), want[:50])
-			}
 		})
 	}
+}
+
+// scoreHeads runs them on one embedding, which is nearly all the work.
+func scoreHeads(t *testing.T, runtime string, heads []string, frames [][]int16) map[string][]float64 {
+	streams := []*stream{opened(t, "runtime="+runtime+",model="+heads[0])}
+	for _, head := range heads[1:] {
+		streams = append(streams, openedBehind(t, streams[0], "runtime="+runtime+",model="+head))
+	}
+	all := map[string][]float64{}
+	for frame := range slices.Chunk(frames, 1) {
+		for i, s := range streams {
+			all[heads[i]] = append(all[heads[i]], scores(t, s, frame)...)
+		}
+	}
+	return all
 }
 
 func TestNoAllocationPerFrame(t *testing.T) {

@@ -1,25 +1,23 @@
 package openwakeword
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strconv"
-	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/internal/model"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/kernel"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnx"
 	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/install"
 )
 
 // headSuffix ends the names of the heads that are installed.
 const headSuffix = "_v0.1.onnx"
-
-var errNotInstalled = fmt.Errorf("%w: run: piwwbench engines install openwakeword", engines.ErrNotInstalled)
 
 // A setup is a configuration whose files have been found.
 type setup struct {
@@ -31,32 +29,16 @@ type setup struct {
 	class          string
 }
 
+func installed(root string) model.Set { return model.In(home.Engine(root, name), headSuffix) }
+
 func configure(c engines.Config) (*setup, error) {
 	which, err := c.Choice("runtime", "native", "onnx")
 	if err != nil {
 		return nil, err
 	}
 	s := &setup{files: map[string]string{}, kernel: kernel.Best(), class: c.Options["class"]}
-	for _, role := range []string{"model", "melspectrogram", "embedding", "library"} {
-		if given := c.Options[role]; given != "" {
-			if s.files[role], err = filepath.Abs(given); err == nil { // dlopen would search for a bare name
-				_, err = os.Stat(given)
-			}
-			if err != nil {
-				return nil, fmt.Errorf("%w: %s: %w", engines.ErrOption, role, err)
-			}
-		}
-	}
-	dir := home.Engine(c.Home, "openwakeword")
-	for role, name := range map[string]string{"melspectrogram": "melspectrogram.onnx", "embedding": "embedding_model.onnx"} {
-		// Upstream keeps these two beside its heads.
-		beside := s.files["model"] != "" && s.find(role, filepath.Join(filepath.Dir(s.files["model"]), name))
-		if !beside && !s.find(role, filepath.Join(dir, name)) {
-			return nil, errNotInstalled
-		}
-	}
-	if !s.find("model", headFile(dir, c.Keyword)) {
-		return nil, noModel(dir, c.Keyword)
+	if err := s.findModels(c); err != nil {
+		return nil, err
 	}
 	switch {
 	case which == "native" && s.files["library"] != "":
@@ -67,24 +49,33 @@ func configure(c engines.Config) (*setup, error) {
 	case runtime.GOARCH == "arm":
 		err = fmt.Errorf("%w: Microsoft has no ONNX Runtime for 32-bit ARM: leave out runtime=onnx, or give your own build with library=FILE", engines.ErrNotInstalled)
 	default:
-		err = fmt.Errorf("%w: run: piwwbench engines install onnxruntime", engines.ErrNotInstalled)
+		err = install.NotInstalled(c.Home, "onnxruntime")
 	}
 	return s, err
 }
 
-func headFile(dir, keyword string) string {
-	return filepath.Join(dir, filepath.Base(strings.ReplaceAll(keyword, " ", "_")+headSuffix))
-}
-
-func noModel(dir, keyword string) error {
-	words, hint := keywords(dir), ""
-	for _, word := range words {
-		if strings.HasSuffix(word, " "+keyword) {
-			hint = fmt.Sprintf(", or try that of %q with openwakeword:model=%s", word, headFile(dir, word))
+// findModels takes the files that the options give, and looks for the other models.
+func (s *setup) findModels(c engines.Config) (err error) {
+	for _, role := range []string{"model", "melspectrogram", "embedding", "library"} {
+		path, err := model.Given(c, role)
+		if err != nil {
+			return err
+		}
+		if path != "" {
+			s.files[role] = path
 		}
 	}
-	return fmt.Errorf("%w for %q: openWakeWord comes with %s; give your own with openwakeword:model=FILE%s",
-		engines.ErrNoModel, keyword, cmp.Or(strings.Join(words, ", "), "none"), hint)
+	for role, file := range map[string]string{"melspectrogram": "melspectrogram.onnx", "embedding": "embedding_model.onnx"} {
+		// Upstream keeps these two beside its heads.
+		beside := s.files["model"] != "" && s.find(role, filepath.Join(filepath.Dir(s.files["model"]), file))
+		if !beside && !s.find(role, filepath.Join(home.Engine(c.Home, name), file)) {
+			return install.NotInstalled(c.Home, name)
+		}
+	}
+	if s.files["model"] == "" {
+		s.files["model"], err = installed(c.Home).For(name, c.Keyword)
+	}
+	return err
 }
 
 // find reports whether a role has a file, after giving it this one if it had none and this one exists.
@@ -93,16 +84,6 @@ func (s *setup) find(role, path string) bool {
 		s.files[role] = path
 	}
 	return s.files[role] != ""
-}
-
-func keywords(dir string) (names []string) {
-	entries, _ := os.ReadDir(dir)
-	for _, e := range entries {
-		if name, isHead := strings.CutSuffix(e.Name(), headSuffix); isHead {
-			names = append(names, engines.NormalKeyword(name))
-		}
-	}
-	return names
 }
 
 // nativeHead is true also under ONNX Runtime for a head that it cannot read.

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/engines/enginetest"
 	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/internal/worker"
@@ -14,7 +13,7 @@ import (
 func heads(t testing.TB) (members []worker.Member) {
 	testenv.Engines(t, "openwakeword")
 	for _, keyword := range []string{"hey jarvis", "alexa", "hey mycroft", "hey rhasspy"} {
-		members = append(members, worker.Member{Engine: enginetest.Prepare(t, "openwakeword", keyword), Setting: 1e-6})
+		members = append(members, worker.Member{Engine: testenv.Prepare(t, "openwakeword", keyword), Setting: 1e-6})
 	}
 	return members
 }
@@ -30,7 +29,7 @@ func TestHeadsOnOneEmbeddingScoreAsAlone(t *testing.T) {
 		}
 	}
 	opened(t, "runtime=onnx") // skips without it
-	members[1].Engine = enginetest.Prepare(t, "openwakeword:runtime=onnx", "alexa")
+	members[1].Engine = testenv.Prepare(t, "openwakeword:runtime=onnx", "alexa")
 	if _, err := worker.RunTogether(t.Context(), members, audio.FromSamples(samples)); err == nil {
 		t.Error("two runtimes shared an embedding")
 	}

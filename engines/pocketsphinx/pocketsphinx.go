@@ -64,10 +64,12 @@ func configure(c engines.Config) (*setup, error) {
 	if s.lib, err = files.Load(); err != nil {
 		return nil, fmt.Errorf("%w: %w; %s", engines.ErrNotInstalled, err, files.Hint)
 	}
-	for _, f := range [][2]string{{"model", filepath.Join(s.model, "mdef")}, {"dict", s.dict}} {
-		if _, err := os.Stat(f[1]); err != nil && c.Options[f[0]] != "" {
-			return nil, fmt.Errorf("%w: %s: %w", engines.ErrOption, f[0], err)
-		} else if err != nil {
+	for _, f := range []struct{ option, path string }{{"model", filepath.Join(s.model, "mdef")}, {"dict", s.dict}} {
+		switch _, err := os.Stat(f.path); {
+		case err == nil:
+		case c.Options[f.option] != "":
+			return nil, fmt.Errorf("%w: %s: %w", engines.ErrOption, f.option, err)
+		default:
 			return nil, fmt.Errorf("%w: %w; %s", engines.ErrNotInstalled, err, files.Hint)
 		}
 	}

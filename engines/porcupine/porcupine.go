@@ -3,7 +3,6 @@
 package porcupine
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -11,9 +10,13 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/internal/model"
 	"github.com/piwwbench/piwwbench/internal/digest"
 	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/install"
 )
+
+const name = "porcupine"
 
 // keyVariable holds the access key. It is never an option, because options are
 // stored with results and show in process listings.
@@ -21,7 +24,7 @@ const keyVariable = "PICOVOICE_ACCESS_KEY"
 
 func init() {
 	engines.Register(engines.Definition{
-		Name:    "porcupine",
+		Name:    name,
 		Licence: "Apache-2.0 (version 1.9)",
 		Setting: engines.Setting{Help: "sensitivity; larger is more sensitive", Min: 0, Max: 1},
 		Options: []engines.Option{
@@ -40,8 +43,6 @@ func init() {
 	})
 }
 
-var errNotInstalled = fmt.Errorf("%w: run: piwwbench engines install porcupine", engines.ErrNotInstalled)
-
 type setup struct {
 	lib   *library
 	files map[string]string // library, params and model
@@ -49,40 +50,11 @@ type setup struct {
 }
 
 func configure(c engines.Config) (*setup, error) {
-	dir := home.Engine(c.Home, "porcupine")
-	files := map[string]string{
-		"library": filepath.Join(dir, "libpv_porcupine.so"),
-		"params":  filepath.Join(dir, "porcupine_params.pv"),
-		"model":   filepath.Join(dir, "keywords", filepath.Base(c.Keyword+".ppn")),
-	}
-	for _, role := range []string{"library", "params", "model"} {
-		if given := c.Options[role]; given != "" {
-			path, err := filepath.Abs(given) // dlopen would search for a bare name
-			if err == nil {
-				_, err = os.Stat(path)
-			}
-			if err != nil {
-				return nil, fmt.Errorf("%w: %s: %w", engines.ErrOption, role, err)
-			}
-			// Picovoice calls the parameter file the model.
-			if role == "model" && filepath.Ext(path) == ".pv" {
-				role = "params"
-			}
-			files[role] = path
-		}
-	}
-	if !exists(files["library"]) {
-		return nil, errNotInstalled
-	}
-	if !exists(files["params"]) {
-		return nil, fmt.Errorf("%w: library= needs params=, the porcupine_params.pv of the same release", engines.ErrOption)
-	}
-	if !exists(files["model"]) {
-		return nil, fmt.Errorf("%w for %q: Porcupine comes with %s; give your own with porcupine:model=FILE.ppn",
-			engines.ErrNoModel, c.Keyword, cmp.Or(strings.Join(keywords(dir), ", "), "none"))
+	files, err := findFiles(c)
+	if err != nil {
+		return nil, err
 	}
 	s := &setup{files: files}
-	var err error
 	if s.lib, err = load(files["library"]); err != nil {
 		return nil, err
 	}
@@ -90,6 +62,35 @@ func configure(c engines.Config) (*setup, error) {
 		s.key, err = accessKey(c)
 	}
 	return s, err
+}
+
+func findFiles(c engines.Config) (files map[string]string, err error) {
+	dir := home.Engine(c.Home, name)
+	files = map[string]string{"library": filepath.Join(dir, "libpv_porcupine.so"), "params": filepath.Join(dir, "porcupine_params.pv")}
+	for _, role := range []string{"library", "params", "model"} {
+		path, err := model.Given(c, role)
+		switch {
+		case err != nil:
+			return nil, err
+		case role == "model" && filepath.Ext(path) == ".pv":
+			files["params"] = path // Picovoice calls the parameter file the model
+		case path != "":
+			files[role] = path
+		}
+	}
+	switch {
+	case !exists(files["library"]):
+		err = install.NotInstalled(c.Home, name)
+	case !exists(files["params"]):
+		err = fmt.Errorf("%w: library= needs params=, the porcupine_params.pv of the same release", engines.ErrOption)
+	case files["model"] == "":
+		files["model"], err = installed(c.Home).For(name, c.Keyword)
+	}
+	return files, err
+}
+
+func installed(root string) model.Set {
+	return model.In(filepath.Join(home.Engine(root, name), "keywords"), ".ppn")
 }
 
 func exists(path string) bool {
@@ -112,21 +113,12 @@ func accessKey(c engines.Config) (string, error) {
 	return key, nil
 }
 
-func keywords(dir string) []string {
-	entries, _ := os.ReadDir(filepath.Join(dir, "keywords"))
-	var names []string
-	for _, e := range entries {
-		names = append(names, strings.TrimSuffix(e.Name(), ".ppn"))
-	}
-	return names
-}
-
 func inventory(dir string) (engines.Inventory, error) {
 	s, err := configure(engines.Config{Keyword: "porcupine", Home: dir})
 	if err != nil {
 		return engines.Inventory{}, err
 	}
-	return engines.Inventory{Version: s.lib.version, Keywords: keywords(home.Engine(dir, "porcupine")), AnyKeyword: "model=FILE"}, nil
+	return engines.Inventory{Version: s.lib.version, Keywords: installed(dir).Keywords(), AnyKeyword: "model=FILE"}, nil
 }
 
 func describe(c engines.Config) (engines.Info, error) {

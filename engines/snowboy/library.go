@@ -28,7 +28,9 @@ import (
 	"unsafe"
 
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/internal/apt"
 	"github.com/piwwbench/piwwbench/internal/dl"
+	"github.com/piwwbench/piwwbench/internal/install"
 )
 
 type library struct {
@@ -55,15 +57,14 @@ func load(dir, blasOption string) (*library, error) {
 // system's, and returns its path. That of the copy starts at the engine's folder,
 // so that results do not depend on where the home is.
 func loadBLAS(dir, option string) (string, error) {
-	const soname = "libblas.so.3"
 	libraries := filepath.Join(dir, "lib")
-	own := option == "" && dl.Holds(libraries, soname)
+	own := option == "" && dl.Holds(libraries, install.BLAS)
 	var blas *dl.Library
 	var err error
 	if own {
-		blas, err = dl.OpenIn(libraries, soname)
+		blas, err = dl.OpenIn(libraries, install.BLAS)
 	} else {
-		blas, err = dl.Open(cmp.Or(option, soname))
+		blas, err = dl.Open(cmp.Or(option, install.BLAS))
 	}
 	switch {
 	case err == nil:
@@ -72,7 +73,7 @@ func loadBLAS(dir, option string) (string, error) {
 	case option != "":
 		return "", fmt.Errorf("%w: blas: %w", engines.ErrOption, err)
 	default:
-		return "", fmt.Errorf("%w: %w; run: sudo apt-get install libatlas3-base (or libopenblas0-serial)", engines.ErrNotInstalled, err)
+		return "", fmt.Errorf("%w: %w; %s", engines.ErrNotInstalled, err, apt.Advice(install.BLASPackage()))
 	}
 	path := realPath(dl.FileOf(blas.Need("cblas_sgemm")))
 	if own {

@@ -4,7 +4,6 @@ package snowboy
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,26 +11,23 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/internal/model"
 	"github.com/piwwbench/piwwbench/internal/digest"
 	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/install"
 )
 
-const version = "1.3.1"
-
-// packaged maps keywords to the models that "engines install" puts in place.
-var packaged = map[string]string{
-	"alexa":        "alexa.umdl",
-	"jarvis":       "jarvis.umdl",
-	"smart mirror": "smart_mirror.umdl",
-	"snowboy":      "snowboy.umdl",
-}
+const (
+	name    = "snowboy"
+	version = "1.3.1"
+)
 
 // needFrontend lists the universal models that were trained behind Snowboy's front end.
 var needFrontend = []string{"alexa", "computer", "jarvis", "view glass"}
 
 func init() {
 	engines.Register(engines.Definition{
-		Name:    "snowboy",
+		Name:    name,
 		Licence: "Apache-2.0; its models other than snowboy.umdl may not be redistributed",
 		Setting: engines.Setting{Help: "sensitivity; larger is more sensitive", Min: 0, Max: 1},
 		Options: []engines.Option{
@@ -44,7 +40,7 @@ func init() {
 		Open:     open,
 		Inventory: func(dir string) (engines.Inventory, error) {
 			_, err := configure(engines.Config{Keyword: "snowboy", Home: dir})
-			return engines.Inventory{Version: version, Keywords: slices.Sorted(maps.Keys(packaged)), AnyKeyword: "model=FILE"}, err
+			return engines.Inventory{Version: version, Keywords: installed(dir).Keywords(), AnyKeyword: "model=FILE"}, err
 		},
 	})
 }
@@ -56,11 +52,12 @@ type setup struct {
 	gain            float64
 }
 
-func configure(c engines.Config) (*setup, error) {
-	dir := home.Engine(c.Home, "snowboy")
-	s := &setup{resource: filepath.Join(dir, "common.res"), model: c.Options["model"]}
-	var err error
-	personal := strings.EqualFold(filepath.Ext(s.model), ".pmdl")
+func installed(root string) model.Set { return model.In(home.Engine(root, name), ".umdl") }
+
+func configure(c engines.Config) (s *setup, err error) {
+	dir := home.Engine(c.Home, name)
+	s = &setup{resource: filepath.Join(dir, "common.res")}
+	personal := strings.EqualFold(filepath.Ext(c.Options["model"]), ".pmdl")
 	if s.frontend, err = c.Bool("frontend", !personal && slices.Contains(needFrontend, c.Keyword)); err != nil {
 		return nil, err
 	}
@@ -69,16 +66,13 @@ func configure(c engines.Config) (*setup, error) {
 		return nil, fmt.Errorf("%w: gain=%s: use a number above 0 and at most 100", engines.ErrOption, c.Options["gain"])
 	}
 	if _, err := os.Stat(s.resource); err != nil {
-		return nil, fmt.Errorf("%w: run: piwwbench engines install snowboy", engines.ErrNotInstalled)
+		return nil, install.NotInstalled(c.Home, name)
 	}
-	if s.model == "" {
-		if packaged[c.Keyword] == "" {
-			return nil, fmt.Errorf("%w for %q: Snowboy comes with %s; give your own with snowboy:model=FILE",
-				engines.ErrNoModel, c.Keyword, strings.Join(slices.Sorted(maps.Keys(packaged)), ", "))
-		}
-		s.model = filepath.Join(dir, packaged[c.Keyword])
-	} else if _, err := os.Stat(s.model); err != nil {
-		return nil, fmt.Errorf("%w: model: %w", engines.ErrOption, err)
+	if s.model, err = model.Given(c, "model"); err == nil && s.model == "" {
+		s.model, err = installed(c.Home).For(name, c.Keyword)
+	}
+	if err != nil {
+		return nil, err
 	}
 	s.lib, err = load(dir, c.Options["blas"])
 	return s, err
@@ -111,13 +105,13 @@ func open(c engines.Config, sensitivity float64) (engines.Engine, error) {
 		return nil, err
 	}
 	// Snowboy splits its list of models at commas, so it gets a name that has none.
-	model, err := os.Open(s.model)
+	file, err := os.Open(s.model)
 	if err != nil {
 		return nil, err
 	}
-	defer model.Close()
+	defer file.Close()
 	if strings.Contains(s.model, ",") {
-		s.model = fmt.Sprintf("/proc/self/fd/%d", model.Fd())
+		s.model = fmt.Sprintf("/proc/self/fd/%d", file.Fd())
 	}
 	return s.lib.start(s, sensitivity), nil
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/engines/enginetest"
 	_ "github.com/piwwbench/piwwbench/engines/template"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/internal/testenv"
@@ -46,7 +45,7 @@ func renamed(t *testing.T, set *dataset.Dataset, clips []dataset.Clip) string {
 
 func TestSeparatesARealWordFromSpeech(t *testing.T) {
 	words, speech := open(t, testenv.Data(t, "data/keywords/smart mirror")), open(t, testenv.Data(t, "data/speech"))
-	e := enginetest.Prepare(t, "template:enroll="+renamed(t, words, words.Clips[:5]), "smart mirror")
+	e := testenv.Prepare(t, "template:enroll="+renamed(t, words, words.Clips[:5]), "smart mirror")
 	const each = 20
 	scores := func(set *dataset.Dataset, clips []dataset.Clip) (peaks []float64) {
 		for i := range each {

@@ -41,7 +41,8 @@ func (in info) choose(keyword, name string) (p program, m model, err error) {
 			if name == "" {
 				fits = word(has.Name) == keyword || engines.NormalKeyword(has.Phrase) == keyword
 			}
-			if all = append(all, has.Name); fits && !slices.Contains(found, has.Name) {
+			all = append(all, has.Name)
+			if fits && !slices.Contains(found, has.Name) {
 				p, m, found = candidate, has, append(found, has.Name)
 			}
 		}

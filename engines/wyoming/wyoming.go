@@ -21,7 +21,7 @@ func init() {
 		Licence: "that of the service and its model",
 		Setting: engines.Setting{Help: "none: " + noSetting, Min: 0, Max: 1},
 		Options: []engines.Option{
-			{Name: "uri", Help: "tcp://HOST:PORT or unix://PATH"},
+			{Name: "uri", Help: "tcp://HOST:PORT or unix://PATH", Required: true},
 			{Name: "name", Help: "the service's model; by default the one for the keyword"},
 			{Name: "pace", Help: "false to send audio as fast as the service takes it, if it has no wall-clock refractory period"},
 			{Name: "pid", Help: "the service's process, to measure its CPU and memory", Incidental: true},

@@ -19,6 +19,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/profile"
 	"github.com/piwwbench/piwwbench/internal/sample"
+	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -94,7 +95,7 @@ func TestDetectionsArePlacedAndNoneIsLost(t *testing.T) {
 
 func TestLiveAudioIsNotHeldBack(t *testing.T) {
 	t.Parallel()
-	e := enginetest.Prepare(t, "wyoming:uri="+(&service{version: "2.1.0"}).start(t, "tcp"), "alexa")
+	e := testenv.Prepare(t, "wyoming:uri="+(&service{version: "2.1.0"}).start(t, "tcp"), "alexa")
 	started := time.Now()
 	_, err := e.Live().Run(t.Context(), 0, audio.FromSamples(sound(strings.Repeat("#", 750))))
 	if took := time.Since(started); err != nil || took > 30*time.Second {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -83,6 +82,7 @@ func (m *measurement) frameTimes() metrics.FrameTimes {
 
 func median(sorted []float64) float64 { return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2 }
 
+// once times one run in a fresh worker.
 func (m *measurement) once(ctx context.Context, around *observer) error {
 	engine := m.engine
 	if m.opts.Paced {
@@ -93,50 +93,56 @@ func (m *measurement) once(ctx context.Context, around *observer) error {
 		return err
 	}
 	defer session.Close()
-	samples, frame := m.opts.Audio.Samples, m.engine.Info.FrameLength
-	step := audio.SampleRate
-	if m.opts.Paced {
-		step = frame
-	}
-	// The warm-up is the audio's end, so the timed part is the same for every engine.
-	warmUp := samples[max(0, len(samples)-int(audio.Samples(WarmUp))):]
-	warmUp = warmUp[len(warmUp)%frame:]
-
+	samples, frame := m.opts.Audio.Samples, engine.Info.FrameLength
+	// The warm-up is the audio's end, in whole frames, so the timed part is the same for every engine.
+	end := samples[max(0, len(samples)-int(audio.Samples(warmUp))):]
 	var clock pace.Clock
-	var cpu time.Duration
-	var frames int64
-	for part, stretch := range [][]int16{warmUp, samples} {
-		for block := range slices.Chunk(stretch, step) {
-			if m.opts.Paced {
-				if err := clock.Wait(ctx, len(block)); err != nil {
-					return err
-				}
-			}
-			out, err := session.FeedTimed(block)
-			if err != nil {
-				return err
-			}
-			if engine.Info.Measured == engines.MeasuredService {
-				around.others += out.CPU.Seconds() // it is no child of this process, and no other work either
-			}
-			if around.sample(); part == 0 {
-				continue
-			}
-			cpu, frames = cpu+out.CPU, frames+int64(out.Frames)
-			for _, t := range out.FrameTimes {
-				m.frames = append(m.frames, t.Seconds())
-			}
-		}
+	if _, err := m.feed(ctx, session, end[len(end)%frame:], &clock, around); err != nil {
+		return err
+	}
+	timed, err := m.feed(ctx, session, samples, &clock, around)
+	if err != nil {
+		return err
 	}
 	if _, err := session.Finish(); err != nil {
 		return err
 	}
-	m.factors = append(m.factors, cpu.Seconds()/audio.Seconds(frames*int64(frame)))
+	m.factors = append(m.factors, timed.CPU.Seconds()/audio.Seconds(int64(timed.Frames)*int64(frame)))
 	m.loads = append(m.loads, session.LoadTime().Seconds())
-	if f := session.Footprint(); engine.Info.Measured == engines.MeasuredWorker {
+	for _, t := range timed.FrameTimes {
+		m.frames = append(m.frames, t.Seconds())
+	}
+	if engine.Info.Measured == engines.MeasuredWorker {
 		m.peakRSS = max(m.peakRSS, footprint.PeakRSS(session.PID()))
 	} else {
+		f := session.Footprint()
 		m.peakRSS, m.peakPrivate = max(m.peakRSS, f.PeakResident), max(m.peakPrivate, f.PeakPrivate)
 	}
 	return nil
+}
+
+// feed gives a session a stretch of audio, and adds up its frames and their times.
+func (m *measurement) feed(ctx context.Context, session *worker.Session, samples []int16, clock *pace.Clock, around *observer) (total worker.Output, err error) {
+	step := audio.SampleRate
+	if m.opts.Paced {
+		step = m.engine.Info.FrameLength
+	}
+	for block := range slices.Chunk(samples, step) {
+		if m.opts.Paced {
+			if err := clock.Wait(ctx, len(block)); err != nil {
+				return total, err
+			}
+		}
+		out, err := session.FeedTimed(block)
+		if err != nil {
+			return total, err
+		}
+		if m.engine.Info.Measured == engines.MeasuredService {
+			around.others += out.CPU.Seconds() // it is no child of this process, and no other work either
+		}
+		around.sample()
+		total.CPU, total.Frames = total.CPU+out.CPU, total.Frames+out.Frames
+		total.FrameTimes = append(total.FrameTimes, out.FrameTimes...)
+	}
+	return total, nil
 }

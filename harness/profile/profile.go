@@ -2,7 +2,8 @@
 //
 // Engines are measured one at a time, each run in a fresh worker after a
 // warm-up. Memory is measured in a run of its own, because watching it disturbs
-// timing. The program must call worker.Main.
+// timing. Cost depends on the audio, so [Load] takes the user's own.
+// docs/cost.md defines the figures. The program must call Main of engines/worker.
 package profile
 
 import (
@@ -16,7 +17,6 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/harness/internal/describe"
 	"github.com/piwwbench/piwwbench/internal/board"
@@ -26,86 +26,6 @@ import (
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
-// Defaults and limits of a profile.
-const (
-	DefaultLength = 30 * time.Second
-	MaxLength     = 10 * time.Minute
-	DefaultRuns   = 5
-	MaxRuns       = 100
-	// WarmUp is how much audio each run hears before it is timed.
-	WarmUp = 3 * time.Second
-)
-
-// Audio is what the engines are measured on, with a name for the results.
-type Audio struct {
-	Name    string
-	Samples []int16
-}
-
-// Load joins the datasets' clips, in order, up to a length. It passes over
-// unreadable clips and returns them. A length of zero is DefaultLength.
-func Load(sets []*dataset.Dataset, length time.Duration) (Audio, []dataset.Skipped, error) {
-	var a Audio
-	if length = cmp.Or(length, DefaultLength); length < time.Second || length > MaxLength {
-		return a, nil, fmt.Errorf("a length of %v is outside 1s to %v", length, MaxLength)
-	}
-	var names []string
-	var skipped []dataset.Skipped
-	want := int(audio.Samples(length))
-	for _, set := range sets {
-		name := set.Name
-		if len(set.Clips) == 1 {
-			name = set.File(set.Clips[0])
-		}
-		if len(a.Samples) < want {
-			names = append(names, name)
-		}
-		for i := 0; i < len(set.Clips) && len(a.Samples) < want; i++ {
-			if err := a.add(set, set.Clips[i], want); err != nil {
-				skipped = append(skipped, dataset.Skipped{File: set.File(set.Clips[i]), Reason: err.Error()})
-			}
-		}
-	}
-	if a.Name = strings.Join(names[:min(len(names), 3)], ", "); len(names) > 3 {
-		a.Name += fmt.Sprintf(" and %d more", len(names)-3)
-	}
-	if len(a.Samples) < audio.SampleRate {
-		return a, skipped, fmt.Errorf("found less than a second of usable audio in %s", a.Name)
-	}
-	return a, skipped, nil
-}
-
-func (a *Audio) add(set *dataset.Dataset, clip dataset.Clip, want int) error {
-	dec, err := set.Open(clip)
-	if err != nil {
-		return err
-	}
-	defer dec.Close()
-	longer, err := audio.Append(a.Samples, dec, want-len(a.Samples))
-	if err == nil {
-		a.Samples = longer
-	}
-	return err
-}
-
-// Options describe a profile. Keyword and Audio are needed.
-type Options struct {
-	Keyword string
-	// Engines is empty for every installed engine that has a model for the keyword. Each takes one setting.
-	Engines []engines.Spec
-	Audio   Audio
-	// Runs is DefaultRuns when zero.
-	Runs int
-	// Paced feeds each frame when a microphone would. A governor then lowers the
-	// clock and caches go cold between frames, so the cost is often higher.
-	Paced  bool
-	Worker worker.Options
-	// Progress, if not nil, gets the share of runs that is done.
-	Progress func(share float64)
-
-	board board.Board // for tests
-}
-
 // Check reports what would keep Run from starting, and each engine that would fail to load.
 func Check(ctx context.Context, opts Options) error {
 	choice, err := prepare(ctx, opts)
@@ -113,8 +33,8 @@ func Check(ctx context.Context, opts Options) error {
 }
 
 func prepare(ctx context.Context, opts Options) (worker.Choice, error) {
-	if opts.Runs < 0 || opts.Runs > MaxRuns {
-		return worker.Choice{}, fmt.Errorf("%d runs is outside 1 to %d", opts.Runs, MaxRuns)
+	if opts.Runs < 0 || opts.Runs > maxRuns {
+		return worker.Choice{}, fmt.Errorf("%d runs is outside 1 to %d", opts.Runs, maxRuns)
 	}
 	if len(opts.Audio.Samples) < audio.SampleRate {
 		return worker.Choice{}, errors.New("a profile needs at least a second of audio")
@@ -141,14 +61,14 @@ func Run(ctx context.Context, opts Options) (*metrics.Profile, error) {
 		Audio:         opts.Audio.Name,
 		AudioSeconds:  audio.Seconds(int64(len(opts.Audio.Samples))),
 		AudioHash:     pcm.Hash(opts.Audio.Samples),
-		WarmUpSeconds: WarmUp.Seconds(),
+		WarmUpSeconds: warmUp.Seconds(),
 		Runs:          opts.Runs,
 		Paced:         opts.Paced,
 		Engines:       []metrics.Cost{},
 		Absent:        describe.Problems(choice.Absent),
 	}
 	for i, e := range choice.Ready {
-		setting, _ := e.Setting() // Check has refused several
+		setting, _ := e.Setting() // prepare has refused several
 		m := &measurement{opts: opts, engine: e, setting: setting}
 		cost, err := m.run(ctx, func(share float64) {
 			if opts.Progress != nil {

@@ -82,22 +82,7 @@ func Start(ctx context.Context, role string) (*Process, error) {
 	p.cmd.WaitDelay = time.Second
 
 	started := make(chan error)
-	go func() {
-		// Pdeathsig fires when the starting thread ends, so that thread is kept.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		err := p.cmd.Start()
-		started <- err
-		if err == nil {
-			// A child that crashes leaves behind what it started. Until it is reaped, its ID can be no other group's.
-			for unix.Waitid(unix.P_PID, p.PID(), new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil) == unix.EINTR {
-				continue
-			}
-			_ = syscall.Kill(-p.PID(), syscall.SIGKILL)
-			_ = p.cmd.Wait()
-			close(p.exited)
-		}
-	}()
+	go p.run(started)
 	if err := <-started; err != nil {
 		_, _ = in.Close(), out.Close()
 		return nil, fmt.Errorf("starting a %s process: %w", role, err)
@@ -105,17 +90,23 @@ func Start(ctx context.Context, role string) (*Process, error) {
 	return p, nil
 }
 
-// patient reads once more after a deadline has passed, because the deadline
-// also passes while the parent is suspended with the answer waiting.
-type patient struct{ pipe }
-
-func (f patient) Read(p []byte) (int, error) {
-	n, err := f.pipe.Read(p)
-	if errors.Is(err, os.ErrDeadlineExceeded) {
-		_ = f.file.SetReadDeadline(time.Now().Add(100 * time.Millisecond))
-		return f.pipe.Read(p)
+// run starts the child, says how that went, and waits for it to end.
+func (p *Process) run(started chan<- error) {
+	// Pdeathsig fires when the starting thread ends, so that thread is kept.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	err := p.cmd.Start()
+	started <- err
+	if err != nil {
+		return
 	}
-	return n, err
+	// A child that crashes leaves behind what it started. Until it is reaped, its ID can be no other group's.
+	for unix.Waitid(unix.P_PID, p.PID(), new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil) == unix.EINTR {
+		continue
+	}
+	_ = syscall.Kill(-p.PID(), syscall.SIGKILL)
+	_ = p.cmd.Wait()
+	close(p.exited)
 }
 
 // PID is the child's process ID.

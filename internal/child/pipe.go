@@ -1,9 +1,11 @@
 package child
 
 import (
+	"errors"
 	"io"
 	"os"
 	"syscall"
+	"time"
 	"unsafe"
 )
 
@@ -53,4 +55,17 @@ func transfer(whenReady func(func(fd uintptr) bool) error, call uintptr, b []byt
 		return 0, errno
 	}
 	return int(n), nil
+}
+
+// patient reads once more after a deadline has passed, because the deadline
+// also passes while the parent is suspended with the answer waiting.
+type patient struct{ pipe }
+
+func (f patient) Read(p []byte) (int, error) {
+	n, err := f.pipe.Read(p)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		_ = f.file.SetReadDeadline(time.Now().Add(100 * time.Millisecond))
+		return f.pipe.Read(p)
+	}
+	return n, err
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
@@ -56,57 +57,51 @@ func Run(ctx context.Context, e *worker.Engine, sets []*dataset.Dataset, opts Op
 	if opts.Pad < 0 || opts.Pad > time.Minute {
 		return fmt.Errorf("padding of %v is outside 0 to 1m", opts.Pad)
 	}
+	jobs := cmp.Or(max(0, opts.Jobs), runtime.GOMAXPROCS(0))
 	if e.Info.Service != "" {
-		opts.Jobs = 1
+		jobs = 1
 	}
+	var tasks []task
+	for _, set := range sets {
+		for _, s := range set.Skipped {
+			tasks = append(tasks, func(context.Context) (Result, error) { return Result{File: s.File, Error: s.Reason}, nil })
+		}
+		for _, clip := range set.Clips {
+			tasks = append(tasks, func(ctx context.Context) (Result, error) { return one(ctx, e, setting, set, clip, opts.Pad) })
+		}
+	}
+	return inOrder(ctx, tasks, jobs, emit)
+}
+
+// A task deals with one file. Its error is the engine's.
+type task func(context.Context) (Result, error)
+
+// inOrder runs up to jobs tasks at once, and leaves none running when it returns.
+func inOrder(ctx context.Context, tasks []task, jobs int, emit func(Result) error) error {
 	type outcome struct {
 		Result
 		err error
 	}
+	var started sync.WaitGroup
+	defer started.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	var running []chan outcome
-	defer func() {
-		cancel()
-		for _, c := range running {
-			<-c
+	var running []chan outcome // oldest first
+	for len(tasks)+len(running) > 0 {
+		for len(tasks) > 0 && len(running) < jobs {
+			next, done := tasks[0], make(chan outcome, 1)
+			tasks, running = tasks[1:], append(running, done)
+			started.Go(func() {
+				result, err := next(ctx)
+				done <- outcome{result, err}
+			})
 		}
-	}()
-	finishOldest := func() error {
 		o := <-running[0]
-		if running = running[1:]; o.err != nil {
+		running = running[1:]
+		if o.err != nil {
 			return cmp.Or[error](ctx.Err(), &EngineError{o.File, o.err})
 		}
-		return emit(o.Result)
-	}
-	start := func(work func() (Result, error)) error {
-		if len(running) >= cmp.Or(max(0, opts.Jobs), runtime.GOMAXPROCS(0)) {
-			if err := finishOldest(); err != nil {
-				return err
-			}
-		}
-		c := make(chan outcome, 1)
-		running = append(running, c)
-		go func() {
-			result, err := work()
-			c <- outcome{result, err}
-		}()
-		return nil
-	}
-	for _, set := range sets {
-		for _, s := range set.Skipped {
-			if err := start(func() (Result, error) { return Result{File: s.File, Error: s.Reason}, nil }); err != nil {
-				return err
-			}
-		}
-		for _, clip := range set.Clips {
-			if err := start(func() (Result, error) { return one(ctx, e, setting, set, clip, opts.Pad) }); err != nil {
-				return err
-			}
-		}
-	}
-	for len(running) > 0 {
-		if err := finishOldest(); err != nil {
+		if err := emit(o.Result); err != nil {
 			return err
 		}
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/enginetest"
 	"github.com/piwwbench/piwwbench/internal/detect"
 	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
@@ -66,7 +67,7 @@ func TestRun(t *testing.T) {
 		{"fake:scores=true,setting=0.6", detect.Options{}, `[],"max_score":0`, `[],"max_score":0.5`},
 	} {
 		var got []string
-		err := detect.Run(t.Context(), enginetest.Prepare(t, tt.spec, "click"), clips(t), tt.opts, func(r detect.Result) error {
+		err := detect.Run(t.Context(), testenv.Prepare(t, tt.spec, "click"), clips(t), tt.opts, func(r detect.Result) error {
 			if r.Error != "" {
 				r.Error = "why"
 			}
@@ -99,7 +100,7 @@ func TestRunStops(t *testing.T) {
 		{"fake", -time.Second, nil, "padding of -1s"},
 		{"fake", 0, errors.New("disk full"), "disk full"},
 	} {
-		err := detect.Run(t.Context(), enginetest.Prepare(t, tt.spec, "click"), clips(t), detect.Options{Pad: tt.pad},
+		err := detect.Run(t.Context(), testenv.Prepare(t, tt.spec, "click"), clips(t), detect.Options{Pad: tt.pad},
 			func(detect.Result) error { return tt.emitErr })
 		_, blamed := errors.AsType[*detect.EngineError](err)
 		if err == nil || !strings.Contains(err.Error(), tt.want) || blamed != strings.Contains(tt.spec, "fault") {

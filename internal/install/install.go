@@ -33,16 +33,19 @@ type Options struct {
 	Log  *slog.Logger
 }
 
-// ErrUsage is wrapped by errors about a name or an architecture that is unknown.
-var ErrUsage = errors.New("cannot install")
+// A recipe assembles an engine in job.stage.
+type recipe struct {
+	assemble func(context.Context, *job) error
+	// npm is the package that it cannot do without, if there is one.
+	npm *download
+}
 
-// recipes assemble an engine in job.stage.
-var recipes = map[string]func(context.Context, *job) error{
-	"microwakeword": microWakeWord,
-	"onnxruntime":   onnxRuntime,
-	"openwakeword":  openWakeWord,
-	"porcupine":     porcupine,
-	"snowboy":       snowboy,
+var recipes = map[string]recipe{
+	"microwakeword": {microWakeWord, nil},
+	"onnxruntime":   {onnxRuntime, &onnxRuntimePackage},
+	"openwakeword":  {openWakeWord, nil},
+	"porcupine":     {porcupine, &porcupinePackage},
+	"snowboy":       {snowboy, &snowboyPackage},
 }
 
 // Runtimes gives the licence of each thing that can be installed and is no engine by itself.
@@ -61,7 +64,7 @@ func Arch(name string) (string, error) {
 	case "arm", "armhf", "armv7", "armv7l":
 		return "arm", nil
 	}
-	return "", fmt.Errorf("%w for %q: choose amd64, arm64 or arm", ErrUsage, name)
+	return "", fmt.Errorf("cannot install for %q: choose amd64, arm64 or arm", name)
 }
 
 type job struct {
@@ -72,39 +75,55 @@ type job struct {
 
 // Engine installs one engine, or replaces it, and returns its folder.
 func Engine(ctx context.Context, name string, opts Options) (dir string, err error) {
-	recipe := recipes[name]
-	if recipe == nil {
-		return "", fmt.Errorf("%w %q: choose from %s", ErrUsage, name, strings.Join(Names(), ", "))
+	r, known := recipes[name]
+	if !known {
+		return "", fmt.Errorf("cannot install %q: choose from %s", name, strings.Join(Names(), ", "))
 	}
 	if opts.Arch, err = Arch(opts.Arch); err != nil {
 		return "", err
 	}
+	if name == "onnxruntime" && opts.Arch == "arm" {
+		return "", errors.New("its makers have no build for arm; openwakeword runs there without it")
+	}
+	if err := checkTools(name, opts); err != nil {
+		return "", err
+	}
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
 	dir = home.EngineFor(opts.Home, opts.Arch, name)
-	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
-		return "", err
-	}
-	lock, err := os.Open(filepath.Dir(dir))
+	held, err := lock(filepath.Dir(dir), opts.Log)
 	if err != nil {
-		return "", err
+		return "", unwritable(err)
 	}
-	defer lock.Close()
-	if unix.Flock(int(lock.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil {
-		opts.Log.Info("waiting for another install to finish")
-		_ = unix.Flock(int(lock.Fd()), unix.LOCK_EX)
-	}
+	defer held.Close()
 
 	// One fixed name, so that what a killed install left is cleared by the next.
 	work := filepath.Join(filepath.Dir(dir), ".installing")
 	j := &job{Options: opts, stage: filepath.Join(work, "stage"), scratch: filepath.Join(work, "scratch")}
-	if err := errors.Join(os.RemoveAll(work), os.MkdirAll(j.stage, 0o755), os.MkdirAll(j.scratch, 0o755)); err != nil {
-		return "", err
+	if err := cmp.Or(os.RemoveAll(work), os.MkdirAll(j.stage, 0o755), os.MkdirAll(j.scratch, 0o755)); err != nil {
+		return "", unwritable(err)
 	}
 	defer os.RemoveAll(work)
-	if err := recipe(ctx, j); err != nil {
+	if err := r.assemble(ctx, j); err != nil {
 		return "", cmp.Or(ctx.Err(), err)
 	}
 	return dir, swap(j.stage, dir)
+}
+
+func unwritable(err error) error {
+	return fmt.Errorf("%w; install as the folder's owner, or set PIWWBENCH_HOME to one that you can write to", err)
+}
+
+// lock makes a folder, and keeps other installs out of it until the file is closed.
+func lock(dir string, log *slog.Logger) (*os.File, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, err
+	}
+	f, err := os.Open(dir)
+	if err == nil && unix.Flock(int(f.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil {
+		log.Info("waiting for another install to finish")
+		_ = unix.Flock(int(f.Fd()), unix.LOCK_EX)
+	}
+	return f, err
 }
 
 func swap(stage, dir string) error {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/internal/home"
 	"github.com/piwwbench/piwwbench/internal/must"
 )
@@ -135,7 +136,7 @@ func TestFailureKeepsTheOldInstall(t *testing.T) {
 	wantError(t, "porcupine", from(t.TempDir()), `run "npm pack @picovoice/porcupine-node@1.9.2"`)
 	wantError(t, "porcupine", from(folder(t, map[string]string{porcupinePackage.file: archive})), "no libpv_porcupine.so in")
 	wantError(t, "porcupine", from(filepath.Join(good, "nowhere")), "no such file")
-	wantError(t, "porcupine", from(""), "npm is missing; run: sudo apt-get install npm")
+	wantError(t, "porcupine", from(""), "apt-get install npm")
 	t.Setenv("PATH", folder(t, map[string]string{"aarch64-linux-gnu-g++": "#!/bin/sh\necho out of registers; exit 1"}))
 	wantError(t, "snowboy", from(good), "out of registers")
 
@@ -144,21 +145,36 @@ func TestFailureKeepsTheOldInstall(t *testing.T) {
 	}
 }
 
-func TestMissingCompilerIsNamed(t *testing.T) {
+func TestMissingToolsAreNamedTogether(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	packages := map[string]string{"amd64": "g++-x86-64-linux-gnu", "arm64": "g++-aarch64-linux-gnu", "arm": "g++-arm-linux-gnueabihf"}
 	packages[runtime.GOARCH] = "g++"
-	for arch, want := range packages {
-		_, err := Engine(t.Context(), "snowboy", Options{Home: t.TempDir(), Arch: arch})
-		if err == nil || !strings.HasSuffix(err.Error(), "sudo apt-get install "+want) {
-			t.Errorf("%s: got %v, want %s", arch, err, want)
+	for arch, compiler := range packages {
+		wantError(t, "snowboy", Options{Home: t.TempDir(), Arch: arch}, "apt-get install npm "+compiler)
+		wantError(t, "snowboy", Options{Home: t.TempDir(), Arch: arch, From: t.TempDir()}, "apt-get install "+compiler)
+	}
+}
+
+func TestNotInstalledNamesWhatIsLeft(t *testing.T) {
+	cached := folder(t, map[string]string{"downloads/" + porcupinePackage.file: packPorcupine(t)}) // and empties the PATH
+	for _, tt := range [][3]string{
+		{t.TempDir(), "porcupine", "apt-get install npm; then run: piwwbench engines install porcupine"},
+		{cached, "porcupine", "not installed: run: piwwbench engines install porcupine"},
+		{cached, "microwakeword", "not installed: run: piwwbench engines install microwakeword"},
+	} {
+		if err := NotInstalled(tt[0], tt[1]); !errors.Is(err, engines.ErrNotInstalled) || !strings.HasSuffix(err.Error(), tt[2]) {
+			t.Errorf("got %v, want %s", err, tt[2])
 		}
 	}
 }
 
+func TestUnwritableHome(t *testing.T) {
+	wantError(t, "microwakeword", Options{Home: os.DevNull, From: t.TempDir()}, "set PIWWBENCH_HOME")
+}
+
 func TestUsage(t *testing.T) {
 	for name, arch := range map[string]string{"kaldi": "", "snowboy": "mips"} {
-		if _, err := Engine(t.Context(), name, Options{Home: t.TempDir(), Arch: arch}); !errors.Is(err, ErrUsage) {
+		if _, err := Engine(t.Context(), name, Options{Home: t.TempDir(), Arch: arch}); err == nil || !strings.Contains(err.Error(), "choose") {
 			t.Errorf("%s for %q: got %v", name, arch, err)
 		}
 	}

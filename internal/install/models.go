@@ -3,7 +3,6 @@ package install
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -73,7 +72,7 @@ func (j *job) place(ctx context.Context, files []download, folder string) error 
 func openWakeWord(ctx context.Context, j *job) error {
 	// A machine that once had to fall back does not wait for the makers' address again.
 	var direct error
-	if j.From != "" || openWakeWordCopies.verify(j.cached(openWakeWordCopies)) != nil {
+	if j.From != "" || openWakeWordCopies.verify(openWakeWordCopies.cachedIn(j.Home)) != nil {
 		if direct = j.place(ctx, openWakeWordFiles, ""); direct == nil || ctx.Err() != nil {
 			return direct
 		}
@@ -106,9 +105,6 @@ func microWakeWord(ctx context.Context, j *job) error {
 
 func onnxRuntime(ctx context.Context, j *job) error {
 	platform := map[string]string{"amd64": "x64", "arm64": "arm64"}[j.Arch]
-	if platform == "" {
-		return fmt.Errorf("its makers have no build for %s; openwakeword runs there without it", j.Arch)
-	}
 	archive, err := j.obtain(ctx, onnxRuntimePackage)
 	if err != nil {
 		return err

@@ -26,17 +26,19 @@ var snowboyTargets = map[string]struct{ folder, triplet string }{
 	"arm":   {"rpi", "arm-linux-gnueabihf"},
 }
 
-func snowboy(ctx context.Context, j *job) error {
-	target := snowboyTargets[j.Arch]
+// compiler returns the C++ compiler for an architecture, and the package that it is in.
+func compiler(arch string) (program, debianPackage string) {
 	// Debian's native compiler has the triplet in its name too, which tells it
 	// from the host's when this binary runs under an emulator.
-	compiler, debianPackage := target.triplet+"-g++", "g++-"+strings.ReplaceAll(target.triplet, "_", "-")
-	if _, err := exec.LookPath(compiler); err != nil && j.Arch == runtime.GOARCH {
-		compiler, debianPackage = "g++", "g++"
+	triplet := snowboyTargets[arch].triplet
+	if arch == runtime.GOARCH && !onPath(triplet+"-g++") {
+		return "g++", "g++"
 	}
-	if err := needProgram(compiler, debianPackage); err != nil {
-		return err
-	}
+	return triplet + "-g++", "g++-" + strings.ReplaceAll(triplet, "_", "-")
+}
+
+func snowboy(ctx context.Context, j *job) error {
+	target := snowboyTargets[j.Arch]
 	archive, err := j.obtain(ctx, snowboyPackage)
 	if err != nil {
 		return err
@@ -57,9 +59,10 @@ func snowboy(ctx context.Context, j *job) error {
 	if err := writeFile(filepath.Join(j.scratch, "shim.cc"), strings.NewReader(snowboyShim)); err != nil {
 		return err
 	}
-	j.Log.Info("building Snowboy's shim", "compiler", compiler)
+	program, _ := compiler(j.Arch)
+	j.Log.Info("building Snowboy's shim", "compiler", program)
 	// The archive was built with GCC 4's string type. BLAS is left to be resolved on loading.
-	cmd := exec.CommandContext(ctx, compiler, "-O2", "-s", "-shared", "-fPIC", "-D_GLIBCXX_USE_CXX11_ABI=0",
+	cmd := exec.CommandContext(ctx, program, "-O2", "-s", "-shared", "-fPIC", "-D_GLIBCXX_USE_CXX11_ABI=0",
 		"shim.cc", "libsnowboy-detect.a", "-o", "libsnowboy.so")
 	cmd.Dir = j.scratch
 	if err := runProgram(cmd); err != nil {

@@ -3,6 +3,7 @@ package sphinx
 import (
 	"path/filepath"
 
+	"github.com/piwwbench/piwwbench/internal/apt"
 	"github.com/piwwbench/piwwbench/internal/dl"
 	"github.com/piwwbench/piwwbench/internal/home"
 )
@@ -21,7 +22,7 @@ func Find(homeDir string) Files {
 	dir := home.Engine(homeDir, "pocketsphinx")
 	libraries := filepath.Join(dir, "lib")
 	if !dl.Holds(libraries, soname) {
-		return Files{Model: Model, Dictionary: Dictionary, LanguageModel: LanguageModel, Hint: InstallHint}
+		return Files{Model: Model, Dictionary: Dictionary, LanguageModel: LanguageModel, Hint: apt.Advice("libpocketsphinx3", "pocketsphinx-en-us")}
 	}
 	model := func(system string) string { return filepath.Join(dir, "model", filepath.Base(system)) }
 	return Files{
@@ -34,7 +35,7 @@ func Find(homeDir string) Files {
 // Load loads the library.
 func (f Files) Load() (*Library, error) {
 	if f.libraries == "" {
-		return Load()
+		return bind(dl.Open(soname))
 	}
 	return bind(dl.OpenIn(f.libraries, soname))
 }

@@ -76,8 +76,6 @@ const (
 	Dictionary    = modelDir + "cmudict-en-us.dict"
 	LanguageModel = modelDir + "en-us.lm.bin"
 	modelDir      = "/usr/share/pocketsphinx/model/en-us/"
-	// InstallHint says how to get the library and those files.
-	InstallHint = "run: sudo apt-get install libpocketsphinx3 pocketsphinx-en-us"
 )
 
 // A Library is loaded, from Path.
@@ -85,9 +83,6 @@ type Library struct {
 	calls *C.sphinx
 	Path  string
 }
-
-// Load loads the system's library.
-func Load() (*Library, error) { return bind(dl.Open(soname)) }
 
 func bind(l *dl.Library, err error) (*Library, error) {
 	if err != nil {

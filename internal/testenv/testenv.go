@@ -10,8 +10,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"sync"
 	"testing"
 
+	"github.com/piwwbench/piwwbench/internal/home"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
@@ -48,11 +50,19 @@ func Data(t testing.TB, path string) string {
 func Engines(t testing.TB, names ...string) {
 	t.Helper()
 	for _, name := range names {
+		folder := home.Engine(home.Dir(), name)
+		if _, seen := installed.Load(folder); seen {
+			continue
+		}
 		if _, err := worker.Inventory(t.Context(), name, worker.Options{}); err != nil {
 			Missing(t, "needs %s, which \"make test\" installs: %v", name, err)
 		}
+		installed.Store(folder, true)
 	}
 }
+
+// installed holds the folders of the engines that were found, since asking one loads it.
+var installed sync.Map
 
 // Program returns the path of a program.
 func Program(t testing.TB, name string) string {

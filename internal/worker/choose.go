@@ -1,10 +1,12 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
@@ -35,9 +37,9 @@ func (c Choice) Log(log *slog.Logger) {
 	}
 }
 
-// Choose prepares the specs under distinct labels, or every registered engine
-// when there are none. The error is for wrong usage, such as a bad option or
-// a keyword that no engine has a model for.
+// Choose prepares the specs under distinct labels or, when there are none, every
+// registered engine that needs no option. The error is for wrong usage, such as
+// a bad option or a keyword that no engine has a model for.
 func Choose(ctx context.Context, specs []engines.Spec, keyword string, opts Options) (Choice, error) {
 	var c Choice
 	if engines.NormalKeyword(keyword) == "" {
@@ -48,11 +50,12 @@ func Choose(ctx context.Context, specs []engines.Spec, keyword string, opts Opti
 	}
 	named := len(specs) > 0
 	if !named {
-		for _, name := range engines.Names() {
-			specs = append(specs, engines.Spec{Name: name})
-		}
+		specs = candidates()
 	}
-	labels, err := engines.Labels(specs)
+	if len(specs) == 0 {
+		return c, errors.New("no engine was named, and none is registered that runs without options: import engines/all")
+	}
+	labels, err := distinctLabels(specs)
 	if err != nil {
 		return c, err
 	}
@@ -67,7 +70,7 @@ func Choose(ctx context.Context, specs []engines.Spec, keyword string, opts Opti
 		case err == nil:
 			e.Label = labels[i]
 			c.Ready = append(c.Ready, e)
-		case errors.Is(err, engines.ErrOption):
+		case errors.Is(err, engines.ErrOption) || lacksOption(spec):
 			return c, fmt.Errorf("%s: %w", labels[i], err)
 		case !named && (errors.Is(err, engines.ErrNotInstalled) || errors.Is(err, engines.ErrNoModel)):
 			c.Absent = append(c.Absent, Problem{labels[i], err})
@@ -83,6 +86,43 @@ func Choose(ctx context.Context, specs []engines.Spec, keyword string, opts Opti
 		return c, fmt.Errorf("no engine can listen for %q:%s", keyword, &reasons)
 	}
 	return c, nil
+}
+
+// candidates are the engines that are tried when none is named.
+func candidates() (specs []engines.Spec) {
+	for _, name := range engines.Names() {
+		if spec := (engines.Spec{Name: name}); !lacksOption(spec) {
+			specs = append(specs, spec)
+		}
+	}
+	return specs
+}
+
+func lacksOption(spec engines.Spec) bool {
+	d, _ := engines.Lookup(spec.Name)
+	return slices.ContainsFunc(d.Options, func(o engines.Option) bool { return o.Required && spec.Options[o.Name] == "" })
+}
+
+// distinctLabels gives each spec a name of its own: its label if it has one, else
+// the engine's name, and with its options when that engine appears more than once.
+func distinctLabels(specs []engines.Spec) (labels []string, err error) {
+	unlabelled := map[string]int{}
+	for _, s := range specs {
+		if s.Label == "" {
+			unlabelled[s.Name]++
+		}
+	}
+	for _, s := range specs {
+		label := cmp.Or(s.Label, s.Name)
+		if s.Label == "" && unlabelled[s.Name] > 1 {
+			label = engines.Spec{Name: s.Name, Options: s.Options}.String()
+		}
+		if slices.Contains(labels, label) {
+			return nil, fmt.Errorf("%s is given twice: join its settings with slashes, or tell the two apart with label=", label)
+		}
+		labels = append(labels, label)
+	}
+	return labels, nil
 }
 
 // Check reports the engines that have failed, and loads each of the others, since some models fail only then.

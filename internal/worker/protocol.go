@@ -30,7 +30,9 @@ type opening struct {
 	Floor         float64
 	MeasureMemory bool
 	Measured      engines.Measured
-	Companions    []companion
+	// Service says that the parent will end the stream with a last block.
+	Service    bool
+	Companions []companion
 }
 
 // A companion is an engine that scores, and is opened together with the worker's own.

@@ -11,9 +11,7 @@ import "C"
 import (
 	"encoding/gob"
 	"errors"
-	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
@@ -32,117 +30,94 @@ func init() { child.Register(role, serve) }
 // and exits; in any other process it returns at once.
 func Main() { child.Main() }
 
+// A server is the worker's side of one opening.
+type server struct {
+	parent  *child.Parent
+	request opening
+	stream  stream
+	// in and out are used again for each block.
+	in  block
+	out processed
+	// Each of these is nil unless it measures this engine.
+	meter   *footprint.Meter
+	outside *outside
+}
+
 func serve(parent *child.Parent) error {
 	C.unbuffer_stdout()
 	defer adoptOrphans()()
-	var request opening
-	if err := parent.Decode(&request); err != nil {
+	s := &server{parent: parent}
+	if err := parent.Decode(&s.request); err != nil {
 		return err
 	}
-	s := stream{frameLength: request.FrameLength, floor: request.Floor, scores: request.Scores}
-	var in block
-	var out processed
-	var meter *footprint.Meter
-	if request.MeasureMemory {
-		// The worker's own buffers and codecs are part of the baseline, and only use brings them into being.
-		s.pending = make([]int16, 0, 2*audio.SampleRate)
-		if err := errors.Join(parent.Encode(opened{}), parent.Decode(&in), gob.NewEncoder(io.Discard).Encode(&out)); err != nil {
+	if s.request.MeasureMemory {
+		if err := s.startMeter(); err != nil {
 			return err
 		}
-		meter = footprint.Start()
 	}
 	var reply opened
 	started := time.Now()
-	all, err := begin(request, &reply)
-	reply.LoadTime = time.Since(started)
-	reply.Failure = newFailure(err)
+	all, err := begin(s.request, &reply)
+	reply.LoadTime, reply.Failure = time.Since(started), newFailure(err)
 	if sendErr := parent.Encode(reply); sendErr != nil || err != nil || all == nil {
 		return sendErr
 	}
 	for _, engine := range all {
 		defer engine.Close()
 	}
+	return s.listen(all[0], all[1:])
+}
 
-	s.engine = all[0]
-	for i, c := range request.Companions {
-		s.companions = append(s.companions, stream{engine: all[1+i], floor: c.Floor, scores: true})
+// startMeter rehearses first: the worker's own buffers and codecs are part of
+// the baseline, and only use brings them into being.
+func (s *server) startMeter() error {
+	s.stream.pending = make([]int16, 0, 2*audio.SampleRate)
+	if err := errors.Join(s.parent.Encode(opened{}), s.parent.Decode(&s.in), gob.NewEncoder(io.Discard).Encode(&s.out)); err != nil {
+		return err
 	}
-	elsewhere := watchOutside(request.Measured, s.engine)
-	for {
-		in = block{PCM: in.PCM[:0]}
-		if parent.Decode(&in) != nil {
-			return nil // closing the pipe is how the parent says stop
+	s.meter = footprint.Start()
+	return nil
+}
+
+// listen answers blocks until the parent closes the pipe, which is how it says stop.
+func (s *server) listen(engine engines.Engine, companions []engines.Engine) error {
+	r := s.request
+	s.stream = stream{engine: engine, frameLength: r.FrameLength, floor: r.Floor, scores: r.Scores, pending: s.stream.pending}
+	for i, c := range r.Companions {
+		s.stream.companions = append(s.stream.companions, stream{engine: companions[i], floor: c.Floor, scores: true})
+	}
+	s.outside = watchOutside(r.Measured, engine)
+	for s.receive() {
+		s.out = processed{Output: Output{Steps: s.out.Steps[:0], FrameTimes: s.out.FrameTimes[:0]}}
+		s.out.Failure = newFailure(s.process())
+		if s.meter != nil {
+			s.out.Memory = Memory(s.meter.Sample())
 		}
-		out = processed{Output: Output{Steps: out.Steps[:0], FrameTimes: out.FrameTimes[:0]}}
-		err := s.process(pcm.Samples(in.PCM), in.Timed, &out)
-		if err == nil {
-			err = s.collect(in.Last, &out.Output)
-		}
-		if request.Measured != engines.MeasuredWorker {
-			out.CPU = 0 // the client's time is not the engine's
-		}
-		if err == nil && elsewhere != nil {
-			err = elsewhere.sample(&out)
-		}
-		out.Failure = newFailure(err)
-		if meter != nil {
-			out.Memory = Memory(meter.Sample())
-		}
-		if err := parent.Encode(&out); err != nil {
+		if err := s.parent.Encode(&s.out); err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
-func begin(request opening, reply *opened) ([]engines.Engine, error) {
-	d, err := engines.Lookup(request.Engine)
-	if err != nil {
-		return nil, fmt.Errorf("%w (register engines from init, so that workers know them)", err)
-	}
-	switch request.Action {
-	case actionInventory:
-		if d.Inventory != nil {
-			reply.Inventory, err = d.Inventory(request.Config.Home)
-		}
-	case actionDescribe:
-		if reply.Info, err = d.Describe(request.Config); err == nil {
-			err = checkInfo(d.Name, reply.Info)
-		}
-	case actionOpen:
-		return open(d, request)
-	}
-	return nil, err
+func (s *server) receive() bool {
+	s.in = block{PCM: s.in.PCM[:0]}
+	return s.parent.Decode(&s.in) == nil
 }
 
-func open(d engines.Definition, request opening) ([]engines.Engine, error) {
-	if len(request.Companions) == 0 {
-		engine, err := d.Open(request.Config, request.Setting)
-		return []engines.Engine{engine}, err
+// process fills out from in.
+func (s *server) process() error {
+	if err := s.stream.process(pcm.Samples(s.in.PCM), s.in.Timed, &s.out); err != nil {
+		return err
 	}
-	if d.OpenTogether == nil {
-		return nil, errors.New("it has Info.Shares but no OpenTogether")
+	if err := s.stream.collect(s.in.Last, &s.out.Output); err != nil {
+		return err
 	}
-	configs := []engines.Config{request.Config}
-	for _, c := range request.Companions {
-		configs = append(configs, c.Config)
+	if s.request.Measured != engines.MeasuredWorker {
+		s.out.CPU = 0 // the client's time is not the engine's
 	}
-	return d.OpenTogether(configs)
-}
-
-func checkInfo(name string, info engines.Info) error {
-	if info.FrameLength < 1 || info.FrameLength > audio.SampleRate {
-		return fmt.Errorf("its frame length of %d samples is outside 1 to %d", info.FrameLength, audio.SampleRate)
-	}
-	if len(info.Sweep) == 0 {
-		return fmt.Errorf("version %q has no default sweep of settings", info.Version)
-	}
-	for i, setting := range info.Sweep {
-		if slices.Contains(info.Sweep[:i], setting) {
-			return fmt.Errorf("its sweep has %g twice", setting)
-		}
-	}
-	if err := (engines.Spec{Name: name, Settings: info.Sweep}).Check(); err != nil {
-		return fmt.Errorf("its sweep: %w", err)
+	if s.outside != nil {
+		return s.outside.sample(&s.out)
 	}
 	return nil
 }

@@ -32,8 +32,13 @@ type Output struct {
 }
 
 func (o *Output) add(next Output) {
-	if next.Frames > 0 && o.Frames == 0 || next.MaxScore > o.MaxScore && (next.Frames > 0 || len(next.Steps) > 0) {
+	// Scores may all be negative, so the zero of an output that has none must not count.
+	switch {
+	case next.Frames == 0 && len(next.Steps) == 0:
+	case o.Frames == 0:
 		o.MaxScore = next.MaxScore
+	default:
+		o.MaxScore = max(o.MaxScore, next.MaxScore)
 	}
 	o.Steps, o.FrameTimes = append(o.Steps, next.Steps...), append(o.FrameTimes, next.FrameTimes...)
 	o.Frames, o.CPU = o.Frames+next.Frames, o.CPU+next.CPU
@@ -60,8 +65,10 @@ func (e *Engine) Start(ctx context.Context, setting float64) (*Session, error) {
 }
 
 func (e *Engine) start(ctx context.Context, request opening) (*Session, error) {
-	request.Action, request.FrameLength, request.Scores, request.Measured = actionOpen, e.Info.FrameLength, e.Info.Scores, e.Info.Measured
-	if request.Floor = 1; e.Info.Scores {
+	request.Action, request.FrameLength, request.Scores = actionOpen, e.Info.FrameLength, e.Info.Scores
+	request.Measured, request.Service = e.Info.Measured, e.Info.Service != ""
+	request.Floor = 1
+	if e.Info.Scores {
 		request.Floor = request.Setting
 	}
 	p, reply, err := e.begin(ctx, request)

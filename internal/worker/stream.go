@@ -68,9 +68,10 @@ func (s *stream) step(frame []int16, timed bool, out *Output) error {
 	if score >= s.floor {
 		out.Steps = append(out.Steps, Step{s.position, score})
 	}
-	if out.Frames++; out.Frames == 1 || score > out.MaxScore {
+	if out.Frames == 0 || score > out.MaxScore {
 		out.MaxScore = score
 	}
+	out.Frames++
 	return nil
 }
 

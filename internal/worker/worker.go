@@ -18,6 +18,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines"
+	public "github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/internal/child"
 	"github.com/piwwbench/piwwbench/internal/home"
 )
@@ -26,14 +27,9 @@ import (
 const DefaultTimeout = 30 * time.Second
 
 // Options apply to all the workers of a command.
-type Options struct {
-	// Home is where engines are installed: by default $PIWWBENCH_HOME or the XDG data folder.
-	Home string
-	// Timeout is DefaultTimeout when zero. An engine that exceeds it is killed.
-	Timeout time.Duration
-}
+type Options = public.Options
 
-func (o Options) withDefaults() Options {
+func withDefaults(o Options) Options {
 	return Options{Home: cmp.Or(o.Home, home.Dir()), Timeout: cmp.Or(o.Timeout, DefaultTimeout)}
 }
 
@@ -56,7 +52,7 @@ func Prepare(ctx context.Context, spec engines.Spec, keyword string, opts Option
 	if err := spec.Check(); err != nil {
 		return nil, err
 	}
-	opts = opts.withDefaults()
+	opts = withDefaults(opts)
 	e := &Engine{
 		Label:   cmp.Or(spec.Label, spec.Name),
 		Spec:    spec,
@@ -88,7 +84,7 @@ func (e *Engine) Live() *Engine {
 
 // Inventory asks an engine what it has installed, in a worker.
 func Inventory(ctx context.Context, name string, opts Options) (engines.Inventory, error) {
-	opts = opts.withDefaults()
+	opts = withDefaults(opts)
 	e := &Engine{Spec: engines.Spec{Name: name}, config: engines.Config{Home: opts.Home}, timeout: opts.Timeout}
 	p, reply, err := e.begin(ctx, opening{Action: actionInventory})
 	if err == nil {

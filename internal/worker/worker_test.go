@@ -17,16 +17,20 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/enginetest"
+	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 // flaws spoil the Info of the engine "flawed", which has no model for other keywords.
 var flaws = map[string]func(*engines.Info){
-	"no frame":         func(i *engines.Info) { i.FrameLength = 0 },
-	"no sweep":         func(i *engines.Info) { i.Sweep = nil },
-	"repeated setting": func(i *engines.Info) { i.Sweep = []float64{0.6, 0.4, 0.6} },
-	"wild setting":     func(i *engines.Info) { i.Sweep = []float64{math.NaN()} },
-	"hides its scores": func(i *engines.Info) { i.Scores = false },
+	"no frame":          func(i *engines.Info) { i.FrameLength = 0 },
+	"no sweep":          func(i *engines.Info) { i.Sweep = nil },
+	"repeated setting":  func(i *engines.Info) { i.Sweep = []float64{0.6, 0.4, 0.6} },
+	"wild setting":      func(i *engines.Info) { i.Sweep = []float64{math.NaN()} },
+	"wild default":      func(i *engines.Info) { i.DefaultSetting = 2 },
+	"unknown cost":      func(i *engines.Info) { i.Measured = "plugin" },
+	"hides its service": func(*engines.Info) {},
+	"hides its scores":  func(i *engines.Info) { i.Scores = false },
 }
 
 func init() {
@@ -43,8 +47,30 @@ func init() {
 		flaws[c.Keyword](&info)
 		return info, err
 	}
+	flawed.Open = func(c engines.Config, setting float64) (engines.Engine, error) {
+		e, err := fake.Open(c, setting)
+		if c.Keyword == "hides its service" {
+			e = remote{e}
+		}
+		return e, err
+	}
 	engines.Register(flawed)
+
+	needy := enginetest.Fake("needy")
+	needy.Options = append(needy.Options, engines.Option{Name: "uri", Required: true})
+	needy.Describe = func(c engines.Config) (engines.Info, error) {
+		if c.Options["uri"] == "" {
+			return engines.Info{}, fmt.Errorf("%w: give uri=", engines.ErrNoModel)
+		}
+		return fake.Describe(c)
+	}
+	engines.Register(needy)
 }
+
+type remote struct{ engines.Engine }
+
+func (remote) Collect(bool) ([]int64, error) { return nil, nil }
+func (remote) PIDs() []int                   { return nil }
 
 func TestMain(m *testing.M) {
 	if os.Getenv("FORGET_MAIN") != "" {
@@ -82,7 +108,7 @@ func TestRun(t *testing.T) {
 		"fake:print=chatter,at=1": {Steps: []worker.Step{{16320, 1}, {40000, 1}}, Frames: 125, MaxScore: 1},
 		"fake:scores=true":        {Steps: []worker.Step{{16320, 0.75}, {40000, 0.5}}, Frames: 125, MaxScore: 0.75},
 	} {
-		got, err := enginetest.Prepare(t, spec, "beep").Run(t.Context(), 0.5, beeps())
+		got, err := testenv.Prepare(t, spec, "beep").Run(t.Context(), 0.5, beeps())
 		want.CPU = got.CPU
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", spec, err, diff)
@@ -106,6 +132,9 @@ func TestFailuresAreExplained(t *testing.T) {
 		{"flawed", "no sweep", `.* no default sweep .*`},
 		{"flawed", "repeated setting", `its sweep has 0.6 twice`},
 		{"flawed", "wild setting", `its sweep: .* NaN is outside 0 to 1`},
+		{"flawed", "wild default", `its default setting: .* 2 is outside 0 to 1`},
+		{"flawed", "unknown cost", `its Info.Measured, "plugin", is none .*`},
+		{"flawed", "hides its service", `it is a Remote, .*`},
 		{"flawed:scores=true", "hides its scores", `it gave a score of 0.25, .*Info.Scores.*`},
 	} {
 		e, err := worker.Prepare(t.Context(), parse(t, tt.spec)[0], tt.keyword, worker.Options{})
@@ -132,7 +161,7 @@ func (f sourceFunc) Read(p []int16) (int, error) { return f(p) }
 func TestCancellingIsNoFailureOfTheEngine(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err := enginetest.Prepare(t, "fake:fault=hang,at=0", "beep").Run(ctx, 0.5, sourceFunc(func(p []int16) (int, error) {
+	_, err := testenv.Prepare(t, "fake:fault=hang,at=0", "beep").Run(ctx, 0.5, sourceFunc(func(p []int16) (int, error) {
 		cancel()
 		return len(p), nil
 	}))
@@ -143,7 +172,7 @@ func TestCancellingIsNoFailureOfTheEngine(t *testing.T) {
 
 func TestBadAudioIsNoFailureOfTheEngine(t *testing.T) {
 	bad := errors.New("bad sector")
-	_, err := enginetest.Prepare(t, "fake", "beep").Run(t.Context(), 0.5,
+	_, err := testenv.Prepare(t, "fake", "beep").Run(t.Context(), 0.5,
 		audio.Concat(beeps(), sourceFunc(func([]int16) (int, error) { return 0, bad })))
 	if _, ok := errors.AsType[worker.SourceError](err); !ok || !errors.Is(err, bad) {
 		t.Errorf("got %#v", err)
@@ -164,12 +193,19 @@ func TestForgottenMain(t *testing.T) {
 }
 
 func TestChoose(t *testing.T) {
+	const twice = "fake is given twice: join its settings with slashes, or tell the two apart with label="
 	for _, tt := range []struct{ specs, keyword, want string }{
 		{"", "beep", "ready fake; absent flawed"},
 		{"", "no frame", "ready fake; failed flawed"},
 		{"flawed fake:label=mine", "beep", "ready mine; failed flawed"},
 		{"fake:fault=uninstalled,at=describe", "beep", "failed fake"},
 		{"fake:scores=maybe", "beep", "fake: bad option: scores=maybe: use true or false"},
+		{"needy", "beep", "needy: no model: give uri="},
+		{"fake:version=2 needy:uri=here", "beep", "ready fake; ready needy"},
+		{"fake fake:version=2,setting=0.5", "beep", "ready fake; ready fake:version=2"},
+		{"fake:version=2 fake:label=old", "beep", "ready fake; ready old"},
+		{"fake:setting=0.4 fake:setting=0.5", "beep", twice},
+		{"fake flawed:label=fake", "beep", twice},
 		{"fake", " _ ", "the keyword is empty"},
 	} {
 		c, err := worker.Choose(t.Context(), parse(t, strings.Fields(tt.specs)...), tt.keyword, worker.Options{})

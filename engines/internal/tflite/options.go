@@ -16,7 +16,7 @@ func (o Options) open() table {
 	return t
 }
 
-// maxOptionBytes bounds a list or a string among the options.
+// maxOptionBytes bounds a string among the options.
 const maxOptionBytes = 4096
 
 func (o Options) scalar(field int, size int64, fallback uint64) uint64 {
@@ -41,9 +41,6 @@ func (o Options) Int(field, fallback int) int {
 func (o Options) Float(field int, fallback float32) float32 {
 	return math.Float32frombits(uint32(o.scalar(field, 4, uint64(math.Float32bits(fallback)))))
 }
-
-// Ints reads a list of 32-bit integers.
-func (o Options) Ints(field int) []int { return o.open().ints(field) }
 
 // String reads a string.
 func (o Options) String(field int) string { return o.open().string(field) }

@@ -45,8 +45,8 @@ func TestParse(t *testing.T) {
 		t.Errorf("operators: %+v", g.Operators)
 	}
 	o, none := op.Options, custom.Options
-	got := []any{o.Byte(0, 9), o.Int(1, 9), o.Float(2, 9), o.Ints(3), o.String(4), o.Int(5, -9), none.Byte(0, 9), none.String(0)}
-	if diff := cmp.Diff([]any{byte(1), -7, float32(0.25), []int{4, 5}, "name", -9, byte(9), ""}, got); diff != "" {
+	got := []any{o.Byte(0, 9), o.Int(1, 9), o.Float(2, 9), o.String(4), o.Int(5, -9), none.Byte(0, 9), none.String(0)}
+	if diff := cmp.Diff([]any{byte(1), -7, float32(0.25), "name", -9, byte(9), ""}, got); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -107,7 +107,7 @@ func FuzzParse(f *testing.F) {
 					}
 				}
 				for field := range 8 {
-					if o := op.Options; len(o.Ints(field))+len(o.String(field)) > len(data)*2 {
+					if o := op.Options; len(o.String(field)) > len(data) {
 						t.Errorf("option %d (%d) is longer than the file", field, o.Int(field, 0))
 					}
 				}

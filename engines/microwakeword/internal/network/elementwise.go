@@ -39,11 +39,7 @@ func logistic(n *node) (step, error) {
 }
 
 func quantize(n *node) (step, error) {
-	in, err := n.operand(0)
-	if err != nil {
-		return nil, err
-	}
-	out, err := n.result()
+	in, out, err := n.anyEnds()
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +82,8 @@ func binaryStep(n *node, prepare func(a, b, out float32) (func(x, y int32) int32
 	widen := func(s []int) []int { return append(slices.Repeat([]int{1}, len(shape)-len(s)), s...) }
 	shapeA, shapeB := widen(a.Shape), widen(b.Shape)
 	for d := range shape {
-		if shape[d] = max(shapeA[d], shapeB[d]); shapeA[d] != shapeB[d] && min(shapeA[d], shapeB[d]) != 1 {
+		shape[d] = max(shapeA[d], shapeB[d])
+		if shapeA[d] != shapeB[d] && min(shapeA[d], shapeB[d]) != 1 {
 			return nil, fmt.Errorf("shapes %v and %v cannot be broadcast", a.Shape, b.Shape)
 		}
 	}

@@ -107,11 +107,7 @@ func sameScale(a, b *Tensor) error {
 
 // reshape needs no step, because its output shares the bytes of its input.
 func reshape(n *node) (step, error) { //nolint:unparam // the signature of every kernel
-	in, err := n.operand(0)
-	if err != nil {
-		return nil, err
-	}
-	out, err := n.result()
+	in, out, err := n.anyEnds()
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +147,8 @@ func join(n *node, axis int, newAxis bool) (step, error) {
 		if err := sameScale(part, out); err != nil {
 			return nil, err
 		}
-		if shapes[i] = part.Shape; newAxis {
+		shapes[i] = part.Shape
+		if newAxis {
 			shapes[i] = slices.Insert(slices.Clone(part.Shape), min(axis, len(part.Shape)), 1)
 		}
 	}
@@ -181,8 +178,9 @@ func split(n *node) (step, error) {
 		if parts[i], err = signed(n.create(n.op.Outputs[i])); err != nil {
 			return nil, err
 		}
+		shapes[i] = parts[i].Shape
 		// A size of -1 takes what is left.
-		if shapes[i] = parts[i].Shape; size != -1 && axis < len(shapes[i]) && shapes[i][axis] != size {
+		if size != -1 && axis < len(shapes[i]) && shapes[i][axis] != size {
 			return nil, fmt.Errorf("output %d has shape %v, but size_splits gives it %d", i, shapes[i], size)
 		}
 	}
@@ -218,7 +216,8 @@ func stridedSlice(n *node) (step, error) {
 		if d < len(begin) {
 			first, count := span(size, begin[d], end[d], by[d], masked(0), masked(1))
 			if masked(4) { // shrink_axis_mask
-				if count = 1; first < 0 || first >= size {
+				count = 1
+				if first < 0 || first >= size {
 					return nil, fmt.Errorf("begin %v is outside shape %v", begin, in.Shape)
 				}
 			}

@@ -83,7 +83,8 @@ func axis(a, rank int) (int, error) {
 
 // axes reads what older opsets give as an attribute and newer ones as an input, and sorts it.
 func axes(n onnx.Node, input *value, rank int) (list []int, err error) {
-	if list = slices.Clone(n.Ints("axes")); input != nil {
+	list = slices.Clone(n.Ints("axes"))
+	if input != nil {
 		list, err = input.ints(onnx.MaxRank)
 	}
 	for i := 0; i < len(list) && err == nil; i++ {

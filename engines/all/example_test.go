@@ -1,0 +1,13 @@
+package all_test
+
+import (
+	"fmt"
+
+	"github.com/piwwbench/piwwbench/engines"
+	_ "github.com/piwwbench/piwwbench/engines/all"
+)
+
+func Example() {
+	fmt.Println(engines.Names())
+	// Output: [exec microwakeword openwakeword pocketsphinx porcupine snowboy template wyoming]
+}

@@ -1,0 +1,44 @@
+package engines
+
+// Info describes a configured engine. The fields up to DefaultSetting are needed.
+//
+// Stored results are reused only while the version, runtime, frame length,
+// options and files stay the same, so those must cover everything that can
+// change a detection, and hold no secret.
+type Info struct {
+	// Version is the engine's release.
+	Version string
+	// Runtime names the code that does the arithmetic, whose cost is what gets measured.
+	Runtime string
+	// FrameLength is in samples, and at most one second.
+	FrameLength int
+	// Scores is true when Process returns a graded score, not a decision.
+	Scores bool
+	// Sweep is the default list of settings, from least to most sensitive.
+	Sweep []float64
+	// DefaultSetting is used where only one setting runs.
+	DefaultSetting float64
+
+	// Options holds the values in effect, defaults included.
+	Options map[string]string
+	// Files maps the role of each library and model to its SHA-256.
+	Files map[string]string
+	// Enrolled holds the SHA-256 of the decoded, little-endian samples of each
+	// clip that the model was made from. A benchmark refuses to score those.
+	Enrolled []string
+	// Note is shown beside the engine's figures, after its label and "is".
+	Note string
+
+	// Shares names work that several configurations of an engine that scores can do once
+	// for all, such as an embedding. Those that give the same name go to Definition.OpenTogether.
+	Shares string
+
+	// NoSetting says why the engine has no knob. Its Sweep is then one value, and any other is refused.
+	NoSetting string
+	// Measured is left at MeasuredWorker by an engine that does its work inside Process.
+	Measured Measured
+	// Service is the address that a Remote talks to. Benchmarks send it one stream at a time.
+	Service string
+	// RealTime is true when the engine must get audio no faster than a microphone gives it.
+	RealTime bool
+}

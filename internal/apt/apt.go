@@ -1,0 +1,26 @@
+// Package apt words the advice to install Debian packages, for whoever runs this program.
+package apt
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+)
+
+// Advice is the end of an error message. It gives a command that this user can paste,
+// or else says who can: root often has no sudo, and an ordinary user may have none.
+func Advice(packages ...string) string {
+	_, err := exec.LookPath("sudo")
+	return advice(os.Geteuid() == 0, err == nil, packages)
+}
+
+func advice(root, hasSudo bool, packages []string) string {
+	command := "apt-get install " + strings.Join(packages, " ")
+	switch {
+	case root:
+		return "run: " + command
+	case hasSudo:
+		return "run: sudo " + command
+	}
+	return "as root, run: " + command
+}

@@ -1,0 +1,74 @@
+package install
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+
+	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/internal/apt"
+	"github.com/piwwbench/piwwbench/internal/dl"
+)
+
+// BLAS is the soname of the library that Snowboy needs when it runs.
+const BLAS = "libblas.so.3"
+
+// BLASPackage is the one to advise on this system. Debian's default is much slower.
+func BLASPackage() string {
+	release, _ := os.ReadFile("/etc/debian_version")
+	return blasPackage(string(release))
+}
+
+// blasPackage takes the content of /etc/debian_version. Later releases have dropped ATLAS.
+func blasPackage(release string) string {
+	if strings.HasPrefix(release, "12") || strings.HasPrefix(release, "bookworm") {
+		return "libatlas3-base"
+	}
+	return "libopenblas0-serial"
+}
+
+// NotInstalled is the error of an engine that [Engine] has not put under home. It
+// names every step that is left, so that the user meets no second surprise.
+func NotInstalled(home, name string) error {
+	command := "piwwbench engines install " + name
+	if tools, libraries := missing(name, Options{Home: home, Arch: runtime.GOARCH}); len(tools)+len(libraries) > 0 {
+		return fmt.Errorf("%w: %s; then run: %s", engines.ErrNotInstalled, apt.Advice(append(tools, libraries...)...), command)
+	}
+	return fmt.Errorf("%w: run: %s", engines.ErrNotInstalled, command)
+}
+
+// checkTools names all the missing packages at once. A library alone stops
+// nothing, because the engine may be meant for another machine.
+func checkTools(name string, opts Options) error {
+	tools, libraries := missing(name, opts)
+	if len(tools) == 0 {
+		return nil
+	}
+	return fmt.Errorf("installing it needs %s; %s", strings.Join(tools, " and "), apt.Advice(append(tools, libraries...)...))
+}
+
+// missing lists the Debian packages that this machine lacks to install an engine, and to run it.
+func missing(name string, opts Options) (tools, libraries []string) {
+	if d := recipes[name].npm; d != nil && opts.From == "" && !onPath("npm") && d.verify(d.cachedIn(opts.Home)) != nil {
+		tools = append(tools, "npm")
+	}
+	if name != "snowboy" {
+		return tools, nil
+	}
+	if program, debianPackage := compiler(opts.Arch); !onPath(program) {
+		tools = append(tools, debianPackage)
+	}
+	if opts.Arch == runtime.GOARCH {
+		if _, err := dl.Open(BLAS); err != nil {
+			libraries = append(libraries, BLASPackage())
+		}
+	}
+	return tools, libraries
+}
+
+func onPath(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}
