@@ -25,10 +25,10 @@ type folder struct {
 
 func openFolder(dir string) (*folder, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: name another folder with --out", err)
 	}
 	if err := unix.Access(dir, unix.W_OK); err != nil {
-		return nil, fmt.Errorf("%s: %w", dir, err)
+		return nil, fmt.Errorf("%s: %w: name another folder with --out", dir, err)
 	}
 	lock, err := os.Open(dir)
 	if err != nil {
