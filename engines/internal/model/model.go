@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
@@ -52,7 +53,11 @@ func (s Set) For(engine, keyword string) (string, error) {
 	}
 	words, advice := s.Keywords(), "give your own with "+engine+":model=FILE"
 	if i := slices.IndexFunc(words, func(w string) bool { return strings.HasSuffix(w, " "+keyword) }); i >= 0 {
-		advice += fmt.Sprintf(", or try that of %q with %s:model=%s", words[i], engine, s[words[i]])
+		spec := engines.Spec{Name: engine, Options: map[string]string{"model": s[words[i]]}}.String()
+		if strings.Contains(spec, " ") {
+			spec = strconv.Quote(spec)
+		}
+		advice += fmt.Sprintf(", or try that of %q with %s", words[i], spec)
 	}
 	return "", fmt.Errorf("%w for %q: it comes with %s; %s", engines.ErrNoModel, keyword, cmp.Or(strings.Join(words, ", "), "none"), advice)
 }
