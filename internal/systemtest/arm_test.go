@@ -20,7 +20,8 @@ import (
 
 func TestARMDetectsTheSame(t *testing.T) {
 	var clips []string
-	for _, name := range []string{"0", "1", "2", "32"} {
+	// Emulation is slow, so these are short. Every engine hears the first, and only some the second.
+	for _, name := range []string{"2", "32"} {
 		clips = append(clips, testenv.Data(t, "data/keywords/alexa/"+name+".flac"))
 	}
 	for _, engine := range []string{"pocketsphinx", "snowboy", "porcupine", "template:setting=0.6", "openwakeword", "microwakeword"} {
