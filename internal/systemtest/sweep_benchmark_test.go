@@ -15,18 +15,29 @@ var classicEngines = []string{"--engine", "pocketsphinx", "snowboy", "porcupine"
 
 // BenchmarkTargeted reports a targeted sweep's CPU time as a share of the full
 // one's (the aim is at most a third). It takes about three CPU-hours.
+//
+// The full sweep goes on in the targeted one's folder, since it needs all of
+// those passes too. They count with their time inside the engines alone, which
+// understates the full sweep, so the share errs on the high side.
 func BenchmarkTargeted(b *testing.B) {
 	args := slices.Concat(classicEngines, []string{"--positives", keywords(b, 30), "--background", linked(b, "data/speech", 3*351), "--target", "1"})
 	for b.Loop() {
-		targeted, full := measuredBench(b, append(args, "--sweep", "targeted")...), measuredBench(b, args...)
+		targeted := measuredBench(b, append(args, "--sweep", "targeted")...)
+		full := measuredBench(b, append(args, "--out", targeted.folder)...)
+		if full.Work.PassesReused != targeted.Work.PassesComputed {
+			b.Errorf("the full sweep needed %d of the targeted one's %d passes", full.Work.PassesReused, targeted.Work.PassesComputed)
+		}
 		for i, c := range full.Curves {
 			if got := targeted.Curves[i]; got.Engine != c.Engine || got.Targets[0].Reached() != c.Targets[0].Reached() ||
 				c.Targets[0].Reached() && *got.Targets[0].MissRate != *c.Targets[0].MissRate {
 				b.Errorf("targeted gave %+v, and full %+v", got, c)
+			} else if c.Targets[0].Reached() {
+				b.ReportMetric(100**c.Targets[0].MissRate, c.Engine+"-%missed")
 			}
 		}
-		b.ReportMetric(targeted.cpu.Seconds()/full.cpu.Seconds(), "targeted/full")
-		b.ReportMetric(full.cpu.Hours(), "full-CPU-hours")
+		whole := full.cpu.Seconds() + targeted.Work.EngineCPUSeconds
+		b.ReportMetric(targeted.cpu.Seconds()/whole, "targeted/full")
+		b.ReportMetric(whole/3600, "full-CPU-hours")
 		b.ReportMetric(full.cpu.Seconds()/full.Work.EngineCPUSeconds, "cpu/engine-cpu")
 	}
 }
