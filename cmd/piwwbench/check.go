@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -32,8 +34,12 @@ func checkCommand() *cobra.Command {
 		Long: `Test that recordings give the right sequence of bus messages.
 
 Each PATH is a YAML scenario or a folder of them; with none, the starter suite runs.
+--keyword and --engine serve the scenarios that name none.
 Scenarios run on ports of the OpenVoiceOS listeners. Only --bus tests an
-installed listener, whose skills will act on what is said.`,
+installed listener, whose skills will act on what is said.
+
+To start a scenario, write its audio, and have --record add what it expects:
+  audio: [{silence: 2.5s}, {file: kitchen.wav}, {silence: 3s}]`,
 		Example: `  piwwbench check
   piwwbench check --record kitchen.yaml
   piwwbench check --junit results.xml scenarios/
@@ -46,14 +52,14 @@ installed listener, whose skills will act on what is said.`,
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringSliceVar(&c.Listeners, "listener", nil, "run only on this `KIND`: dinkum, simple or classic; with --bus, the installed kind (default dinkum)")
-	f.StringVar(&c.Keyword, "keyword", "", "the wake word, for scenarios that name none (default alexa)")
+	f.StringVar(&c.Keyword, "keyword", "", "the wake `WORD`, for scenarios that name none (default alexa)")
 	enginesFlag(cmd, &c.Engines)
 	f.StringVar(&c.WakeAudio, "wake-audio", "", "a recording `FILE` of your wake word, in place of the sample's")
 	mycroftConfFlag(cmd, &c.MycroftConf)
 	f.StringVar(&c.Bus, "bus", "", "test the installed listener on the bus at `URL`")
 	f.StringVar(&c.Speaker, "speaker", "", "with --bus: the ID or part of the `NAME` of the speaker or loopback to play into (default: the system's)")
 	f.StringVar(&c.MicFolder, "mic-folder", "", "with --bus: put the audio in the file-microphone plug-in's folder `DIR`")
-	f.DurationVar(&c.Settle, "settle", 0, fmt.Sprintf("with --bus: time for STT to answer after the audio (default %v)", scenario.DefaultSettle))
+	f.DurationVar(&c.Settle, "settle", 0, fmt.Sprintf("with --bus: wait this `DURATION` after the audio, for STT to answer (default %v)", scenario.DefaultSettle))
 	timeoutFlag(cmd, &c.EngineTimeout)
 	f.BoolVar(&c.record, "record", false, "write each scenario's expectations from this run")
 	f.StringVar(&c.junit, "junit", "", "write JUnit XML to `FILE`")
@@ -64,12 +70,15 @@ installed listener, whose skills will act on what is said.`,
 
 func (c *checkFlags) run(ctx context.Context) error {
 	if c.record && len(c.Scenarios) == 0 {
-		return errors.New("--record needs scenario files to write to")
+		return errors.New("--record needs scenario files to write to: give their paths")
+	}
+	if ext := strings.ToLower(filepath.Ext(c.junit)); ext == ".yaml" || ext == ".yml" {
+		return fmt.Errorf("--junit would write over %s: give it a file of its own, such as results.xml", c.junit)
 	}
 	// A file from an earlier run must not pass for this one's, and a bad path should not cost a whole run.
 	if c.junit != "" {
 		if err := errors.Join(os.MkdirAll(filepath.Dir(c.junit), 0o755), os.WriteFile(c.junit, nil, 0o644)); err != nil {
-			return err
+			return fmt.Errorf("--junit: %w", err)
 		}
 	}
 	scenarios, opts, err := c.Options()
@@ -87,14 +96,23 @@ func (c *checkFlags) run(ctx context.Context) error {
 	if err := c.write(check); err != nil || !c.record {
 		return errors.Join(err, failed(check.Failure()))
 	}
+	return failed(recordScenarios(scenarios, check))
+}
+
+func recordScenarios(scenarios []*scenario.Scenario, check *metrics.Check) error {
+	var errs []error
 	for _, s := range scenarios {
-		if recordErr := scenario.Record(s, check); recordErr != nil {
-			err = errors.Join(err, recordErr)
+		ran := slices.ContainsFunc(check.Scenarios, func(r metrics.ScenarioResult) bool { return r.File == s.File && r.Outcome != metrics.NotRun })
+		if !ran {
+			continue
+		}
+		if err := scenario.Record(s, check); err != nil {
+			errs = append(errs, err)
 		} else {
 			fmt.Fprintf(os.Stderr, "Recorded %s. Read it before you trust it.\n", s.File)
 		}
 	}
-	return failed(err)
+	return errors.Join(errs...)
 }
 
 func (c *checkFlags) write(check *metrics.Check) error {

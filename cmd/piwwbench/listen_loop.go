@@ -55,7 +55,8 @@ func (l *listenFlags) runListener(ctx context.Context) error {
 			loop.End()
 		}()
 	})
-	if stop(); inputErr != nil {
+	stop()
+	if inputErr != nil {
 		defer screen.Clear()
 		return cmp.Or(<-inputErr, failed(err))
 	}
@@ -76,7 +77,8 @@ func (l *listenFlags) printMessage(seconds float64, m bus.Message) {
 func meter(screen *console.Console) func(watch.Block) {
 	var level watch.Level
 	return func(b watch.Block) {
-		if level.Add(b.Samples); level.Samples >= audio.SampleRate/8 {
+		level.Add(b.Samples)
+		if level.Samples >= audio.SampleRate/8 {
 			screen.Meter(level.RMS(), level.Peak(), level.Clipping())
 			level = watch.Level{}
 		}

@@ -95,7 +95,7 @@ type Local struct{ subscribers }
 func (l *Local) Emit(m Message) error {
 	text, err := m.encode()
 	if err == nil {
-		m, err = Parse(text)
+		m, err = parse(text)
 	}
 	if err == nil {
 		l.deliver(m)

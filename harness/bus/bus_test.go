@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -172,23 +173,31 @@ func TestLostBusFailsACapture(t *testing.T) {
 	}
 }
 
-func TestUnifier(t *testing.T) {
-	const renamed = "ovos.listener.record.started"
-	for _, names := range [][]string{
-		{bus.RecordBegin, bus.RecordBegin},
-		{renamed, renamed},
-		{bus.RecordBegin, renamed, renamed, bus.RecordBegin},
-		{renamed, renamed, bus.RecordBegin, bus.RecordBegin},
-	} {
-		var u bus.Unifier
-		var seen []bus.Message
-		for _, name := range names {
-			if m, fresh := u.Unify(bus.Message{Type: name}); fresh {
-				seen = append(seen, m)
-			}
-		}
-		equal(t, bus.RecordBegin+" "+bus.RecordBegin, types(seen))
+func TestHungBusFailsACapture(t *testing.T) {
+	server := bustest.NewServer(t)
+	client := dial(t, server)
+	client.SetSyncPatience(10 * time.Millisecond)
+	server.Freeze()
+	_, err := bus.NewCaptureSession(client, bus.CaptureOptions{}).Capture(t.Context(), question, time.Millisecond)
+	if !errors.Is(err, bus.ErrLost) || !strings.Contains(err.Error(), "relayed nothing back") {
+		t.Errorf("got %v", err)
 	}
+}
+
+func TestDefaultTimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		capture := bus.NewCaptureSession(&bus.Local{}, bus.CaptureOptions{})
+		started := time.Now()
+		ended, err := capture.Capture(t.Context(), question, 0)
+		must.OK(t, err)
+		equal(t, []any{false, 20 * time.Second}, []any{ended, time.Since(started)})
+		equal(t, bus.Utterance, types(capture.Responses()))
+		select {
+		case <-capture.Done():
+			t.Error("done without an end")
+		default:
+		}
+	})
 }
 
 func FuzzParse(f *testing.F) {

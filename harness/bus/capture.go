@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/piwwbench/piwwbench/harness/internal/budget"
 )
 
 // DefaultTimeout is how long Capture waits for the end of an interaction.
@@ -31,38 +33,8 @@ type CaptureOptions struct {
 	IgnoreGUI bool
 }
 
-// ErrFlood means that a capture was given up, to bound its memory.
-var ErrFlood = errors.New("the bus carried over 10,000 messages or 16 MB in one capture")
-
-// A Budget bounds what one capture keeps. The zero value is ready.
-type Budget struct{ messages, bytes int }
-
-// Spend returns ErrFlood if there is no room for m.
-func (b *Budget) Spend(m Message) error {
-	b.messages, b.bytes = b.messages+1, b.bytes+len(m.Type)+size(m.Data)+size(m.Context)
-	if b.messages > 10_000 || b.bytes > 16e6 {
-		return ErrFlood
-	}
-	return nil
-}
-
-// size estimates the memory of a decoded value, which can be many times that of its text.
-func size(v any) int {
-	total := 32
-	switch v := v.(type) {
-	case string:
-		total += len(v)
-	case []any:
-		for _, item := range v {
-			total += size(item)
-		}
-	case Object:
-		for key, item := range v {
-			total += 32 + len(key) + size(item)
-		}
-	}
-	return total
-}
+// ErrFlood means that a capture was given up at 10,000 messages or 16 MB, to bound its memory.
+var ErrFlood = budget.ErrFlood
 
 // A CaptureSession records the messages of one or more interactions. It listens
 // from when it is made until Finish.
@@ -73,7 +45,7 @@ type CaptureSession struct {
 
 	mu               sync.Mutex
 	responses, async []Message
-	budget           Budget
+	budget           budget.Budget
 	done             chan struct{}
 	ended, finished  bool
 	err              error
@@ -82,7 +54,7 @@ type CaptureSession struct {
 // NewCaptureSession starts listening.
 func NewCaptureSession(b Bus, opts CaptureOptions) *CaptureSession {
 	if opts.End == nil {
-		opts.End = []string{"ovos.utterance.handled"}
+		opts.End = []string{UtteranceHandled}
 	}
 	if opts.Ignored == nil {
 		opts.Ignored = DefaultIgnored()
@@ -103,7 +75,8 @@ func (c *CaptureSession) route(m Message) {
 	}
 	async := slices.Contains(c.opts.Async, m.Type)
 	if async || !slices.Contains(c.opts.Ignored, m.Type) {
-		switch c.err = c.budget.Spend(m); {
+		c.err = c.budget.Spend(m.Type, m.Data, m.Context)
+		switch {
 		case c.err != nil:
 		case async:
 			c.async = append(c.async, m)
@@ -128,18 +101,7 @@ func (c *CaptureSession) end() {
 // zero. Running out of time is not an error; losing the bus is. Calls
 // accumulate, and a source with no session takes that of the last response.
 func (c *CaptureSession) Capture(ctx context.Context, source Message, timeout time.Duration) (ended bool, err error) {
-	c.mu.Lock()
-	if err = c.err; c.finished {
-		err = errors.New("the capture session has finished")
-	}
-	if n := len(c.responses); n > 0 && source.Session() == nil && c.responses[n-1].Session() != nil {
-		source = source.WithSession(c.responses[n-1].Session())
-	}
-	if c.ended && err == nil {
-		c.ended, c.done = false, make(chan struct{})
-	}
-	done := c.done
-	c.mu.Unlock()
+	source, done, err := c.begin(source)
 	if err != nil {
 		return false, err
 	}
@@ -160,6 +122,25 @@ func (c *CaptureSession) Capture(ctx context.Context, source Message, timeout ti
 		return false, c.bus.Sync(ctx)
 	}
 	return err == nil, err
+}
+
+// begin opens an interaction, and gives its source a session.
+func (c *CaptureSession) begin(source Message) (Message, <-chan struct{}, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.finished {
+		return source, nil, errors.New("the capture session has finished: make a new one")
+	}
+	if c.err != nil {
+		return source, nil, c.err
+	}
+	if n := len(c.responses); n > 0 && source.Session() == nil && c.responses[n-1].Session() != nil {
+		source = source.WithSession(c.responses[n-1].Session())
+	}
+	if c.ended {
+		c.ended, c.done = false, make(chan struct{})
+	}
+	return source, c.done, nil
 }
 
 // Done is closed when the current interaction has ended. Later messages are dropped until the next Capture.

@@ -16,8 +16,8 @@ import (
 const (
 	// DefaultURL is where OpenVoiceOS runs its bus.
 	DefaultURL = "ws://127.0.0.1:8181/core"
-	// MaxMessage is the size in bytes above which a frame is skipped. It holds 45 s of base64 audio.
-	MaxMessage = 2 << 20
+	// maxMessage is the size in bytes above which a frame is skipped. It holds 45 s of base64 audio.
+	maxMessage = 2 << 20
 
 	patience = 10 * time.Second
 	// syncType is sent to be heard back. No subscriber to All sees it.
@@ -37,6 +37,8 @@ type Client struct {
 	alive   context.Context
 	end     context.CancelCauseFunc
 	skipped atomic.Int64
+	// syncPatience is how long a hung bus takes to be noticed.
+	syncPatience time.Duration
 }
 
 // CheckURL refuses what is not a websocket's address.
@@ -45,14 +47,6 @@ func CheckURL(address string) error {
 		return fmt.Errorf("a bus's address looks like %s", DefaultURL)
 	}
 	return nil
-}
-
-// Redact hides the password in an address.
-func Redact(address string) string {
-	if u, err := url.Parse(address); err == nil {
-		return u.Redacted()
-	}
-	return "the bus"
 }
 
 // Dial connects to a bus. The client must be closed.
@@ -64,10 +58,11 @@ func Dial(ctx context.Context, address string) (*Client, error) {
 	defer cancel()
 	conn, _, err := websocket.Dial(ctx, address, nil)
 	if err != nil {
-		return nil, fmt.Errorf("connecting to %s: %w", Redact(address), err)
+		u, _ := url.Parse(address) // CheckURL has passed it
+		return nil, fmt.Errorf("connecting to %s: %w; check the address, and that the bus is running", u.Redacted(), err)
 	}
 	conn.SetReadLimit(-1) // its limit would end the connection; ours skips the frame
-	c := &Client{conn: conn}
+	c := &Client{conn: conn, syncPatience: patience}
 	c.alive, c.end = context.WithCancelCause(context.Background())
 	go func() { c.lose(c.receive()) }()
 	go c.keepAlive()
@@ -85,17 +80,17 @@ func (c *Client) receive() error {
 		if err != nil {
 			return err
 		}
-		text, err := io.ReadAll(io.LimitReader(frame, MaxMessage))
+		text, err := io.ReadAll(io.LimitReader(frame, maxMessage))
 		if err != nil {
 			return err
 		}
 		var excess int64
-		if len(text) == MaxMessage {
+		if len(text) == maxMessage {
 			if excess, err = io.Copy(io.Discard, frame); err != nil {
 				return err
 			}
 		}
-		switch m, err := Parse(text); {
+		switch m, err := parse(text); {
 		case err != nil || excess > 0:
 			c.skipped.Add(1)
 		case m.Type == syncType:
@@ -152,8 +147,8 @@ func (c *Client) Sync(ctx context.Context) error {
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
-	case <-time.After(patience):
-		c.lose(fmt.Errorf("it relayed nothing back in %v", patience))
+	case <-time.After(c.syncPatience):
+		c.lose(fmt.Errorf("it relayed nothing back in %v", c.syncPatience))
 	case <-c.alive.Done():
 	}
 	return context.Cause(c.alive)
@@ -162,7 +157,7 @@ func (c *Client) Sync(ctx context.Context) error {
 // Lost implements [Bus].
 func (c *Client) Lost() <-chan struct{} { return c.alive.Done() }
 
-// Skipped counts the frames that were too large or were not messages, as encrypted ones are not.
+// Skipped counts the frames that were over 2 MiB or were not messages, as encrypted ones are not.
 func (c *Client) Skipped() int64 { return c.skipped.Load() }
 
 // Close ends the connection.

@@ -13,7 +13,7 @@ func ExampleCaptureSession() {
 	b := &bus.Local{} // or bus.Dial(ctx, bus.DefaultURL)
 	b.Subscribe(bus.Utterance, func(m bus.Message) {
 		_ = b.Emit(m.Reply("speak", bus.Object{"utterance": "It is raining."}, nil))
-		_ = b.Emit(m.Reply("ovos.utterance.handled", nil, nil))
+		_ = b.Emit(m.Reply(bus.UtteranceHandled, nil, nil))
 	})
 
 	utterance := bus.Message{

@@ -17,8 +17,8 @@ type Message struct {
 	Context Object `json:"context"`
 }
 
-// Parse reads a message. Missing or null data and context are empty.
-func Parse(text []byte) (Message, error) {
+// parse reads a message. Missing or null data and context are empty.
+func parse(text []byte) (Message, error) {
 	var m Message
 	if err := json.Unmarshal(text, &m); err != nil {
 		return Message{}, err

@@ -10,57 +10,11 @@ const (
 	Unknown        = "recognizer_loop:speech.recognition.unknown"
 	ClassicUnknown = "mycroft.speech.recognition.unknown"
 	Awoken         = "mycroft.awoken"
+	// UtteranceHandled ends the answer to an utterance.
+	UtteranceHandled = "ovos.utterance.handled"
 	// Greeting is what a real bus says to each new client.
 	Greeting = "connected"
 	// Listen and Sleep are requests to a listener.
 	Listen = "mycroft.mic.listen"
 	Sleep  = "recognizer_loop:sleep"
 )
-
-// renamed maps the names in newer releases to the old ones.
-var renamed = map[string]string{
-	"ovos.listener.wakeword":       WakeWord,
-	"ovos.listener.record.started": RecordBegin,
-	"ovos.listener.record.ended":   RecordEnd,
-	"ovos.utterance.handle":        Utterance,
-	"ovos.listener.awoken":         Awoken,
-	"ovos.mic.listen":              Listen,
-	"ovos.listener.sleep":          Sleep,
-}
-
-// OldName returns the old name of a renamed type, and any other type as it is.
-func OldName(msgType string) string {
-	if old, ok := renamed[msgType]; ok {
-		return old
-	}
-	return msgType
-}
-
-// A Unifier lets an observer see each event once, under its old name, whether a
-// release sends the old name, the new one or both. The zero value is ready.
-type Unifier struct {
-	// lead is how many more of the old name than of the new have been seen, by old name.
-	lead map[string]int
-}
-
-// Unify renames m, and reports false if it repeats an event under its other name.
-func (u *Unifier) Unify(m Message) (Message, bool) {
-	if u.lead == nil {
-		u.lead = map[string]int{}
-		for _, old := range renamed {
-			u.lead[old] = 0
-		}
-	}
-	old := OldName(m.Type)
-	lead, paired := u.lead[old]
-	switch {
-	case !paired:
-		return m, true
-	case old == m.Type:
-		u.lead[old]++
-		return m, lead >= 0
-	}
-	u.lead[old]--
-	m.Type = old
-	return m, lead <= 0
-}

@@ -16,19 +16,20 @@ const stateCalibrating = "calibrating"
 
 // Classic is a port of mycroft-classic-listener 0.1.0's recogniser loop, which
 // goes by an energy threshold in place of a VAD. It raises events of its own;
-// [Classic.Serve] or [Bridge] puts them on a bus.
-//
-// Products are rounded explicitly, so that arm64 does not fuse them with sums.
+// [Bridge] puts them on a bus. [New] gives it with its whole service.
 type Classic struct {
 	loop
 	config       Config
 	parts        Parts
 	word, wakeUp hotwords
-	observers    []func(Event)
+	observers    []func(event string, data bus.Object)
 
-	threshold, damping        float64
-	mutes                     int
-	asked, asleep, consumerUp bool
+	// threshold is the energy above which a chunk is loud.
+	threshold, damping float64
+	mutes              int
+	asked, asleep      bool
+	// consumerUp is false once the wake-up word has been heard, which kills upstream's consumer thread.
+	consumerUp bool
 
 	// calibration is the number of chunks still to calibrate on.
 	calibration int
@@ -50,12 +51,7 @@ type classicTake struct {
 	level, quiet float64
 }
 
-// An Event is raised by the classic loop. Its name is that of the bus message, with a few exceptions.
-type Event struct {
-	Name string
-	Data bus.Object
-}
-
+// The loop's other events have the names of their bus messages.
 const (
 	eventAwoken  = "recognizer_loop:awoken"
 	eventOffline = "recognizer_loop:no_internet"
@@ -75,21 +71,12 @@ func NewClassic(c Config, p Parts) (*Classic, error) {
 	return l, nil
 }
 
-// OnEvent adds an observer. Call it before Run.
-func (l *Classic) OnEvent(observe func(Event)) { l.observers = append(l.observers, observe) }
-
-// Threshold is the energy above which a chunk is loud. Read it from an observer or a bus handler.
-func (l *Classic) Threshold() float64 { return l.threshold }
-
-// Transcribing is false once the wake-up word has been heard, which kills upstream's consumer thread.
-func (l *Classic) Transcribing() bool { return l.consumerUp }
-
 // Idle implements [Listener].
 func (l *Classic) Idle() bool { return l.State() == stateWaiting }
 
 func (l *Classic) raise(name string, data bus.Object) {
 	for _, observe := range l.observers {
-		observe(Event{name, data})
+		observe(name, data)
 	}
 }
 
@@ -118,6 +105,7 @@ func energy(chunk []int16) float64 {
 	return math.Floor(math.Sqrt(float64(pcm.Energy(chunk)) / float64(max(1, len(chunk)))))
 }
 
+// adapt rounds each product, as record does, so that arm64 does not fuse it with a sum.
 func (l *Classic) adapt(energy, ratio float64) {
 	l.threshold = float64(l.threshold*l.damping) + float64(float64(energy*ratio)*(1-l.damping))
 }
@@ -174,7 +162,8 @@ func (l *Classic) record(chunk []int16) {
 	t, e := &l.take, energy(chunk)
 	t.samples, t.chunks = keep(t.samples, chunk), t.chunks+1
 	if e > l.threshold*l.config.Multiplier {
-		if t.loud++; t.level < 25 {
+		t.loud++
+		if t.level < 25 {
 			t.level += float64(200 * l.dt)
 		}
 	} else {

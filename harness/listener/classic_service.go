@@ -2,16 +2,17 @@ package listener
 
 import "github.com/piwwbench/piwwbench/harness/bus"
 
-// Bridge puts a classic loop's events on a bus, as upstream's service does.
+// Bridge puts a classic loop's events on a bus, as upstream's service does. Call it before Run.
 // With Config.Bare it follows ovoscope's bridge, which differs in two details.
 func Bridge(l *Classic, b bus.Bus) {
-	l.OnEvent(func(e Event) {
-		m := bus.Message{Type: e.Name, Data: e.Data, Context: bus.Object{"client_name": "mycroft_listener", "source": "audio"}}
-		switch e.Name {
+	l.observers = append(l.observers, func(event string, data bus.Object) {
+		m := bus.Message{Type: event, Data: data, Context: bus.Object{"client_name": "mycroft_listener", "source": "audio"}}
+		switch event {
 		case bus.WakeWord:
 			m.Context = nil
 		case bus.Utterance:
-			if m.Context["destination"] = []string{"skills"}; l.config.Bare {
+			m.Context["destination"] = []string{"skills"}
+			if l.config.Bare {
 				m.Context["destination"] = "skills"
 			}
 		case bus.Unknown:
@@ -27,11 +28,19 @@ func Bridge(l *Classic, b bus.Bus) {
 	})
 }
 
-// Serve bridges the loop's events to a bus, and has it handle that bus's requests.
-func (l *Classic) Serve(b bus.Bus) {
-	if Bridge(l, b); l.config.Bare {
-		return
+func newClassicService(c Config, p Parts, b bus.Bus) (Listener, error) {
+	l, err := NewClassic(c, p)
+	if err != nil {
+		return nil, err
 	}
+	Bridge(l, b)
+	if !c.Bare {
+		l.handle(b, l.handlers(b))
+	}
+	return l, nil
+}
+
+func (l *Classic) handlers(b bus.Bus) map[string]func(bus.Message) {
 	// Mutes are counted, so they nest.
 	mute := func(by int, applies bool) func(bus.Message) {
 		return func(bus.Message) {
@@ -40,7 +49,7 @@ func (l *Classic) Serve(b bus.Bus) {
 			}
 		}
 	}
-	l.handle(b, map[string]func(bus.Message){
+	return map[string]func(bus.Message){
 		bus.Listen:                           func(bus.Message) { l.asked = true },
 		bus.Sleep:                            func(bus.Message) { l.asleep = true },
 		"recognizer_loop:wake_up":            func(bus.Message) { l.asleep = false },
@@ -51,5 +60,5 @@ func (l *Classic) Serve(b bus.Bus) {
 		"mycroft.stop":                       func(bus.Message) { l.mutes = 0 },
 		"mycroft.mic.get_status":             func(m bus.Message) { l.emit(b, m.Response(bus.Object{"muted": l.mutes > 0})) },
 		"mycroft.speech.is_ready":            func(m bus.Message) { l.emit(b, m.Response(bus.Object{"status": true})) },
-	})
+	}
 }

@@ -14,6 +14,8 @@ import (
 // Config holds the loops' timers and modes, under upstream's names. Times are
 // in seconds. Start from [DefaultConfig].
 type Config struct {
+	// A benchmark's journal keys hash these fields, names and order included: a change makes stored runs start again.
+
 	Lang             string  `json:"lang"`
 	ConfirmListening bool    `json:"confirm_listening"`
 	RecordingTimeout float64 `json:"recording_timeout"`
@@ -80,6 +82,12 @@ func (c *Config) fields() map[string]reflect.Value {
 	return fields
 }
 
+// The largest settings: a day in seconds, and a number of chunks or transcripts.
+const (
+	maxNumber = 86400
+	maxCount  = 1000
+)
+
 // Set changes one setting, given by upstream's name and as JSON or YAML would decode it.
 func (c *Config) Set(key string, value any) error {
 	field, known := c.fields()[key]
@@ -94,8 +102,11 @@ func (c *Config) Set(key string, value any) error {
 		}
 		return fmt.Errorf("%s must be %s, not %s", key, want[field.Kind()], text)
 	}
-	if v := fresh.Elem(); v.CanFloat() && (v.Float() < 0 || v.Float() > 86400) || v.CanInt() && (v.Int() < 0 || v.Int() > 1000) {
-		return fmt.Errorf("%s of %s is out of range", key, text)
+	switch v := fresh.Elem(); {
+	case v.CanFloat() && (v.Float() < 0 || v.Float() > maxNumber):
+		return fmt.Errorf("%s must be from 0 to %d, not %s", key, maxNumber, text)
+	case v.CanInt() && (v.Int() < 0 || v.Int() > maxCount):
+		return fmt.Errorf("%s must be from 0 to %d, not %s", key, maxCount, text)
 	}
 	field.Set(fresh.Elem())
 	return nil

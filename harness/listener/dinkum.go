@@ -23,9 +23,9 @@ const (
 	modeHybrid = "hybrid"
 )
 
-// Dinkum is a port of ovos-dinkum-listener 0.4.2a3, with the verifier chain and
+// dinkum is a port of ovos-dinkum-listener 0.4.2a3, with the verifier chain and
 // the pre-wake VAD of later releases.
-type Dinkum struct {
+type dinkum struct {
 	loop
 	config   Config
 	parts    Parts
@@ -49,12 +49,11 @@ type Dinkum struct {
 	recordingName string
 }
 
-// NewDinkum returns a loop that is waiting for the wake word.
-func NewDinkum(c Config, p Parts, b bus.Bus) (*Dinkum, error) {
+func newDinkum(c Config, p Parts, b bus.Bus) (Listener, error) {
 	if err := p.check(true); err != nil {
 		return nil, err
 	}
-	d := &Dinkum{config: c, parts: p, hotwords: slices.Clone(p.Hotwords), bus: b, mode: stateWakeWord, volume: 70, silence: c.SilenceEnd}
+	d := &dinkum{config: c, parts: p, hotwords: slices.Clone(p.Hotwords), bus: b, mode: stateWakeWord, volume: 70, silence: c.SilenceEnd}
 	d.rewind.limit, d.wakeAudio.limit = c.UtteranceChunksToRewind+1, c.WakeWordChunksToSave
 	switch {
 	case c.ContinuousListen:
@@ -87,18 +86,17 @@ func NewDinkum(c Config, p Parts, b bus.Bus) (*Dinkum, error) {
 }
 
 // Idle implements [Listener].
-func (d *Dinkum) Idle() bool {
+func (d *dinkum) Idle() bool {
 	return slices.Contains([]string{stateWakeWord, statePreWake, stateContinuous}, d.State())
 }
 
 // CheckWakeWord runs only the wake-word check and the verifiers on a chunk,
-// whatever the state, and reports whether it was accepted.
-func (d *Dinkum) CheckWakeWord(chunk []int16) (accepted bool, err error) {
-	err = d.exclusively(func() { accepted = d.checkListen(chunk) })
-	return accepted, err
+// whatever the state. Package listenertest finds it by name.
+func (d *dinkum) CheckWakeWord(chunk []int16) error {
+	return d.exclusively(func() { d.checkListen(chunk) })
 }
 
-func (d *Dinkum) handleChunk(chunk []int16) {
+func (d *dinkum) handleChunk(chunk []int16) {
 	if chunk == nil {
 		return
 	}
@@ -133,11 +131,11 @@ func (d *Dinkum) handleChunk(chunk []int16) {
 	}
 }
 
-func (d *Dinkum) refill() {
+func (d *dinkum) refill() {
 	d.speech, d.total, d.wait = d.config.SpeechBegin, d.config.RecordingTimeout, d.config.RecordingTimeoutWithSilence
 }
 
-func (d *Dinkum) reset() {
+func (d *dinkum) reset() {
 	d.recordingSilence = 0
 	if d.mode == stateContinuous {
 		d.enter(stateContinuous)
@@ -146,7 +144,7 @@ func (d *Dinkum) reset() {
 	}
 }
 
-func (d *Dinkum) awaitVoice(chunk []int16) {
+func (d *dinkum) awaitVoice(chunk []int16) {
 	d.wakeAudio.push(chunk)
 	if d.parts.VAD.Silent(chunk) {
 		return
@@ -158,7 +156,7 @@ func (d *Dinkum) awaitVoice(chunk []int16) {
 	d.enter(stateWakeWord)
 }
 
-func (d *Dinkum) awaitWakeWord(chunk []int16) {
+func (d *dinkum) awaitWakeWord(chunk []int16) {
 	switch {
 	case d.mode == stateContinuous:
 		d.enter(stateContinuous)
@@ -168,7 +166,7 @@ func (d *Dinkum) awaitWakeWord(chunk []int16) {
 	}
 }
 
-func (d *Dinkum) checkListen(chunk []int16) bool {
+func (d *dinkum) checkListen(chunk []int16) bool {
 	d.wakeAudio.push(chunk)
 	d.rewind.push(chunk)
 	word := d.hotwords.check(RoleListen, chunk)
@@ -186,7 +184,7 @@ func (d *Dinkum) checkListen(chunk []int16) bool {
 	return true
 }
 
-func (d *Dinkum) checkPlain(chunk []int16) bool {
+func (d *dinkum) checkPlain(chunk []int16) bool {
 	word := d.hotwords.check(RolePlain, chunk)
 	if word != nil {
 		d.announce(word)
@@ -194,7 +192,7 @@ func (d *Dinkum) checkPlain(chunk []int16) bool {
 	return word != nil
 }
 
-func (d *Dinkum) awaitWakeUp(chunk []int16) {
+func (d *dinkum) awaitWakeUp(chunk []int16) {
 	if word := d.hotwords.check(RoleWakeUp, chunk); word != nil {
 		d.enter(stateWakeWord)
 		d.send(bus.Message{Type: bus.Awoken})
@@ -206,24 +204,30 @@ func (d *Dinkum) awaitWakeUp(chunk []int16) {
 }
 
 // awaitSpeech is the state continuous.
-func (d *Dinkum) awaitSpeech(chunk []int16) {
+func (d *dinkum) awaitSpeech(chunk []int16) {
 	if d.parts.VAD.Silent(chunk) {
-		if d.speech = d.config.SpeechBegin; d.checkPlain(chunk) {
+		d.speech = d.config.SpeechBegin
+		if d.checkPlain(chunk) {
 			return
 		}
-	} else if d.speech -= d.dt; d.speech <= 0 && d.mode == stateContinuous {
-		// The silence countdown is not refilled on this route.
-		d.startStreams()
-		d.enter(stateInCmd)
-	} else if d.speech <= 0 {
-		d.enter(stateBeforeCmd)
+	} else {
+		d.speech -= d.dt
+		switch {
+		case d.speech > 0:
+		case d.mode == stateContinuous:
+			// The silence countdown is not refilled on this route.
+			d.startStreams()
+			d.enter(stateInCmd)
+		default:
+			d.enter(stateBeforeCmd)
+		}
 	}
 	if d.mode == stateContinuous {
 		d.collect(chunk)
 	}
 }
 
-func (d *Dinkum) record(chunk []int16) {
+func (d *dinkum) record(chunk []int16) {
 	if word := d.hotwords.check(RoleStop, chunk); word != nil {
 		d.stopRecording()
 		d.announce(word)
@@ -241,7 +245,7 @@ func (d *Dinkum) record(chunk []int16) {
 	}
 }
 
-func (d *Dinkum) stopRecording() {
+func (d *dinkum) stopRecording() {
 	if d.parts.OnRecording != nil {
 		d.parts.OnRecording(d.recordingName, slices.Clone(d.command))
 	}

@@ -13,7 +13,7 @@ type stream struct {
 	samples []int16
 }
 
-func (d *Dinkum) startStreams() {
+func (d *dinkum) startStreams() {
 	for _, s := range d.streams {
 		s.samples = nil
 		if streaming, ok := s.stt.(StreamingSTT); ok {
@@ -22,7 +22,7 @@ func (d *Dinkum) startStreams() {
 	}
 }
 
-func (d *Dinkum) startCommand(withSound bool, soundSeconds float64) {
+func (d *dinkum) startCommand(withSound bool, soundSeconds float64) {
 	d.refill()
 	d.command = d.command[:0]
 	d.startStreams()
@@ -34,7 +34,7 @@ func (d *Dinkum) startCommand(withSound bool, soundSeconds float64) {
 	}
 }
 
-func (d *Dinkum) confirm(chunk []int16) {
+func (d *dinkum) confirm(chunk []int16) {
 	if d.config.InstantListen {
 		d.enter(stateBeforeCmd)
 		d.beforeCommand(chunk)
@@ -43,13 +43,13 @@ func (d *Dinkum) confirm(chunk []int16) {
 	}
 }
 
-func (d *Dinkum) collect(chunk []int16) {
+func (d *dinkum) collect(chunk []int16) {
 	d.command = keep(d.command, chunk)
 	d.rewind.push(chunk)
 }
 
 // drain streams the queued chunks and has judge look at each, until the state changes.
-func (d *Dinkum) drain(chunk []int16, judge func(chunk []int16)) {
+func (d *dinkum) drain(chunk []int16, judge func(chunk []int16)) {
 	d.collect(chunk)
 	for state := d.State(); len(d.rewind.chunks) > 0 && d.State() == state; {
 		next := d.rewind.pop()
@@ -64,7 +64,7 @@ func (d *Dinkum) drain(chunk []int16, judge func(chunk []int16)) {
 	}
 }
 
-func (d *Dinkum) beforeCommand(chunk []int16) {
+func (d *dinkum) beforeCommand(chunk []int16) {
 	d.drain(chunk, func(chunk []int16) {
 		if d.wait -= d.dt; d.wait <= 0 || d.total <= 0 {
 			d.enter(stateAfterCmd)
@@ -77,7 +77,7 @@ func (d *Dinkum) beforeCommand(chunk []int16) {
 	})
 }
 
-func (d *Dinkum) inCommand(chunk []int16) {
+func (d *dinkum) inCommand(chunk []int16) {
 	d.drain(chunk, func(chunk []int16) {
 		if d.total <= 0 {
 			d.enter(stateAfterCmd)
@@ -90,7 +90,7 @@ func (d *Dinkum) inCommand(chunk []int16) {
 }
 
 // afterCommand uses up a chunk that nothing hears.
-func (d *Dinkum) afterCommand() {
+func (d *dinkum) afterCommand() {
 	kept := d.transcribeCommand()
 	d.command = d.command[:0]
 	d.end()
@@ -107,7 +107,7 @@ func (d *Dinkum) afterCommand() {
 	d.total, d.wait = d.config.RecordingTimeout, d.config.RecordingTimeoutWithSilence
 }
 
-func (d *Dinkum) transcribeCommand() []Hypothesis {
+func (d *dinkum) transcribeCommand() []Hypothesis {
 	if _, streaming := d.parts.STT.(StreamingSTT); !streaming && d.config.RemoveSilence && len(d.command) > audio.SampleRate {
 		if speech := ExtractSpeech(d.parts.VAD, d.command); len(speech) >= audio.SampleRate {
 			d.streams[0].samples = speech
@@ -115,7 +115,8 @@ func (d *Dinkum) transcribeCommand() []Hypothesis {
 	}
 	for _, s := range d.streams {
 		hypotheses, _ := transcribe(s.stt, s.samples, d.config.Lang)
-		if s.samples = nil; len(hypotheses) == 0 {
+		s.samples = nil
+		if len(hypotheses) == 0 {
 			continue
 		}
 		kept := d.confident(hypotheses)
@@ -127,7 +128,7 @@ func (d *Dinkum) transcribeCommand() []Hypothesis {
 	return nil
 }
 
-func (d *Dinkum) confident(hypotheses []Hypothesis) []Hypothesis {
+func (d *dinkum) confident(hypotheses []Hypothesis) []Hypothesis {
 	return slices.DeleteFunc(slices.Clone(hypotheses), func(h Hypothesis) bool { return h.Confidence < d.config.MinSTTConfidence })
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bus"
 )
 
-func (d *Dinkum) handlers() map[string]func(bus.Message) {
+func (d *dinkum) handlers() map[string]func(bus.Message) {
 	mute := func(muted, applies bool) func(bus.Message) {
 		return func(bus.Message) {
 			if applies {
@@ -47,7 +47,7 @@ func (d *Dinkum) handlers() map[string]func(bus.Message) {
 }
 
 // forThisDevice tells requests to this device from those to a satellite.
-func (d *Dinkum) forThisDevice(m bus.Message) bool {
+func (d *dinkum) forThisDevice(m bus.Message) bool {
 	switch destination := m.Context["destination"].(type) {
 	case string:
 		return destination == "" || slices.ContainsFunc(d.config.NativeSources, func(s string) bool { return strings.Contains(destination, s) })
@@ -60,7 +60,7 @@ func (d *Dinkum) forThisDevice(m bus.Message) bool {
 	return true
 }
 
-func (d *Dinkum) onListen(m bus.Message) {
+func (d *dinkum) onListen(m bus.Message) {
 	if !d.forThisDevice(m) {
 		return
 	}
@@ -71,18 +71,18 @@ func (d *Dinkum) onListen(m bus.Message) {
 	}
 }
 
-func (d *Dinkum) onSoundPlayed(m bus.Message) {
+func (d *dinkum) onSoundPlayed(m bus.Message) {
 	if d.forThisDevice(m) && d.State() == stateConfirmation {
 		d.enter(stateBeforeCmd)
 	}
 }
 
-func (d *Dinkum) onWakeUp(bus.Message) {
+func (d *dinkum) onWakeUp(bus.Message) {
 	d.reset()
 	d.send(bus.Message{Type: bus.Awoken})
 }
 
-func (d *Dinkum) onSetState(m bus.Message) {
+func (d *dinkum) onSetState(m bus.Message) {
 	switch state, _ := m.Data["state"].(string); state {
 	case stateSleeping:
 		d.enter(stateSleeping)
@@ -100,24 +100,24 @@ func (d *Dinkum) onSetState(m bus.Message) {
 	d.onGetState(m)
 }
 
-func (d *Dinkum) onGetState(m bus.Message) {
+func (d *dinkum) onGetState(m bus.Message) {
 	d.send(m.Reply("recognizer_loop:state", bus.Object{"mode": d.mode, "state": d.State()}, nil))
 }
 
-func (d *Dinkum) onRecordStop(m bus.Message) {
+func (d *dinkum) onRecordStop(m bus.Message) {
 	d.stopRecording()
 	d.send(m.Forward(playSound, bus.Object{"uri": "snd/end_listening.wav"}))
 }
 
-func (d *Dinkum) onStatus(m bus.Message) { d.send(m.Response(bus.Object{"status": true})) }
+func (d *dinkum) onStatus(m bus.Message) { d.send(m.Response(bus.Object{"status": true})) }
 
-func (d *Dinkum) onSkillActivated(bus.Message) {
+func (d *dinkum) onSkillActivated(bus.Message) {
 	if d.mode == modeHybrid {
 		d.heardAt = d.now()
 	}
 }
 
-func (d *Dinkum) onVolume(m bus.Message) {
+func (d *dinkum) onVolume(m bus.Message) {
 	share, given := m.Data["percent"].(float64)
 	if !given {
 		share = 0.1
@@ -134,7 +134,7 @@ func (d *Dinkum) onVolume(m bus.Message) {
 }
 
 // transcribeMessage reads the base64 WAV in a message. Upstream answers nothing when that fails.
-func (d *Dinkum) transcribeMessage(m bus.Message) (hypotheses []Hypothesis, lang string, ok bool) {
+func (d *dinkum) transcribeMessage(m bus.Message) (hypotheses []Hypothesis, lang string, ok bool) {
 	if lang, ok = m.Data["lang"].(string); !ok {
 		lang = d.config.Lang
 	}
@@ -154,13 +154,13 @@ func (d *Dinkum) transcribeMessage(m bus.Message) (hypotheses []Hypothesis, lang
 	return hypotheses, lang, err == nil
 }
 
-func (d *Dinkum) onTranscribe(m bus.Message) {
+func (d *dinkum) onTranscribe(m bus.Message) {
 	if hypotheses, lang, ok := d.transcribeMessage(m); ok {
 		d.send(m.Response(bus.Object{"transcriptions": pairs(hypotheses), "lang": lang}))
 	}
 }
 
-func (d *Dinkum) onAudio(m bus.Message) {
+func (d *dinkum) onAudio(m bus.Message) {
 	hypotheses, lang, ok := d.transcribeMessage(m)
 	var texts []string
 	for _, h := range d.confident(hypotheses) {

@@ -15,7 +15,7 @@ const (
 	ownVolume = "dinkum-listener"
 )
 
-func (d *Dinkum) send(m bus.Message) { d.emit(d.bus, m) }
+func (d *dinkum) send(m bus.Message) { d.emit(d.bus, m) }
 
 func dinkumContext(destination string) bus.Object {
 	return bus.Object{"client_name": "ovos_dinkum_listener", "source": "audio", "destination": []string{destination}}
@@ -28,7 +28,7 @@ func orNull(text string) any {
 	return text
 }
 
-func (d *Dinkum) announce(word *Hotword) {
+func (d *dinkum) announce(word *Hotword) {
 	d.wakeAudio.clear()
 	lang := cmp.Or(word.Lang, d.config.Lang)
 	context := func(destination string) bus.Object {
@@ -64,17 +64,17 @@ func (d *Dinkum) announce(word *Hotword) {
 	d.send(bus.Message{Type: msgType, Data: data, Context: context("skills")})
 }
 
-func (d *Dinkum) begin() {
+func (d *dinkum) begin() {
 	d.setVolume(d.config.BargeInVolume)
 	d.send(bus.Message{Type: bus.RecordBegin})
 }
 
-func (d *Dinkum) end() {
+func (d *dinkum) end() {
 	d.setVolume(float64(d.volume))
 	d.send(bus.Message{Type: bus.RecordEnd})
 }
 
-func (d *Dinkum) setVolume(percent float64) {
+func (d *dinkum) setVolume(percent float64) {
 	if d.config.FakeBargeIn && !d.config.Bare {
 		d.send(bus.Message{Type: "mycroft.volume.set", Data: bus.Object{"percent": percent / 100, "play_sound": false}, Context: bus.Object{"skill_id": ownVolume}})
 	}
@@ -90,7 +90,7 @@ func pairs(hypotheses []Hypothesis) [][]any {
 
 func unquote(text string) string { return strings.Trim(text, ` "'`) }
 
-func (d *Dinkum) report(kept []Hypothesis) {
+func (d *dinkum) report(kept []Hypothesis) {
 	context := dinkumContext("skills")
 	if d.config.Bare {
 		context = bus.Object{}
@@ -102,7 +102,8 @@ func (d *Dinkum) report(kept []Hypothesis) {
 	for _, h := range kept {
 		text := h.Text
 		if !d.config.Bare {
-			if text = unquote(text); d.config.FilterHallucinations && slices.Contains(d.config.Hallucinations, strings.ToLower(text)) {
+			text = unquote(text)
+			if d.config.FilterHallucinations && slices.Contains(d.config.Hallucinations, strings.ToLower(text)) {
 				continue
 			}
 		}

@@ -1,51 +1,26 @@
-// Package listener holds ports of OpenVoiceOS's three listener loops.
+// Package listener holds listener loops: ports of OpenVoiceOS's three, and any that you [Register].
 //
 // A loop reads chunks from a [Microphone], consults its other [Parts], and says
 // what happens on a bus. The ports exist to predict upstream, so they keep its
 // oddities, which docs/listeners.md lists. They run on audio time: a file goes
 // as fast as the CPU allows, and always gives the same messages.
 //
-// listenertest has mocks and assertions; vad, stt and wakeword have real parts.
+// Package listenertest has mocks, real wake-word engines and assertions, and
+// packages vad and stt have the other real parts.
 package listener
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
-
-	"github.com/piwwbench/piwwbench/harness/bus"
 )
-
-// The kinds of listener.
-const (
-	KindDinkum  = "dinkum"
-	KindSimple  = "simple"
-	KindClassic = "classic"
-)
-
-// Kinds lists them.
-func Kinds() []string { return []string{KindDinkum, KindSimple, KindClassic} }
-
-// CheckKind refuses an unknown kind.
-func CheckKind(kind string) error {
-	if ChunkLength(kind) == 0 {
-		return fmt.Errorf("unknown listener %q: choose from %s", kind, strings.Join(Kinds(), ", "))
-	}
-	return nil
-}
-
-// ChunkLength is the number of samples that a kind of listener reads at a time on a device.
-func ChunkLength(kind string) int {
-	return map[string]int{KindDinkum: 2048, KindSimple: 2048, KindClassic: 1024}[kind]
-}
 
 // A Listener handles bus messages from when it is made until it is closed.
 type Listener interface {
 	// Run reads the microphone until it ends, which is not an error. A command
 	// that is under way then is left open.
 	Run(ctx context.Context) error
-	// State is upstream's name for what the loop is doing.
+	// State names what the loop is doing. The ports use upstream's names.
 	State() string
 	// Idle reports whether the loop is waiting for the wake word.
 	Idle() bool
@@ -54,32 +29,8 @@ type Listener interface {
 	Close()
 }
 
-// New makes a listener of any kind.
-func New(kind string, c Config, p Parts, b bus.Bus) (Listener, error) {
-	switch kind {
-	case KindDinkum:
-		return erase(NewDinkum(c, p, b))
-	case KindSimple:
-		return erase(NewSimple(c, p, b))
-	case KindClassic:
-		l, err := NewClassic(c, p)
-		if err == nil {
-			l.Serve(b)
-		}
-		return erase(l, err)
-	}
-	return nil, CheckKind(kind)
-}
-
-func erase[L Listener](l L, err error) (Listener, error) {
-	if err != nil {
-		return nil, err
-	}
-	return l, nil
-}
-
-// Parts are what a loop is plugged into. Only dinkum uses Verifiers and
-// FallbackSTT, and classic has no VAD.
+// Parts are what a loop is plugged into. Of the ports, only dinkum uses
+// Verifiers and FallbackSTT, and classic has no VAD.
 type Parts struct {
 	Microphone  Microphone
 	VAD         VAD

@@ -136,6 +136,27 @@ func TestUntracedBehaviour(t *testing.T) {
 	}
 }
 
+func TestRegisteredLoopInAHarness(t *testing.T) {
+	h := lt.NewHarness(t, "timed", lt.Options{STT: &lt.StreamingSTT{Transcript: "hello"}})
+	h.Feed(lt.NewMicrophone(make([]int16, audio.SampleRate)))
+	h.AssertWakeWordDetected()
+	h.AssertUtteranceEmitted("hello")
+}
+
+func TestRegisterRefuses(t *testing.T) {
+	create := func(listener.Config, listener.Parts, bus.Bus) (listener.Listener, error) { return &timed{}, nil }
+	for _, d := range []listener.Definition{{Kind: "dinkum", ChunkLength: 1, New: create}, {Kind: "a/b", ChunkLength: 1, New: create}, {Kind: "a", New: create}, {Kind: "a", ChunkLength: 1}} {
+		func() {
+			defer func() {
+				if recover() == nil {
+					t.Errorf("%q with chunks of %d was taken", d.Kind, d.ChunkLength)
+				}
+			}()
+			listener.Register(d)
+		}()
+	}
+}
+
 func TestMycroftConf(t *testing.T) {
 	read := func(text string) (listener.Config, error) {
 		path := filepath.Join(t.TempDir(), "mycroft.conf")
@@ -154,7 +175,7 @@ func TestMycroftConf(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		`{"listener": {"silence_end": "long"}}`: "silence_end must be a number",
-		`{"listener": {"max_transcripts": -1}}`: "out of range",
+		`{"listener": {"max_transcripts": -1}}`: "max_transcripts must be from 0 to 1000, not -1",
 		"{\n\"a\" 1}":                           "line 2",
 		`[]`:                                    "JSON object",
 	} {
@@ -169,7 +190,7 @@ func TestMycroftConf(t *testing.T) {
 func BenchmarkLoops(b *testing.B) {
 	cycle := slices.Concat(make([]int16, 4*audio.SampleRate), slices.Repeat([]int16{3001}, 2*audio.SampleRate), make([]int16, 4*audio.SampleRate))
 	samples := slices.Repeat(cycle, 60)
-	for _, kind := range listener.Kinds() {
+	for _, kind := range []string{listener.KindDinkum, listener.KindSimple, listener.KindClassic} {
 		b.Run(kind, func(b *testing.B) {
 			var heard float64
 			for b.Loop() {

@@ -62,7 +62,8 @@ func (l *loop) Run(ctx context.Context) error {
 		l.reads.Add(1)
 		chunk, err := l.microphone.ReadChunk()
 		if err != nil {
-			if l.reads.Add(-1); errors.Is(err, io.EOF) {
+			l.reads.Add(-1)
+			if errors.Is(err, io.EOF) {
 				return nil
 			}
 			return err

@@ -25,7 +25,8 @@ func (m *SourceMicrophone) ReadChunk() ([]int16, error) {
 	if err == nil && len(chunk) == 0 {
 		err = io.EOF
 	}
-	if m.position += int64(len(chunk)); err == nil && m.OnRead != nil {
+	m.position += int64(len(chunk))
+	if err == nil && m.OnRead != nil {
 		m.OnRead(m.position)
 	}
 	return chunk, err

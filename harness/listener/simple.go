@@ -7,9 +7,9 @@ const (
 	stateInCommand = "in_command"
 )
 
-// Simple is a port of ovos-simple-listener 0.0.6. It handles no bus messages.
+// simple is a port of ovos-simple-listener 0.0.6. It handles no bus messages.
 // With no listen word, speech alone starts a command.
-type Simple struct {
+type simple struct {
 	loop
 	config Config
 	parts  Parts
@@ -23,24 +23,23 @@ type Simple struct {
 	command                       []int16
 }
 
-// NewSimple returns a loop that is waiting for the wake word.
-func NewSimple(c Config, p Parts, b bus.Bus) (*Simple, error) {
+func newSimple(c Config, p Parts, b bus.Bus) (Listener, error) {
 	if err := p.check(true); err != nil {
 		return nil, err
 	}
-	s := &Simple{config: c, parts: p, word: hotwords(p.Hotwords).first(RoleListen), bus: b}
+	s := &simple{config: c, parts: p, word: hotwords(p.Hotwords).first(RoleListen), bus: b}
 	s.setUp(p.Microphone, stateWaiting, s.handleChunk)
 	return s, nil
 }
 
 // Idle implements [Listener].
-func (s *Simple) Idle() bool { return s.State() == stateWaiting }
+func (s *simple) Idle() bool { return s.State() == stateWaiting }
 
-func (s *Simple) send(msgType string, data bus.Object) {
+func (s *simple) send(msgType string, data bus.Object) {
 	s.emit(s.bus, bus.Message{Type: msgType, Data: data})
 }
 
-func (s *Simple) handleChunk(chunk []int16) {
+func (s *simple) handleChunk(chunk []int16) {
 	if s.Idle() && chunk != nil && s.activated(chunk) {
 		if !s.config.Bare {
 			s.send(playSound, bus.Object{"uri": "smd/start_listening.wav"}) // upstream's spelling
@@ -55,7 +54,7 @@ func (s *Simple) handleChunk(chunk []int16) {
 	}
 }
 
-func (s *Simple) activated(chunk []int16) bool {
+func (s *simple) activated(chunk []int16) bool {
 	if s.word != nil {
 		return s.word.check(RoleListen, chunk) != nil
 	}
@@ -67,7 +66,7 @@ func (s *Simple) activated(chunk []int16) bool {
 	return s.voiced >= 0.5
 }
 
-func (s *Simple) record(chunk []int16) {
+func (s *simple) record(chunk []int16) {
 	now := s.now()
 	if s.silentSince != 0 {
 		s.silence = now - s.silentSince

@@ -1,8 +1,12 @@
 package scenario
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"math"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -38,18 +42,38 @@ func readSample(name, wakeAudio string) ([]int16, error) {
 	return (&dataset.Dataset{FS: sample.Folder("listener")}).Load(dataset.Clip{Path: name + ".flac"}, maxAudio)
 }
 
+// A track is a scenario's audio.
+type track struct {
+	samples []int16
+	// layout says when each item starts.
+	layout []string
+}
+
+func (s *script) read(a sound, wakeAudio string) (samples []int16, name string, err error) {
+	switch {
+	case a.File != "":
+		samples, err = readFile(s.path(a.File))
+		if errors.Is(err, fs.ErrNotExist) && !filepath.IsAbs(a.File) {
+			err = fmt.Errorf("%w; paths start at the scenario's folder", err)
+		}
+		return samples, a.File, err
+	case a.Sample != "":
+		samples, err = readSample(a.Sample, wakeAudio)
+		name = map[string]string{"wake": cmp.Or(wakeAudio, `the sample's "alexa"`), "command": "the sample's command"}[a.Sample]
+		return samples, name, err
+	}
+	return make([]int16, audio.Samples(a.Silence.duration())), "silence", nil
+}
+
 // render joins the scenario's audio, and checks that its times lie within it.
-func (s *Scenario) render(wakeAudio string) ([]int16, error) {
+func (s *script) render(wakeAudio string) (track, error) {
 	c := &checker{doc: s.doc}
 	var samples []int16
+	var layout []string
 	for i, a := range s.Audio {
-		part, err := make([]int16, audio.Samples(a.Silence.duration())), error(nil)
-		if a.File != "" {
-			part, err = readFile(s.path(a.File))
-		} else if a.Sample != "" {
-			part, err = readSample(a.Sample, wakeAudio)
-		}
+		part, name, err := s.read(a, wakeAudio)
 		c.note(err, "audio", i)
+		layout = append(layout, fmt.Sprintf("%s at %.2f s", name, audio.Seconds(int64(len(samples)))))
 		if samples = append(samples, part...); int64(len(samples)) > audio.Samples(maxAudio) {
 			c.note(fmt.Errorf("the audio is over the limit of %v", maxAudio), "audio", i)
 			break
@@ -69,9 +93,9 @@ func (s *Scenario) render(wakeAudio string) ([]int16, error) {
 	}
 	c.refuse(slices.ContainsFunc(s.WakeAt, past), late, "wake_at")
 	if len(c.errs) > 0 {
-		return nil, fmt.Errorf("%s: %w", s.File, c.errs[0])
+		return track{}, fmt.Errorf("%s: %w", s.file, c.errs[0])
 	}
-	return samples, nil
+	return track{samples, layout}, nil
 }
 
 // addNoise loops a file under samples, at an RMS level in dBFS.

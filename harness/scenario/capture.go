@@ -10,21 +10,23 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/harness/bus"
+	"github.com/piwwbench/piwwbench/harness/internal/budget"
+	"github.com/piwwbench/piwwbench/internal/topic"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
 // A capture keeps what a bus carries during one scenario, with times, and with
-// renamed types under their old names.
+// renamed types under their old names. Unlike a bus.CaptureSession, it goes on between and after turns.
 type capture struct {
-	scenario *Scenario
+	scenario *script
 	bus      bus.Bus
 	stop     func()
 
 	mu       sync.Mutex
 	clock    func() float64
 	messages []metrics.Captured
-	unifier  bus.Unifier
-	budget   bus.Budget
+	unifier  topic.Unifier
+	budget   budget.Budget
 	// echoes counts injected messages, by type, that have yet to come back.
 	echoes map[string]int
 	// A turn ends at one of until.
@@ -34,7 +36,7 @@ type capture struct {
 	err     error
 }
 
-func newCapture(s *Scenario, b bus.Bus, clock func() float64) *capture {
+func newCapture(s *script, b bus.Bus, clock func() float64) *capture {
 	c := &capture{scenario: s, bus: b, clock: clock, echoes: map[string]int{}, messages: []metrics.Captured{}}
 	c.stop = b.Subscribe(bus.All, c.hear)
 	return c
@@ -43,7 +45,8 @@ func newCapture(s *Scenario, b bus.Bus, clock func() float64) *capture {
 func (c *capture) hear(m bus.Message) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	m, fresh := c.unifier.Unify(m)
+	var fresh bool
+	m.Type, fresh = c.unifier.Unify(m.Type)
 	if !fresh || m.Type == bus.Greeting {
 		return
 	}
@@ -52,19 +55,26 @@ func (c *capture) hear(m bus.Message) {
 		return
 	}
 	if !c.scenario.ignores(m.Type) && c.err == nil {
-		if c.err = c.budget.Spend(m); c.err == nil {
-			async := c.scenario.isAsync(m.Type)
-			c.messages = append(c.messages, metrics.Captured{Seconds: c.clock(), Type: m.Type, Data: m.Data, Context: m.Context, Async: async})
-			// Others on a real bus speak in the default session, which must not replace the conversation's.
-			if s := m.Session(); !async && c.ended != nil && s != nil && (c.session == nil || s.ID() == c.session.ID()) {
-				c.session = s
-			}
-		}
+		c.err = c.keep(m)
 	}
 	if c.ended != nil && (named(c.until, m.Type) || c.err != nil) {
 		close(c.ended)
 		c.ended = nil
 	}
+}
+
+func (c *capture) keep(m bus.Message) error {
+	if err := c.budget.Spend(m.Type, m.Data, m.Context); err != nil {
+		return err
+	}
+	async := c.scenario.isAsync(m.Type)
+	c.messages = append(c.messages, metrics.Captured{Seconds: c.clock(), Type: m.Type, Data: m.Data, Context: m.Context, Async: async})
+	// Others on a real bus speak in the default session, which must not replace the conversation's.
+	inTurn := !async && c.ended != nil
+	if s := m.Session(); inTurn && s != nil && (c.session == nil || s.ID() == c.session.ID()) {
+		c.session = s
+	}
+	return nil
 }
 
 func (c *capture) locked(f func()) {
@@ -75,7 +85,7 @@ func (c *capture) locked(f func()) {
 
 // inject sends a message that is not captured.
 func (c *capture) inject(m message) error {
-	c.locked(func() { c.echoes[bus.OldName(m.Type)]++ })
+	c.locked(func() { c.echoes[topic.OldName(m.Type)]++ })
 	return c.bus.Emit(m.bus())
 }
 
@@ -86,7 +96,7 @@ func (c *capture) converse(ctx context.Context, wait bool) (fault string, err er
 	for i, t := range c.scenario.Turns {
 		m, until, ended := t.Message.bus(), t.Until, make(chan struct{})
 		if until == nil {
-			until = []string{"ovos.utterance.handled"}
+			until = []string{bus.UtteranceHandled}
 		}
 		c.locked(func() {
 			if m.Session() == nil && c.session != nil {

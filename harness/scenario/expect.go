@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/harness/bus"
+	"github.com/piwwbench/piwwbench/internal/topic"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -43,8 +44,8 @@ func (e expectations) matchers() []matcher {
 }
 
 // check also brings types and values into the form that captured messages have.
-func (e expectations) check(c *checker, s *Scenario, path ...any) {
-	const unseen = " is ignored, so it is never captured"
+func (e expectations) check(c *checker, s *script, path ...any) {
+	const unseen = " is ignored, so it is never captured: see ignore and keep_gui"
 	for _, list := range []struct {
 		key      string
 		matchers []matcher
@@ -52,8 +53,8 @@ func (e expectations) check(c *checker, s *Scenario, path ...any) {
 	}{{"present", e.Present, false}, {"absent", e.Absent, false}, {"order", e.Order, true}, {"sequence", e.Sequence, true}} {
 		for i := range list.matchers {
 			m, at := &list.matchers[i], slices.Concat(path, []any{list.key, i})
-			m.Type = bus.OldName(m.Type)
-			c.refuse(m.Type == "", "an expected message needs a type", at...)
+			m.Type = topic.OldName(m.Type)
+			c.messageType(m.Type, at...)
 			c.refuse(s.ignores(m.Type), m.Type+unseen, at...)
 			c.refuse(list.ordered && s.isAsync(m.Type), m.Type+" is async, so it has no place in the order", at...)
 			c.refuse(m.Within != nil && (!list.ordered || i == 0), "within needs a message before it, in an order or a sequence", at...)
@@ -64,18 +65,34 @@ func (e expectations) check(c *checker, s *Scenario, path ...any) {
 	}
 	for _, msgType := range slices.Sorted(maps.Keys(e.Count)) {
 		at := slices.Concat(path, []any{"count", msgType})
+		c.messageType(msgType, at...)
 		c.refuse(e.Count[msgType] < 0, "a count cannot be negative", at...)
-		c.refuse(s.ignores(bus.OldName(msgType)), msgType+unseen, at...)
+		c.refuse(s.ignores(topic.OldName(msgType)), msgType+unseen, at...)
 	}
 }
 
-func named(types []string, msgType string) bool {
-	return slices.ContainsFunc(types, func(t string) bool { return bus.OldName(t) == msgType })
+// expected lists what a scenario expects of a kind of listener.
+func (s *script) expected(kind string) []expectations {
+	return []expectations{s.Expect, s.ExpectFor[kind]}
 }
 
-func (s *Scenario) isAsync(msgType string) bool { return named(s.Async, msgType) }
+// wants reports whether a type must come.
+func (e expectations) wants(msgType string) bool {
+	for counted, n := range e.Count {
+		if n > 0 && topic.OldName(counted) == msgType {
+			return true
+		}
+	}
+	return slices.ContainsFunc(slices.Concat(e.Present, e.Order, e.Sequence), func(m matcher) bool { return m.Type == msgType })
+}
 
-func (s *Scenario) ignores(msgType string) bool {
+func named(types []string, msgType string) bool {
+	return slices.ContainsFunc(types, func(t string) bool { return topic.OldName(t) == msgType })
+}
+
+func (s *script) isAsync(msgType string) bool { return named(s.Async, msgType) }
+
+func (s *script) ignores(msgType string) bool {
 	return !s.isAsync(msgType) && (named(s.Ignore, msgType) || named(bus.DefaultIgnored(), msgType) || !s.KeepGUI && named(bus.GUIIgnored(), msgType))
 }
 
@@ -92,7 +109,7 @@ func (e expectations) judge(messages []metrics.Captured) (faults []string) {
 		}
 	}
 	for _, msgType := range slices.Sorted(maps.Keys(e.Count)) {
-		if got := len(only(messages, func(c metrics.Captured) bool { return c.Type == bus.OldName(msgType) })); got != e.Count[msgType] {
+		if got := len(only(messages, func(c metrics.Captured) bool { return c.Type == topic.OldName(msgType) })); got != e.Count[msgType] {
 			faults = append(faults, fmt.Sprintf("expected %d of %s, but %d came", e.Count[msgType], msgType, got))
 		}
 	}
@@ -122,8 +139,10 @@ func inOrder(what string, want []matcher, got []metrics.Captured) []string {
 		switch {
 		case i == len(got):
 			fault = "it never came"
+		case got[i].Type != m.Type && slices.ContainsFunc(got[i:], func(c metrics.Captured) bool { return c.Type == m.Type }):
+			fault = fmt.Sprintf("%s came before it, at %.2f s", got[i].Type, got[i].Seconds)
 		case got[i].Type != m.Type:
-			fault = fmt.Sprintf("%s came, at %.2f s", got[i].Type, got[i].Seconds)
+			fault = fmt.Sprintf("%s came in its place, at %.2f s", got[i].Type, got[i].Seconds)
 		case !m.matches(got[i]):
 			fault = m.nearest(got[i : i+1])
 		case m.Within != nil && got[i].Seconds-got[i-1].Seconds > float64(*m.Within)+tolerance:

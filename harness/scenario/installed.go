@@ -30,7 +30,7 @@ func (in *installed) close() {
 	}
 }
 
-func (in *installed) variants(ctx context.Context, s *Scenario, kind string, samples []int16) ([]variant, error) {
+func (in *installed) variants(ctx context.Context, s *script, kind string, samples []int16) ([]variant, error) {
 	return []variant{{play: func(r *metrics.ScenarioResult) error {
 		if in.client == nil && in.deaf == nil {
 			in.opts.Log.Warn("this speaks to the installed assistant: its skills will act on what is said")
@@ -45,7 +45,7 @@ func (in *installed) variants(ctx context.Context, s *Scenario, kind string, sam
 	}}}, nil
 }
 
-func (in *installed) play(ctx context.Context, s *Scenario, kind string, samples []int16, r *metrics.ScenarioResult) (err error) {
+func (in *installed) play(ctx context.Context, s *script, kind string, samples []int16, r *metrics.ScenarioResult) (err error) {
 	skipped := in.client.Skipped()
 	var fault string
 	r.Messages, fault, err = in.exchange(ctx, s, samples)
@@ -62,7 +62,7 @@ func (in *installed) play(ctx context.Context, s *Scenario, kind string, samples
 		return cmp.Or(err, restoreErr)
 	}
 	// That something did not happen means nothing, if the listener died meanwhile.
-	for _, e := range []expectations{s.Expect, s.ExpectFor[kind]} {
+	for _, e := range s.expected(kind) {
 		if len(e.Absent) > 0 || slices.Contains(slices.Collect(maps.Values(e.Count)), 0) {
 			in.deaf = in.prove(ctx, kind)
 			return in.deaf
@@ -72,7 +72,7 @@ func (in *installed) play(ctx context.Context, s *Scenario, kind string, samples
 }
 
 // exchange plays the audio and takes the turns.
-func (in *installed) exchange(ctx context.Context, s *Scenario, samples []int16) (messages []metrics.Captured, fault string, err error) {
+func (in *installed) exchange(ctx context.Context, s *script, samples []int16) (messages []metrics.Captured, fault string, err error) {
 	if err := in.client.Sync(ctx); err != nil {
 		return nil, "", err
 	}
@@ -99,7 +99,7 @@ func (in *installed) exchange(ctx context.Context, s *Scenario, samples []int16)
 }
 
 // restore undoes a scenario's sleep, mute or recording, even after Ctrl-C: the device is somebody's assistant.
-func (in *installed) restore(ctx context.Context, s *Scenario, captured []metrics.Captured) error {
+func (in *installed) restore(ctx context.Context, s *script, captured []metrics.Captured) error {
 	var sent []string
 	for _, i := range s.Inject {
 		sent = append(sent, i.Message.Type)
@@ -136,6 +136,10 @@ func recording(messages []metrics.Captured) bool {
 	return len(edges) > 0 && edges[len(edges)-1].Type == bus.RecordBegin
 }
 
+// The silence around a probe's wake word, in samples. The lead outlasts the classic
+// listener's calibration, and the tail every listener's wait for a command.
+var probeLead, probeTail = 2 * audio.SampleRate, 4 * audio.SampleRate
+
 // prove shows that the listener is alive and hears, so that a dead one passes nothing.
 func (in *installed) prove(ctx context.Context, kind string) error {
 	in.opts.Log.Info("checking that the listener hears its wake word")
@@ -157,9 +161,8 @@ func (in *installed) prove(ctx context.Context, kind string) error {
 	if err != nil {
 		return err
 	}
-	// The lead outlasts the classic listener's calibration, and the tail every listener's wait for a command.
-	probe := &Scenario{}
-	messages, _, err := in.exchange(ctx, probe, slices.Concat(make([]int16, 2*audio.SampleRate), wake, make([]int16, 4*audio.SampleRate)))
+	probe := &script{}
+	messages, _, err := in.exchange(ctx, probe, slices.Concat(make([]int16, probeLead), wake, make([]int16, probeTail)))
 	if err != nil {
 		return err
 	}

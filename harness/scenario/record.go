@@ -18,26 +18,27 @@ import (
 
 // Record rewrites the expectations in a scenario's file to what a run captured,
 // and keeps the rest of the file, comments included. It refuses a run that
-// broke, and engines that disagree.
-func Record(s *Scenario, check *metrics.Check) error {
+// broke, and engines that disagree. It leaves a scenario that was skipped as it is.
+func Record(scenario *Scenario, check *metrics.Check) error {
+	s := &scenario.script
 	byKind := map[string]expectations{}
 	for _, r := range check.Scenarios {
-		if r.File != s.File || r.Outcome == metrics.NotRun {
+		if r.File != scenario.File || r.Outcome == metrics.NotRun {
 			continue
 		}
 		if r.Outcome != metrics.Passed {
-			return fmt.Errorf("%s is unchanged: %s: %s", s.File, r.Variant(), strings.Join(r.Reasons, "; "))
+			return fmt.Errorf("%s is unchanged: %s: %s", s.file, r.Variant(), strings.Join(r.Reasons, "; "))
 		}
 		e := s.observed(r.Messages)
 		if earlier, ok := byKind[r.Listener]; ok && !reflect.DeepEqual(earlier, e) {
-			return fmt.Errorf("%s is unchanged: its engines give %s different messages, so name one engine", s.File, r.Listener)
+			return fmt.Errorf("%s is unchanged: its engines give %s different messages, so name one engine", s.file, r.Listener)
 		}
 		byKind[r.Listener] = e
 	}
 	if len(byKind) == 0 {
 		return nil
 	}
-	path, err := filepath.EvalSymlinks(s.File)
+	path, err := filepath.EvalSymlinks(s.file)
 	if err != nil {
 		return err
 	}
@@ -46,10 +47,10 @@ func Record(s *Scenario, check *metrics.Check) error {
 		text, err = s.withExpectations(text, byKind)
 	}
 	if err == nil {
-		_, err = Parse(text, s.File)
+		_, err = Parse(text, s.file)
 	}
 	if err != nil {
-		return fmt.Errorf("%s is unchanged: %w", s.File, err)
+		return fmt.Errorf("%s is unchanged: %w", s.file, err)
 	}
 	return renameio.WriteFile(path, text, 0o644, renameio.WithTempDir(filepath.Dir(path)))
 }
@@ -57,11 +58,11 @@ func Record(s *Scenario, check *metrics.Check) error {
 // observed gives the order of the listener's messages, or of all in a
 // conversation, and the absence of the main ones that did not come. Times and
 // contexts are left out, since they differ between a port and a device.
-func (s *Scenario) observed(messages []metrics.Captured) (e expectations) {
+func (s *script) observed(messages []metrics.Captured) (e expectations) {
 	story := []string{bus.WakeWord, bus.RecordBegin, bus.RecordEnd, bus.Utterance}
 	for _, c := range messages {
 		m := matcher{Type: c.Type}
-		if said := (bus.Message{Data: c.Data}).Utterances(); len(said) > 0 && (s.STT != "" || s.Transcripts != nil || len(s.Turns) > 0) {
+		if said := (bus.Message{Data: c.Data}).Utterances(); len(said) > 0 && s.hasWords() {
 			m.Says = said[0]
 		}
 		ofListener := strings.HasPrefix(c.Type, "recognizer_loop:") && !strings.Contains(c.Type, "audio_output") || c.Type == bus.Awoken || c.Type == bus.ClassicUnknown
@@ -90,14 +91,18 @@ func (m matcher) MarshalYAML() (any, error) {
 	return struct{ Type, Says string }{m.Type, m.Says}, nil
 }
 
-func (s *Scenario) withExpectations(text []byte, byKind map[string]expectations) ([]byte, error) {
+func (s *script) withExpectations(text []byte, byKind map[string]expectations) ([]byte, error) {
 	var doc yaml.Node
 	if err := yaml.Unmarshal(text, &doc); err != nil {
 		return nil, err
 	}
 	root, first := doc.Content[0], byKind[s.Listeners[0]]
 	var err error
-	if !slices.ContainsFunc(s.Listeners, func(kind string) bool { e, ok := byKind[kind]; return !ok || !reflect.DeepEqual(e, first) }) {
+	differs := func(kind string) bool {
+		e, ran := byKind[kind]
+		return !ran || !reflect.DeepEqual(e, first)
+	}
+	if !slices.ContainsFunc(s.Listeners, differs) {
 		remove(root, "expect_for")
 		err = place(root, "expect").Encode(first)
 	} else {

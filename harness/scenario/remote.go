@@ -19,8 +19,9 @@ import (
 // A Remote is an installed listener: its bus, and a way to its microphone.
 type Remote struct {
 	URL string
-	// Speaker plays the audio, aloud or into a loopback, unless Folder is set.
-	Speaker mic.Options
+	// Speaker plays the audio, aloud or into a loopback, unless Folder is set. It is a
+	// device's ID or part of its name, or empty for the system's default.
+	Speaker string
 	// Folder is watched by ovos-microphone-plugin-files.
 	Folder string
 	// Settle is how long to go on capturing after the audio, for STT to answer: DefaultSettle when zero.
@@ -33,23 +34,23 @@ const DefaultSettle = 3 * time.Second
 func (r *Remote) check(opts Options) error {
 	switch {
 	case len(opts.Listeners) > 1:
-		return errors.New("an installed listener is of one kind")
+		return errors.New("an installed listener is of one kind: name only that")
 	case opts.Keyword != "" || len(opts.Engines) > 0 || opts.MycroftConf != "":
 		return errors.New("an installed listener has its own keyword, engine and configuration: give only a recording of its wake word")
-	case r.Folder != "" && r.Speaker.Device != "":
+	case r.Folder != "" && r.Speaker != "":
 		return errors.New("choose a speaker or a microphone folder, not both")
 	case r.Settle < 0:
 		return errors.New("the time to settle cannot be negative")
 	}
 	if info, err := os.Stat(r.Folder); r.Folder != "" && (err != nil || !info.IsDir()) {
-		return fmt.Errorf("%s is not a folder", r.Folder)
+		return fmt.Errorf("%s is not a folder: give the one that the listener's file microphone watches", r.Folder)
 	}
 	return bus.CheckURL(r.URL)
 }
 
-func (r *Remote) checkScenario(s *Scenario) error {
+func (r *Remote) checkScenario(s *script) error {
 	if keys := s.portKeys(); len(keys) > 0 {
-		return fmt.Errorf("%s: %w", s.File, lineError(s.doc.Line(keys[0]), "%s cannot apply to an installed listener", strings.Join(keys, ", ")))
+		return fmt.Errorf("%s: %w", s.file, lineError(s.doc.Line(keys[0]), "%s cannot apply to an installed listener, which has its own: take them out, or run on the ports", strings.Join(keys, ", ")))
 	}
 	matchers := s.Expect.matchers()
 	for _, e := range s.ExpectFor {
@@ -57,7 +58,7 @@ func (r *Remote) checkScenario(s *Scenario) error {
 	}
 	timed := slices.ContainsFunc(matchers, func(m matcher) bool { return m.After != nil || m.Before != nil || m.Within != nil })
 	if r.Folder != "" && timed {
-		return fmt.Errorf("%s: time bounds need a speaker, because the file microphone is read faster than real time", s.File)
+		return fmt.Errorf("%s: time bounds need a speaker, because the file microphone is read faster than real time", s.file)
 	}
 	return nil
 }
@@ -74,7 +75,7 @@ func (r *Remote) send(ctx context.Context, samples []int16, injections []injecti
 	playing, played := make(chan time.Time, 1), make(chan struct{})
 	go func() {
 		defer close(played)
-		gaps, err := mic.Play(ctx, r.Speaker, audio.FromSamples(samples), func() {
+		gaps, err := mic.Play(ctx, mic.Options{Device: r.Speaker}, audio.FromSamples(samples), func() {
 			started()
 			playing <- time.Now()
 		})
@@ -113,7 +114,10 @@ func (r *Remote) drop(ctx context.Context, samples []int16, injections []injecti
 			return err
 		}
 		// The request must be handled before the next audio is.
-		sent, _ = at, pace.Sleep(ctx, 300*time.Millisecond)
+		if err := pace.Sleep(ctx, 300*time.Millisecond); err != nil {
+			return err
+		}
+		sent = at
 	}
 	return r.dropFile(ctx, samples[sent:])
 }

@@ -58,6 +58,7 @@ func (d *device) say(types ...string) {
 }
 
 func TestInstalledListener(t *testing.T) {
+	t.Parallel()
 	const quiet = "audio: [{silence: 1}]\nexpect: {absent: [recognizer_loop:wakeword]}"
 	wakesOnProbe := func(then func(*device)) func(*device, int32) {
 		return func(d *device, n int32) {
@@ -82,7 +83,6 @@ func TestInstalledListener(t *testing.T) {
 		"deaf from the start":  {quiet, func(*device, int32) {}, metrics.Broken, "did not wake"},
 		"dies after the probe": {quiet, wakesOnProbe(func(*device) {}), metrics.Broken, "did not wake"},
 		"bus drops":            {quiet, wakesOnProbe(func(d *device) { d.server.Drop() }), metrics.Broken, "was lost"},
-		"bus hangs":            {quiet, wakesOnProbe(func(d *device) { d.server.Freeze() }), metrics.Broken, "relayed nothing back"},
 		"flood": {quiet, wakesOnProbe(func(d *device) {
 			for range 20 {
 				d.server.Send(`{"type": "spam", "data": {"x": "` + strings.Repeat("x", 1<<20) + `"}}`)

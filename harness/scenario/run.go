@@ -6,15 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/internal/version"
-	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -31,7 +32,8 @@ type Options struct {
 	// MycroftConf supplies the settings of scenarios that have no mycroft_conf.
 	MycroftConf string
 	Worker      worker.Options
-	// NewListener makes the loops: by default, listener.New.
+	// NewListener makes the loops: by default, listener.New. It lets a loop of your own take
+	// a port's scenarios, such as the starter suite. One that is registered has its own.
 	NewListener func(kind string, c listener.Config, p listener.Parts, b bus.Bus) (listener.Listener, error)
 
 	// Remote, if not nil, runs the scenarios against an installed listener.
@@ -60,12 +62,13 @@ func Check(scenarios []*Scenario, opts Options) error {
 		return err
 	}
 	runnable := false
-	for _, s := range scenarios {
+	for _, scenario := range scenarios {
+		s := &scenario.script
 		kinds := opts.kinds(s)
 		runnable = runnable || len(kinds) > 0
 		for _, kind := range kinds {
 			if s.Expect.empty() && s.ExpectFor[kind].empty() && !opts.Observe {
-				errs = append(errs, fmt.Errorf("%s expects nothing of %s: add expect, or have --record write it", s.File, kind))
+				errs = append(errs, fmt.Errorf("%s expects nothing of %s: add expect, or have --record write it", s.file, kind))
 			}
 		}
 		if _, err := s.render(opts.WakeAudio); err != nil {
@@ -76,13 +79,13 @@ func Check(scenarios []*Scenario, opts Options) error {
 		}
 	}
 	if !runnable {
-		errs = append(errs, fmt.Errorf("no scenario is for %s", cmp.Or(strings.Join(opts.Listeners, " or "), listener.KindDinkum)))
+		errs = append(errs, fmt.Errorf("no scenario is for %s: add it to a scenario's listeners", cmp.Or(strings.Join(opts.Listeners, " or "), listener.KindDinkum)))
 	}
 	return errors.Join(errs...)
 }
 
 // kinds lists the listeners that a scenario is run on.
-func (o Options) kinds(s *Scenario) []string {
+func (o Options) kinds(s *script) []string {
 	wanted := o.Listeners
 	if len(wanted) == 0 && o.Remote != nil {
 		wanted = []string{listener.KindDinkum}
@@ -98,68 +101,96 @@ func Run(ctx context.Context, scenarios []*Scenario, opts Options) (*metrics.Che
 	}
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
 	check := &metrics.Check{Format: metrics.Format, Version: version.String()}
-	var target interface {
-		variants(context.Context, *Scenario, string, []int16) ([]variant, error)
-		close()
-	} = &ports{opts: opts}
+	var t target = newPorts(opts)
 	if opts.Remote != nil {
-		check.Bus, target = bus.Redact(opts.Remote.URL), &installed{opts: opts}
+		address, _ := url.Parse(opts.Remote.URL) // Check has passed it
+		check.Bus, t = address.Redacted(), &installed{opts: opts}
 	}
-	defer target.close()
+	defer t.close()
 
-	add := func(r metrics.ScenarioResult) {
-		if check.Scenarios = append(check.Scenarios, r); opts.OnResult != nil {
-			opts.OnResult(r)
-		}
-	}
 	for _, s := range scenarios {
-		if len(opts.kinds(s)) == 0 {
-			listeners := strings.Join(s.Listeners, " and ")
-			add(metrics.ScenarioResult{Name: s.Name, File: s.File, Listener: listeners, Outcome: metrics.NotRun, Reasons: []string{"it is for " + listeners}})
-			continue
-		}
-		samples, err := s.render(opts.WakeAudio)
+		err := runOne(ctx, t, s, opts, func(r metrics.ScenarioResult) {
+			check.Scenarios = append(check.Scenarios, r)
+			if opts.OnResult != nil {
+				opts.OnResult(r)
+			}
+		})
 		if err != nil {
 			return nil, err
-		}
-		for _, kind := range opts.kinds(s) {
-			variants, err := target.variants(ctx, s, kind, samples)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", s.File, err)
-			}
-			for _, v := range variants {
-				result := v.judge(s, kind, opts.Observe)
-				if err := ctx.Err(); err != nil {
-					return nil, err
-				}
-				add(result)
-			}
 		}
 	}
 	check.Finished = time.Now().UTC().Truncate(time.Second)
 	return check, nil
 }
 
-// A variant plays a scenario with one engine. It fills in the result's messages
-// and notes, and adds any faults that are not for the expectations to find.
-type variant struct {
-	engine string
-	play   func(*metrics.ScenarioResult) error
+// A target is what scenarios run on: the ports, or an installed listener.
+type target interface {
+	variants(ctx context.Context, s *script, kind string, samples []int16) ([]variant, error)
+	close()
 }
 
-func (v variant) judge(s *Scenario, kind string, observe bool) metrics.ScenarioResult {
-	started := time.Now()
-	r := metrics.ScenarioResult{Name: s.Name, File: s.File, Listener: kind, Engine: v.engine, Outcome: metrics.Passed, Messages: []metrics.Captured{}}
-	if err := v.play(&r); err != nil {
-		r.Outcome, r.Reasons = metrics.Broken, []string{err.Error()}
-	} else {
-		if !observe {
-			r.Reasons = slices.Concat(r.Reasons, s.Expect.judge(r.Messages), s.ExpectFor[kind].judge(r.Messages))
+// A variant plays a scenario with one engine.
+type variant struct {
+	engine string
+	// play fills in the result's messages and notes, and adds any faults that are not for the expectations to find.
+	play func(*metrics.ScenarioResult) error
+	// explain, if not nil, gives the likely causes of a failure. It is called after play.
+	explain func() []string
+}
+
+func runOne(ctx context.Context, t target, scenario *Scenario, opts Options, add func(metrics.ScenarioResult)) error {
+	s := &scenario.script
+	if len(opts.kinds(s)) == 0 {
+		listeners := strings.Join(s.Listeners, " and ")
+		add(metrics.ScenarioResult{Name: scenario.Name, File: scenario.File, Listener: listeners, Outcome: metrics.NotRun, Reasons: []string{"it is for " + listeners}})
+		return nil
+	}
+	if len(opts.Engines) > 0 && (s.Engines != nil || s.WakeAt != nil) {
+		opts.Log.Warn("the scenario has its own engines or wake_at, which --engine does not replace", "file", s.file)
+	}
+	sounds, err := s.render(opts.WakeAudio)
+	if err != nil {
+		return err
+	}
+	for _, kind := range opts.kinds(s) {
+		variants, err := t.variants(ctx, s, kind, sounds.samples)
+		if err != nil {
+			return fmt.Errorf("%s: %w", s.file, err)
 		}
-		if len(r.Reasons) > 0 {
-			r.Outcome = metrics.Failed
+		for _, v := range variants {
+			r := metrics.ScenarioResult{Name: scenario.Name, File: scenario.File, Listener: kind, Engine: v.engine, Messages: []metrics.Captured{}}
+			started := time.Now()
+			r.Outcome = v.judge(&r, s, opts.Observe)
+			r.Seconds = time.Since(started).Seconds()
+			if r.Outcome == metrics.Failed && len(sounds.layout) > 0 {
+				r.Notes = append(r.Notes, "the audio has "+strings.Join(sounds.layout, ", "))
+			}
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			add(r)
 		}
 	}
-	r.Seconds = time.Since(started).Seconds()
-	return r
+	return nil
+}
+
+// judge plays the scenario into r.
+func (v variant) judge(r *metrics.ScenarioResult, s *script, observe bool) (outcome string) {
+	if err := v.play(r); err != nil {
+		r.Reasons = []string{err.Error()}
+		return metrics.Broken
+	}
+	if !observe {
+		for _, e := range s.expected(r.Listener) {
+			r.Reasons = append(r.Reasons, e.judge(r.Messages)...)
+		}
+	}
+	// A recording keeps faults too, so whoever reads it needs the same help.
+	if v.explain != nil && (len(r.Reasons) > 0 || observe) {
+		r.Notes = append(r.Notes, v.explain()...)
+	}
+	if len(r.Reasons) > 0 {
+		return metrics.Failed
+	}
+	return metrics.Passed
 }

@@ -1,9 +1,10 @@
 // Package scenario runs declarative tests of a listener.
 //
 // A [Scenario] is a YAML file: audio, messages to inject, and what the bus must
-// and must not carry. [Load] reads files, and [Run] plays them to the ports in
-// package listener or, given a [Remote], to an installed listener.
-// docs/scenarios.md describes the format. The program must call worker.Main.
+// and must not carry. [Load] reads files, and [Run] plays them to the loops of
+// package listener, your own included, or to an installed listener, a [Remote].
+// docs/scenarios.md describes the format. To use a real engine or STT, the
+// program must import it and call worker.Main.
 package scenario
 
 import (
@@ -21,14 +22,19 @@ import (
 // Format is the newest version of a scenario file that this release reads.
 const Format = 1
 
-// A Scenario is one checked file.
+// A Scenario is one checked file. It comes from [Load], [Parse] or [Starter].
 type Scenario struct {
 	// Name defaults to the file's, without its extension.
 	Name string
 	File string
 
+	script script
+}
+
+// A script is what a file says, and where.
+type script struct {
 	spec
-	dir    string
+	file   string
 	doc    strictyaml.Document
 	config listener.Config
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -12,16 +13,18 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines"
 	_ "github.com/piwwbench/piwwbench/engines/all"
+	"github.com/piwwbench/piwwbench/engines/enginetest"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/harness/scenario"
 	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
-	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
 func TestMain(m *testing.M) {
+	engines.Register(enginetest.Fake("fake"))
 	worker.Main()
 	os.Exit(m.Run())
 }
@@ -130,21 +133,22 @@ func TestStarterCatchesBrokenListeners(t *testing.T) {
 }
 
 func TestRealAlexaThroughEveryLoop(t *testing.T) {
+	t.Parallel()
 	testenv.Engines(t, "porcupine", "snowboy", "pocketsphinx")
 	// The recording's own second of quiet after the word would end the command.
 	clip := filepath.Join(t.TempDir(), "alexa.wav")
 	trim(t, testenv.Data(t, "data/keywords/alexa/0.flac"), clip, 1.55)
-	allPass(t, run(t, parse(t, fmt.Sprintf(`
-listeners: [dinkum, simple, classic]
+	spoken := fmt.Sprintf(`
 engines: [porcupine]
-stt: pocketsphinx
 audio: [{silence: 2.5}, {file: %q}, {sample: command}, {silence: 3}]
 noise: {file: %q, level: -55}
 expect:
-  present: [{type: recognizer_loop:utterance, says: what time is it}]
   order: [recognizer_loop:wakeword, recognizer_loop:record_begin, recognizer_loop:record_end]
   count: {recognizer_loop:utterance: 1}
-`, clip, testenv.Data(t, "data/noise/exercise_bike.wav"))), scenario.Options{}), 3)
+`, clip, testenv.Data(t, "data/noise/exercise_bike.wav"))
+	allPass(t, run(t, parse(t, spoken+"listeners: [simple, classic]"), scenario.Options{}), 2)
+	// Transcribing is slow, and the traces show that each loop hands its STT the right audio.
+	allPass(t, run(t, parse(t, spoken+"  present: [{type: recognizer_loop:utterance, says: what time is it}]\nstt: pocketsphinx"), scenario.Options{}), 1)
 
 	check := run(t, parse(t, fmt.Sprintf(`
 engines: [porcupine]
@@ -197,7 +201,8 @@ func TestExpectations(t *testing.T) {
 		{"count: {" + wake + ": 2}", "expected 2 of " + wake + ", but 1 came"},
 		{"order: [" + wake + ", {type: " + said + ", within: 5}]", ""},
 		{"order: [" + wake + ", {type: " + said + ", within: 1}]", "s later"},
-		{"order: [" + said + ", " + end + "]", "NO  " + said + ": " + end + " came"},
+		{"order: [" + said + ", " + end + "]", "NO  " + said + ": " + end + " came before it"},
+		{"order: [" + wake + ", speak, " + said + "]", "NO  speak: " + said + " came in its place"},
 		{"order: [" + wake + ", " + wake + "]", "it never came"},
 		{"sequence: [" + wake + ", " + begin + ", " + end + ", " + said + "]", ""},
 		{"sequence: [" + wake + ", " + begin + ", " + end + "]", "nothing more: " + said + " came"},
@@ -217,11 +222,35 @@ func TestUnansweredTurnFails(t *testing.T) {
 	}
 }
 
-func TestBrokenEngineIsNoPass(t *testing.T) {
-	testenv.Engines(t, "snowboy")
-	r := run(t, parse(t, "keyword: jarvis\nengines: snowboy\naudio: [{silence: 1}]\nexpect: {absent: [recognizer_loop:wakeword]}"), scenario.Options{}).Scenarios[0]
-	if r.Outcome != metrics.Broken || !strings.Contains(r.Reasons[0], "expired") {
-		t.Errorf("%s: %q", r.Outcome, r.Reasons)
+func TestWhatCannotBeJudgedIsNoPass(t *testing.T) {
+	const quiet = "audio: [{silence: 2}]\nexpect: {absent: [recognizer_loop:utterance]}\n"
+	for text, want := range map[string]string{
+		quiet + "engines: fake:fault=nomodel":                                                                  "no model",
+		quiet + `engines: "fake:fault=error,at=1"`:                                                             "fake: ",
+		quiet + "wake_at: 1\nverifiers: fake:fault=error":                                                      "the verifier fake: ",
+		"wake_at: 1\naudio: [{silence: 2}]\nexpect: {absent: [{type: recognizer_loop:utterance, says: stop}]}": `add "stt: pocketsphinx", or transcripts`,
+	} {
+		r := run(t, parse(t, text), scenario.Options{}).Scenarios[0]
+		if r.Outcome != metrics.Broken || !strings.Contains(r.Reasons[0], want) {
+			t.Errorf("%q: %s with %q, want %q", text, r.Outcome, r.Reasons, want)
+		}
+	}
+}
+
+func TestFailuresAreExplained(t *testing.T) {
+	const expect = "\nexpect: {present: [recognizer_loop:wakeword, recognizer_loop:record_end]}"
+	for text, want := range map[string]string{
+		"audio: [{silence: 1}, {sample: command}]": `^template does not hear "alexa" in this audio at the setting 0.9, .*
+the audio has silence at 0.00 s, the sample's command at 1.00 s$`,
+		"listeners: classic\naudio: [{silence: 0.5}, {sample: wake}, {silence: 2}]": `^without a listener, template hears "alexa" at 1\.\d\d s, when the listener was calibrating, .*
+the audio has`,
+		"wake_at: 1\naudio: [{silence: 2}]\nverifiers: reject": `rejected the wake word\nwake_at has the word at 1.00 s, when the listener was waiting for it`,
+		"wake_at: 1\naudio: [{silence: 2}]":                    `^the audio ended at 2.00 s while the listener was waiting for a command: add silence at the end\n`,
+	} {
+		r := run(t, parse(t, text+expect), scenario.Options{Engines: baseline}).Scenarios[0]
+		if got := strings.Join(r.Notes, "\n"); r.Outcome != metrics.Failed || !regexp.MustCompile(want).MatchString(got) {
+			t.Errorf("%q: %s with the notes\n%s\nwant\n%s", text, r.Outcome, got, want)
+		}
 	}
 }
 
@@ -232,17 +261,19 @@ func TestUnusableScenarios(t *testing.T) {
 		audio + "expect:\n  present:\n    - {typ: a}": `line 4: unknown key "typ"`,
 		audio: "expects nothing of dinkum",
 		audio + "expect: {present: [], count: {}}": "expects nothing",
-		expect:                                                 "needs audio or turns",
-		"format: 2\nnew: key":                                  "newer piwwbench",
-		expect + "audio: [{file: missing.wav}]":                "line 2: missing.wav: no such file",
-		expect + "audio: [{silence: 11m}]":                     "not a time between",
-		expect + "audio: [{silence: 9m}, {silence: 9m}]":       "over the limit",
-		expect + audio + "inject: [{at: 2, type: a}]":          "line 3: that time is past the end",
-		expect + audio + "config: {silence_ends: 1}":           `line 3: there is no listener setting "silence_ends"`,
-		expect + audio + "listeners: [dinkum, fancy]":          `unknown listener "fancy"`,
-		expect + audio + "listeners: simple\nverifiers: error": "only dinkum",
-		expect + audio + "expect_for: {simple: {present: a}}":  "not one of this scenario's listeners",
-		audio + "expect: {absent: [gui.page.show]}":            "is ignored, so it is never captured",
+		expect:                                                        "needs audio or turns",
+		expect + "audio: [{file: missing.wav}]":                       "line 2: missing.wav: no such file or directory; paths start at the scenario's folder",
+		expect + "audio: [{silence: 11m}]":                            "not a time between",
+		expect + "audio: [{silence: 9m}, {silence: 9m}]":              "over the limit",
+		expect + audio + "inject: [{at: 2, type: a}]":                 "line 3: that time is past the end",
+		expect + audio + "config: {silence_ends: 1}":                  `line 3: there is no listener setting "silence_ends"`,
+		expect + audio + "listeners: [dinkum, fancy]":                 `unknown listener "fancy"`,
+		expect + audio + "listeners: simple\nverifiers: error":        "only dinkum",
+		expect + audio + "expect_for: {simple: {present: a}}":         "not one of this scenario's listeners",
+		audio + "expect: {absent: [recogniser_loop:wakeword]}":        "line 2: no listener knows recogniser_loop:wakeword: did you mean recognizer_loop:wakeword?",
+		audio + "expect: {count: {record_begin: 0}}":                  "did you mean recognizer_loop:record_begin?",
+		expect + audio + "inject: [{at: 0, type: mycroft.mic.lisen}]": "did you mean mycroft.mic.listen?",
+		audio + "expect: {absent: [gui.page.show]}":                   "is ignored, so it is never captured",
 	} {
 		s, err := scenario.Parse([]byte(text), "test.yaml")
 		if err == nil {
@@ -278,6 +309,14 @@ func TestFormat1KeepsOpening(t *testing.T) {
 	scenarios, err := scenario.Load("../../testdata/scenario-format-1")
 	must.OK(t, err)
 	allPass(t, run(t, scenarios, scenario.Options{}), 1)
+}
+
+func TestNewerFormatIsRefused(t *testing.T) {
+	text := strings.Replace(string(must.Read(t, "../../testdata/scenario-format-1/most-keys.yaml")), "format: 1", "format: 2\nnew: key", 1)
+	_, err := scenario.Parse([]byte(text), "next.yaml")
+	if err == nil || !strings.HasPrefix(err.Error(), "next.yaml: format 2 is from a newer piwwbench") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func FuzzParse(f *testing.F) {

@@ -19,15 +19,15 @@ var scriptedVerifiers = map[string]listener.VerifierFunc{
 
 // A scriptedWord is heard at its times, if the loop is listening for it then.
 type scriptedWord struct {
-	rig   *rig
+	chunk *span // the latest
 	at    []seconds
 	found bool
 }
 
 // Update may get a whole recording, from the classic loop.
 func (w *scriptedWord) Update(samples []int16) {
-	fed := rig{start: w.rig.end - int64(len(samples)), end: w.rig.end}
-	w.found = w.found || slices.ContainsFunc(w.at, fed.due)
+	fed := span{w.chunk.end - int64(len(samples)), w.chunk.end}
+	w.found = w.found || slices.ContainsFunc(w.at, fed.holds)
 }
 
 func (w *scriptedWord) Found() bool {

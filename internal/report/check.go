@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
+	"unicode/utf8"
 
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
@@ -18,7 +18,11 @@ func Scenario(w io.Writer, r metrics.ScenarioResult, verbose bool) error {
 	var b bytes.Buffer
 	word := map[string]string{metrics.Passed: "ok   ", metrics.Failed: "FAIL ", metrics.Broken: "ERROR", metrics.NotRun: "skip "}[r.Outcome]
 	fmt.Fprintf(&b, "%s %s (%s)\n", word, plain.Text(r.Name), plain.Text(r.Variant()))
-	if verbose && r.Outcome == metrics.Passed || r.Outcome == metrics.Failed || r.Outcome == metrics.Broken {
+	wrong := r.Outcome == metrics.Failed || r.Outcome == metrics.Broken
+	if wrong {
+		fmt.Fprintln(&b, "      in", plain.Text(r.File))
+	}
+	if wrong || verbose && r.Outcome == metrics.Passed {
 		for line := range strings.Lines(scenarioDetail(r)) {
 			b.WriteString("      " + line)
 		}
@@ -61,7 +65,8 @@ func MessageLine(m metrics.Captured) string {
 		data = map[string]any{"key_phrase": phrase}
 	}
 	if text, err := json.Marshal(data); err == nil && len(data) > 0 {
-		if line += "  " + plain.Text(fmt.Sprintf("%.120s", text)); len(text) > 120 {
+		line += "  " + plain.Text(fmt.Sprintf("%.120s", text))
+		if utf8.RuneCount(text) > 120 {
 			line += "…"
 		}
 	}
@@ -118,19 +123,4 @@ func ReadCheck(dir string) (*metrics.Check, error) {
 		return nil, err
 	}
 	return &c, nil
-}
-
-func openedShare(p metrics.Point) string {
-	return fmt.Sprintf("%d (%s)", p.Hits, percent(1-p.MissRate))
-}
-
-func openings(b *bytes.Buffer, r *metrics.Results) {
-	fmt.Fprintf(b, "\nthrough a listener, of %s\n", count(r.Corpus.Keywords, "keyword"))
-	table := tabwriter.NewWriter(b, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "CONDITION\tENGINE\tSETTING\tLISTENER\tENGINE HEARD\tLISTENER OPENED\tFALSE ALARMS/H\tFALSE OPENINGS/H")
-	for _, o := range r.Openings {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s (up to %s)\n", o.Condition, plain.Text(o.Engine), setting(o.Opened.Setting), o.Listener,
-			openedShare(o.Heard), openedShare(o.Opened), number(o.Heard.FalseAlarmsPerHour), number(o.Opened.FalseAlarmsPerHour), number(o.Opened.FalseAlarmInterval.High))
-	}
-	_ = table.Flush()
 }

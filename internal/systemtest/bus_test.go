@@ -17,22 +17,20 @@ func TestCheckAnInstalledListener(t *testing.T) {
 	t.Parallel()
 	s, server := pulseAudio(t, sink("mic")), bustest.NewServer(t)
 	piwwbench := s.with(native(t))
-	remotely := func(scenarios ...string) *running {
-		args := []string{"check", "--json", "--bus", server.URL, "--speaker", "mic", "--settle", "4s"}
+	remotely := func(url string, scenarios ...string) *running {
+		args := []string{"check", "--json", "--bus", url, "--speaker", "mic", "--settle", "4s"}
 		for _, name := range scenarios {
 			args = append(args, testenv.Root()+"/harness/scenario/starter/"+name+".yaml")
 		}
 		return start(t, piwwbench.command(t, args...))
 	}
 
-	nobody := remotely("no-wake-word")
-	if nobody.status() != 1 || !strings.Contains(nobody.stdout.String(), "no dinkum listener answers") {
-		t.Error("an absence passed with no listener on the bus")
-	}
+	// This one waits in vain on a bus of its own, and plays nothing.
+	nobody := remotely(bustest.NewServer(t).URL, "no-wake-word")
 
 	listener := start(t, piwwbench.command(t, "listen", "--listener", "dinkum", "--bus", server.URL, "--engine", "porcupine", "--device", "mic.monitor"))
 	listener.awaitLog("listening")
-	checker := remotely("recording-mode", "sleep", "status")
+	checker := remotely(server.URL, "recording-mode", "sleep", "status")
 	<-checker.exited
 	results := decode[metrics.Check](t, []byte(checker.stdout.String()))
 	if checker.status() != 0 || len(results) != 1 || results[0].Count(metrics.Passed) != 3 {
@@ -40,6 +38,10 @@ func TestCheckAnInstalledListener(t *testing.T) {
 	}
 	if !strings.Contains(checker.stderr.String(), "skills will act") {
 		t.Error("there was no warning")
+	}
+
+	if nobody.status() != 1 || !strings.Contains(nobody.stdout.String(), "no dinkum listener answers") {
+		t.Error("an absence passed with no listener on the bus")
 	}
 
 	server.Drop()

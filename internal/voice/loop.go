@@ -132,7 +132,8 @@ func (l *Loop) Run(ctx context.Context, ready func()) error {
 	}
 	said := &overheard{Bus: b, loop: l, made: make(chan struct{})}
 	said.listener, err = listener.New(o.Kind, o.Config, parts, said)
-	if close(said.made); err != nil {
+	close(said.made)
+	if err != nil {
 		return err
 	}
 	defer said.listener.Close()
@@ -176,7 +177,8 @@ type overheard struct {
 
 func (o *overheard) Emit(m bus.Message) error {
 	<-o.made
-	if o.loop.count(m, time.Now()); o.loop.opts.OnMessage != nil {
+	o.loop.count(m, time.Now())
+	if o.loop.opts.OnMessage != nil {
 		o.loop.opts.OnMessage(o.listener.Seconds(), m)
 	}
 	return o.Bus.Emit(m)
@@ -198,9 +200,10 @@ func (f *feed) Read(samples []int16) (int, error) {
 	for len(f.rest) == 0 {
 		select {
 		case block, open := <-f.blocks:
-			if f.rest = block; !open {
+			if !open {
 				return 0, io.EOF
 			}
+			f.rest = block
 		case <-f.bus.Lost():
 			return 0, f.bus.Sync(f.ctx)
 		case <-f.ctx.Done():

@@ -11,7 +11,8 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/harness/bus"
-	"github.com/piwwbench/piwwbench/internal/pace"
+	"github.com/piwwbench/piwwbench/internal/retry"
+	"github.com/piwwbench/piwwbench/internal/topic"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -19,7 +20,7 @@ import (
 // make up types, so the rest share one.
 var counted = []string{
 	bus.WakeWord, bus.RecordBegin, bus.RecordEnd, bus.Utterance, bus.Unknown, bus.ClassicUnknown, bus.Awoken, bus.Listen, bus.Sleep,
-	"recognizer_loop:wakeupword", "recognizer_loop:hotword", "ovos.utterance.handled", "speak", other,
+	"recognizer_loop:wakeupword", "recognizer_loop:hotword", bus.UtteranceHandled, "speak", other,
 }
 
 const other = "other"
@@ -28,7 +29,7 @@ const other = "other"
 type counter struct {
 	mu      sync.Mutex
 	traffic metrics.Traffic
-	unifier bus.Unifier
+	unifier topic.Unifier
 	// woke and began are of the interaction under way.
 	woke, began time.Time
 }
@@ -48,14 +49,14 @@ func (c *counter) update(change func(*metrics.Traffic)) {
 
 func (c *counter) count(m bus.Message, now time.Time) {
 	c.update(func(t *metrics.Traffic) {
-		m, fresh := c.unifier.Unify(m)
+		msgType, fresh := c.unifier.Unify(m.Type)
 		if !fresh {
 			return
 		}
-		if !slices.Contains(counted, m.Type) {
-			m.Type = other
+		if !slices.Contains(counted, msgType) {
+			msgType = other
 		}
-		t.Messages[m.Type]++
+		t.Messages[msgType]++
 		// A start that is older than this belongs to an interaction that was abandoned.
 		since := func(start *time.Time, l *metrics.Latency) {
 			if d := now.Sub(*start); d < time.Minute {
@@ -63,7 +64,7 @@ func (c *counter) count(m bus.Message, now time.Time) {
 			}
 			*start = time.Time{}
 		}
-		switch m.Type {
+		switch msgType {
 		case bus.WakeWord:
 			c.woke = now
 		case bus.RecordBegin:
@@ -87,7 +88,8 @@ func (c *counter) snapshot() (traffic metrics.Traffic) {
 
 func (c *counter) mark(up bool) {
 	c.update(func(t *metrics.Traffic) {
-		if t.Up, c.unifier = up, (bus.Unifier{}); up {
+		t.Up, c.unifier = up, topic.Unifier{}
+		if up {
 			t.Problem = ""
 		}
 	})
@@ -95,9 +97,8 @@ func (c *counter) mark(up bool) {
 
 // persist calls run until ctx ends, with growing pauses after its failures.
 func (c *counter) persist(ctx context.Context, log *slog.Logger, run func() error) {
-	const longest = 16 * time.Second
-	for wait := time.Second; ; wait = min(2*wait, longest) {
-		started := time.Now()
+	backoff := retry.Backoff{Longest: 16 * time.Second}
+	for {
 		err := run()
 		if err == nil || ctx.Err() != nil {
 			return
@@ -108,9 +109,8 @@ func (c *counter) persist(ctx context.Context, log *slog.Logger, run func() erro
 			}
 			t.Problem = err.Error()
 		})
-		if time.Since(started) > longest {
-			wait = time.Second
+		if !backoff.Wait(ctx) {
+			return
 		}
-		_ = pace.Sleep(ctx, wait)
 	}
 }

@@ -14,15 +14,23 @@ import (
 // engine, and then at a strict setting, since it wakes on most speech at its usual one.
 func Choose(ctx context.Context, specs []engines.Spec, keyword string, opts worker.Options) (worker.Choice, error) {
 	choice, err := worker.Choose(ctx, specs, keyword, opts)
-	for i := 0; err == nil && i < len(choice.Ready); i++ {
-		_, err = choice.Ready[i].Setting()
+	if err != nil {
+		return choice, err
 	}
-	if i := slices.IndexFunc(choice.Ready, func(e *worker.Engine) bool { return e.Spec.Name == "template" }); i >= 0 && len(specs) == 0 {
-		if choice.Ready[i].Spec.Settings = []float64{0.9}; len(choice.Ready) > 1 {
-			choice.Ready = slices.Delete(choice.Ready, i, i+1)
+	for _, e := range choice.Ready {
+		if _, err := e.Setting(); err != nil {
+			return choice, err
 		}
 	}
-	return choice, err
+	template := slices.IndexFunc(choice.Ready, func(e *worker.Engine) bool { return e.Spec.Name == "template" })
+	switch {
+	case template < 0 || len(specs) > 0:
+	case len(choice.Ready) > 1:
+		choice.Ready = slices.Delete(choice.Ready, template, template+1)
+	default:
+		choice.Ready[template].Spec.Settings = []float64{0.9}
+	}
+	return choice, nil
 }
 
 // First returns the first engine of a choice that can run, or why the first cannot.

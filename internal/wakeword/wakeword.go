@@ -45,7 +45,8 @@ func (e *Engine) Update(chunk []int16) {
 			return
 		}
 		out, err := e.session.Feed(block)
-		if e.cpu += out.CPU; err != nil {
+		e.cpu += out.CPU
+		if err != nil {
 			e.err = fmt.Errorf("%s: %w", e.label, err)
 		}
 		for _, step := range out.Steps {
@@ -56,8 +57,9 @@ func (e *Engine) Update(chunk []int16) {
 
 // Found implements listener.WakeWordEngine.
 func (e *Engine) Found() bool {
-	defer e.Reset()
-	return e.found
+	found := e.found
+	e.found = false
+	return found
 }
 
 // Reset forgets a hit. The engine keeps its memory of the audio.

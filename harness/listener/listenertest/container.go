@@ -38,7 +38,8 @@ type contained struct {
 
 func (e *contained) Found() bool {
 	found := e.WakeWordEngine.Found() || e.forced
-	if e.forced = false; found {
+	e.forced = false
+	if found {
 		e.Reset()
 	}
 	return found

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"log"
 
+	_ "github.com/piwwbench/piwwbench/engines/template"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/harness/listener/listenertest"
+	"github.com/piwwbench/piwwbench/harness/listener/vad"
 )
 
 // t stands for a test's *testing.T.
@@ -17,7 +19,10 @@ func (exampleT) Helper()                           {}
 func (exampleT) Cleanup(func())                    {}
 func (exampleT) Fatalf(format string, args ...any) { log.Fatalf(format, args...) }
 
-const command = "../../../internal/sample/data/listener/command.flac"
+const (
+	wake    = "../../../internal/sample/data/listener/wake.flac"
+	command = "../../../internal/sample/data/listener/command.flac"
+)
 
 func ExampleVoiceLoop_FeedChunks() {
 	for _, verifier := range []listener.Verifier{listenertest.Accept, listenertest.Reject, listenertest.Fail} {
@@ -59,6 +64,19 @@ func ExampleNewClassicListener() {
 	classic.AssertRecordBeginEmitted()
 	fmt.Println(listenertest.Types(classic.AssertUtteranceEmitted("hello world")))
 	// Output: [recognizer_loop:wakeword recognizer_loop:record_begin recognizer_loop:record_end recognizer_loop:utterance]
+}
+
+func ExampleRealEngine() {
+	// This file imports engines/template, and TestMain calls worker.Main.
+	loop := listenertest.NewVoiceLoop(t, listenertest.Options{
+		Engines: listenertest.Engines{"alexa": listenertest.RealEngine(t, "template:setting=0.9", "alexa")},
+		VAD:     &vad.Adaptive{},
+	})
+	fmt.Println(listenertest.Types(loop.FeedFile(command)))
+	fmt.Println(listenertest.Types(loop.FeedFile(wake))[:2])
+	// Output:
+	// []
+	// [recognizer_loop:wakeword recognizer_loop:record_begin]
 }
 
 func ExampleVoiceLoopTest() {

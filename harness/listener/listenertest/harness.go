@@ -1,8 +1,10 @@
 // Package listenertest tests what a listener says on the bus, as ovoscope does in Python.
 //
 // [NewVoiceLoop], [NewSimpleListener] and [NewClassicListener] wire a loop to a
-// bus and to mocks, any of which may be replaced by a real part. Feed one audio,
-// and assert on the messages. Everything ends with the test.
+// bus and to mocks, and [NewHarness] does so for a loop of your own. Feed one
+// audio, and assert on the messages. Everything ends with the test.
+//
+// Any mock may be replaced by a real part: [RealEngine], [RealVerifier], or one from package vad or stt.
 package listenertest
 
 import (
@@ -10,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
 )
@@ -27,8 +30,9 @@ type Options struct {
 	Engines Engines
 	// Verifiers are for dinkum.
 	Verifiers []listener.Verifier
-	VAD       listener.VAD
-	STT       listener.STT
+	// VAD is the mock by default, to which a real room's noise is speech.
+	VAD listener.VAD
+	STT listener.STT
 	// Configure may change the harness's settings, which are tighter than a device's.
 	Configure func(*listener.Config)
 }
@@ -45,11 +49,27 @@ type Harness struct {
 	current  listener.Microphone
 	messages []bus.Message
 	stop     context.CancelFunc
+	// parts are what the test gave, any of which may be fallible.
+	parts []any
+}
+
+// NewHarness wires up a listener of any kind, such as one that was given to
+// listener.Register. It starts from a device's settings, with Bare set.
+func NewHarness(t T, kind string, opts Options) *Harness {
+	t.Helper()
+	return newHarness(t, kind, opts, listener.DefaultConfig())
 }
 
 func newHarness(t T, kind string, opts Options, config listener.Config) *Harness {
 	t.Helper()
 	h := &Harness{Bus: &bus.Local{}, Hotwords: NewHotwordContainer(opts.Engines, opts.Verifiers...), t: t, kind: kind}
+	h.parts = []any{opts.VAD, opts.STT}
+	for _, e := range opts.Engines {
+		h.parts = append(h.parts, e)
+	}
+	for _, v := range opts.Verifiers {
+		h.parts = append(h.parts, v)
+	}
 	config.Bare, config.Lang = true, "en-us"
 	if opts.Configure != nil {
 		opts.Configure(&config)
@@ -65,8 +85,9 @@ func newHarness(t T, kind string, opts Options, config listener.Config) *Harness
 		parts.STT = classicEntry{mock}
 	}
 	h.Bus.Subscribe(bus.All, func(m bus.Message) {
-		// The other two loops would go on for ever upstream, so ovoscope stops them here.
-		if h.messages = append(h.messages, m); m.Type == bus.RecordEnd && kind != listener.KindDinkum && h.stop != nil {
+		h.messages = append(h.messages, m)
+		// These two loops would go on for ever upstream, so ovoscope stops them here.
+		if m.Type == bus.RecordEnd && (kind == listener.KindSimple || kind == listener.KindClassic) && h.stop != nil {
 			h.stop()
 		}
 	})
@@ -109,12 +130,13 @@ func NewVoiceLoop(t T, opts Options) VoiceLoop {
 func (v VoiceLoop) FeedChunks(chunks ...[]int16) []bus.Message {
 	v.t.Helper()
 	v.messages = nil
+	gate := v.Listener.(interface{ CheckWakeWord(chunk []int16) error })
 	for _, chunk := range chunks {
-		if _, err := v.Listener.(*listener.Dinkum).CheckWakeWord(chunk); err != nil {
+		if err := gate.CheckWakeWord(chunk); err != nil {
 			v.t.Fatalf("feeding a chunk: %v", err)
 		}
 	}
-	return v.Messages()
+	return v.outcome()
 }
 
 // NewSimpleListener wires up the simple loop, with timers that end a command after 0.1 s of silence.
@@ -147,17 +169,19 @@ func (h *Harness) FeedFile(path string) []bus.Message {
 }
 
 // Feed runs the whole loop over a microphone's audio and tail, and returns the
-// messages. Dinkum stops there. The other two stop at the first record end,
-// and until then get up to 15 s more: silence for classic, empty reads for simple.
+// messages. The simple and classic loops stop at the first record end, and until
+// then get up to 15 s more: silence for classic, empty reads for simple.
+// A part with a method Err() error fails the test when that reports one.
 func (h *Harness) Feed(m *FileMicrophone) []bus.Message {
 	h.t.Helper()
 	const grace = 15 * time.Second
-	switch left := grace; {
+	switch {
 	case h.kind == listener.KindClassic:
 		m.Tail += grace
 	case h.kind == listener.KindSimple && m.OnExhausted == nil:
+		left := audio.Samples(grace)
 		m.OnExhausted = func() bool {
-			left -= 64 * time.Millisecond
+			left -= chunkLength
 			return left > 0
 		}
 	}
@@ -167,6 +191,15 @@ func (h *Harness) Feed(m *FileMicrophone) []bus.Message {
 	h.current, h.messages = m, nil
 	if err := h.Listener.Run(ctx); err != nil && ctx.Err() == nil {
 		h.t.Fatalf("running the %s listener: %v", h.kind, err)
+	}
+	return h.outcome()
+}
+
+// outcome ends a feed. A loop takes a broken part for a quiet one, which would let a test of silence pass.
+func (h *Harness) outcome() []bus.Message {
+	h.t.Helper()
+	for _, part := range h.parts {
+		checkPart(h.t, part)
 	}
 	return h.Messages()
 }

@@ -14,10 +14,19 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/enginetest"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	lt "github.com/piwwbench/piwwbench/harness/listener/listenertest"
 )
+
+func TestMain(m *testing.M) {
+	engines.Register(enginetest.Fake("fake"))
+	worker.Main()
+	os.Exit(m.Run())
+}
 
 func equal(t *testing.T, want, got any) {
 	t.Helper()
@@ -78,6 +87,10 @@ func TestAssertionsFail(t *testing.T) {
 			t.Errorf("failed with %q, want %q", got, want)
 		}
 	}
+	wrongWords := lt.VoiceLoopTest{AudioFile: command, STT: &lt.StreamingSTT{Transcript: "hello"}, ExpectUtterance: "goodbye"}
+	if failure(func(t lt.T) { wrongWords.Execute(t) }) == "" {
+		t.Error("another utterance passed")
+	}
 	rejected := lt.VoiceLoopTest{Verifiers: []listener.Verifier{lt.Reject}}
 	if failure(func(t lt.T) { rejected.Execute(t) }) == "" {
 		t.Error("a suppressed wake word passed for a recording")
@@ -91,6 +104,56 @@ func TestEmptyTranscriptIsUnknown(t *testing.T) {
 		if types := lt.Types(h.FeedFile(command)); !slices.Contains(types, bus.Unknown) || slices.Contains(types, bus.Utterance) {
 			t.Errorf("%T sent %v", h.Listener, types)
 		}
+	}
+}
+
+func TestRealParts(t *testing.T) {
+	loud := slices.Repeat([]int16{20000}, 1024)
+	for verifier, want := range map[string]int{"fake:setting=0.2": 2, "fake:setting=0.8": 0} {
+		loop := lt.NewVoiceLoop(t, lt.Options{
+			Engines:   lt.Engines{"alexa": lt.RealEngine(t, "fake", "alexa")},
+			Verifiers: []listener.Verifier{lt.RealVerifier(t, verifier, "alexa")},
+		})
+		loop.AssertWakeWordSuppressed(loop.FeedChunks(lt.Silence(5)...))
+		equal(t, want, len(loop.FeedChunks(loud)))
+	}
+}
+
+func TestBrokenRealPartFailsTheTest(t *testing.T) {
+	engine := func(spec string) func(lt.T) lt.Options {
+		return func(t lt.T) lt.Options {
+			return lt.Options{Engines: lt.Engines{"alexa": lt.RealEngine(t, spec, "alexa")}}
+		}
+	}
+	for want, options := range map[string]func(lt.T) lt.Options{
+		"unknown engine":                    engine("fak"),
+		"one setting":                       engine("fake:setting=0.2/0.4"),
+		"starting the engine fake":          engine("fake:fault=error"),
+		"part of the listener failed: fake": engine("fake:fault=error,at=0.5"),
+		"part of the listener failed": func(t lt.T) lt.Options {
+			return lt.Options{Verifiers: []listener.Verifier{lt.RealVerifier(t, "fake:fault=error", "alexa")}}
+		},
+	} {
+		if got := failure(func(t lt.T) { lt.NewVoiceLoop(t, options(t)).FeedFile(command) }); !strings.Contains(got, want) {
+			t.Errorf("failed with %q, want %q", got, want)
+		}
+	}
+}
+
+func TestTimersAndTail(t *testing.T) {
+	speech := slices.Repeat([]int16{3000}, audio.SampleRate)
+	ends := func(configure func(*listener.Config)) float64 {
+		h := lt.NewSimpleListener(t, lt.Options{Configure: configure})
+		h.Feed(lt.NewMicrophone(speech))
+		return h.Listener.Seconds()
+	}
+	if tight, slow := ends(nil), ends(func(c *listener.Config) { c.MaxSilenceSeconds = 1.5 }); tight > 1.4 || slow < 2.5 {
+		t.Errorf("a second of speech ended at %v s, and with a device's timer at %v s", tight, slow)
+	}
+	for tail, want := range map[time.Duration]bool{0: false, 3 * time.Second: true} {
+		m := lt.NewMicrophone(speech)
+		m.Tail = tail
+		equal(t, want, slices.Contains(lt.Types(lt.NewVoiceLoop(t, lt.Options{}).Feed(m)), bus.RecordEnd))
 	}
 }
 

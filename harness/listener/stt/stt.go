@@ -1,4 +1,7 @@
-// Package stt holds real speech recognisers for a listener. The program must call worker.Main.
+// Package stt holds speech recognisers for a listener.
+//
+// [PocketSphinx] gives words, and needs its Debian packages and a program that
+// calls worker.Main. [Placeholder] needs nothing, and only tells that something was said.
 package stt
 
 import (
@@ -43,7 +46,8 @@ func NewPocketSphinx(ctx context.Context) (*PocketSphinx, error) {
 		return nil, err
 	}
 	p := &PocketSphinx{process: process}
-	if p.receive(patience); p.err != nil {
+	p.receive(patience)
+	if p.err != nil {
 		p.Close()
 		return nil, p.err
 	}

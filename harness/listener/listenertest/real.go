@@ -1,0 +1,75 @@
+package listenertest
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/internal/wakeword"
+	"github.com/piwwbench/piwwbench/internal/worker"
+)
+
+// RealEngine starts a registered engine for a keyword. spec is as on the command
+// line, with at most one setting. The engine ends with the test, and fails it by
+// failing to start or breaking later.
+//
+// The test binary must import the engine, or engines/all, and call worker.Main first in TestMain.
+func RealEngine(t T, spec, keyword string) listener.WakeWordEngine {
+	t.Helper()
+	prepared, setting := prepare(t, spec, keyword)
+	e, err := wakeword.Start(context.Background(), prepared, setting)
+	if err != nil {
+		t.Fatalf("starting the engine %v", err)
+	}
+	t.Cleanup(func() {
+		e.Close()
+		checkPart(t, e)
+	})
+	return e
+}
+
+// RealVerifier is like [RealEngine], for a verifier that accepts a wake word when a fresh engine hears it too.
+func RealVerifier(t T, spec, keyword string) listener.Verifier {
+	t.Helper()
+	prepared, setting := prepare(t, spec, keyword)
+	v := &realVerifier{verifier: wakeword.Verifier(context.Background(), prepared, setting)}
+	t.Cleanup(func() { checkPart(t, v) })
+	return v
+}
+
+type realVerifier struct {
+	verifier listener.Verifier
+	err      error
+}
+
+func (v *realVerifier) Verify(samples []int16) (bool, error) {
+	accept, err := v.verifier.Verify(samples)
+	v.err = cmp.Or(v.err, err)
+	return accept, err
+}
+
+func (v *realVerifier) Err() error { return v.err }
+
+func prepare(t T, text, keyword string) (e *worker.Engine, setting float64) {
+	t.Helper()
+	spec, err := engines.ParseSpec(text)
+	if err == nil {
+		e, err = worker.Prepare(context.Background(), spec, keyword, worker.Options{})
+	}
+	if err == nil {
+		setting, err = e.Setting()
+	}
+	if err != nil {
+		t.Fatalf("preparing the engine %s: %v", text, err)
+	}
+	return e, setting
+}
+
+// checkPart fails the test if a part says that it has broken.
+func checkPart(t T, part any) {
+	t.Helper()
+	if fallible, ok := part.(interface{ Err() error }); ok && fallible.Err() != nil {
+		t.Fatalf("a part of the listener failed: %v", fallible.Err())
+	}
+}

@@ -1,0 +1,252 @@
+package scenario
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/harness/bus"
+	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/harness/listener/stt"
+	"github.com/piwwbench/piwwbench/harness/listener/vad"
+	"github.com/piwwbench/piwwbench/internal/wakeword"
+	"github.com/piwwbench/piwwbench/internal/worker"
+	"github.com/piwwbench/piwwbench/metrics"
+)
+
+// A rig is the parts of one run.
+type rig struct {
+	*ports
+	scenario *script
+	kind     string
+	// engine hears the wake word. It is nil when that is scripted.
+	engine  *worker.Engine
+	samples []int16
+
+	result *metrics.ScenarioResult
+	// chunk is the latest that the loop has read.
+	chunk   span
+	running []*wakeword.Engine
+	// verifierErr is the first failure of a real verifier.
+	verifierErr error
+	// moments has one for each chunk, from before the loop handled it, and one for the end.
+	moments []moment
+}
+
+// A span is the samples from start up to end.
+type span struct{ start, end int64 }
+
+func (s span) holds(t seconds) bool {
+	at := audio.Samples(t.duration())
+	return s.start <= at && at < s.end
+}
+
+func (r *rig) now() float64 { return audio.Seconds(r.chunk.end) }
+
+func (r *rig) play(ctx context.Context, result *metrics.ScenarioResult) error {
+	r.result = result
+	defer func() {
+		for _, e := range r.running {
+			e.Close()
+		}
+	}()
+	if err := r.scenario.needsWords(r.kind); err != nil && !r.opts.Observe {
+		return err
+	}
+	parts, err := r.parts(ctx)
+	if err != nil {
+		return err
+	}
+	config, err := r.config()
+	if err != nil {
+		return err
+	}
+	var (
+		b         bus.Local
+		l         listener.Listener
+		injectErr error
+	)
+	c := newCapture(r.scenario, &b, r.now)
+	injections := r.scenario.injections()
+	parts.Microphone = &listener.SourceMicrophone{Source: audio.FromSamples(r.samples), Length: listener.ChunkLength(r.kind), OnRead: func(end int64) {
+		r.chunk = span{r.chunk.end, end}
+		for _, in := range injections {
+			if r.chunk.holds(in.At) {
+				injectErr = errors.Join(injectErr, c.inject(in.Message))
+			}
+		}
+		r.observe(l)
+	}}
+	newListener := r.opts.NewListener
+	if newListener == nil {
+		newListener = listener.New
+	}
+	if l, err = newListener(r.kind, config, parts, &b); err != nil {
+		return err
+	}
+	defer l.Close()
+	runErr := l.Run(ctx)
+	r.observe(l)
+	fault, turnErr := c.converse(ctx, false)
+	if fault != "" {
+		result.Reasons = append(result.Reasons, fault+"; in this process only the listener answers, and skills need --bus")
+	}
+	result.Messages, err = c.finish(ctx)
+	return errors.Join(injectErr, runErr, turnErr, err, r.partsErr())
+}
+
+// needsWords refuses to judge words that nothing transcribes: they would always be absent.
+func (s *script) needsWords(kind string) error {
+	fixed := slices.ContainsFunc(s.Hotwords, func(h hotword) bool { return h.Utterance != "" })
+	if s.hasWords() || fixed {
+		return nil
+	}
+	for _, e := range s.expected(kind) {
+		for _, m := range e.matchers() {
+			if m.Says != "" && m.Says != "(speech)" {
+				return fmt.Errorf(`says: %s needs words, and with no STT every utterance is "(speech)": add "stt: pocketsphinx", or transcripts`, m.Says)
+			}
+		}
+	}
+	return nil
+}
+
+// hasWords reports whether utterances come with their words, and not only from stt.Placeholder.
+func (s *script) hasWords() bool { return s.STT != "" || len(s.Transcripts) > 0 || len(s.Turns) > 0 }
+
+func (s *script) injections() []injection {
+	return slices.SortedStableFunc(slices.Values(s.Inject), func(a, b injection) int { return cmp.Compare(a.At, b.At) })
+}
+
+// partsErr reports a real part that broke, which the loop has taken for silence or passed over.
+func (r *rig) partsErr() error {
+	err := r.verifierErr
+	for _, e := range r.running {
+		err = errors.Join(err, e.Err())
+	}
+	if r.sphinx != nil && r.sphinx.Err() != nil {
+		err = errors.Join(err, r.sphinx.Err())
+		r.close()
+	}
+	return err
+}
+
+func (r *rig) config() (listener.Config, error) {
+	s := r.scenario
+	if s.MycroftConf != "" || r.opts.MycroftConf == "" {
+		return s.config, nil
+	}
+	config := listener.DefaultConfig()
+	err := config.ReadMycroftConf(r.opts.MycroftConf)
+	for key, value := range s.Config {
+		err = errors.Join(err, config.Set(key, value))
+	}
+	return config, err
+}
+
+func (r *rig) parts(ctx context.Context) (p listener.Parts, err error) {
+	s := r.scenario
+	p.VAD = &vad.Adaptive{}
+	if s.VAD == "mock" {
+		p.VAD = zerosVAD{}
+	}
+	if p.STT, err = r.stt(ctx); err != nil {
+		return p, err
+	}
+	if p.Hotwords, err = r.hotwords(ctx); err != nil {
+		return p, err
+	}
+	for _, name := range s.Verifiers {
+		v, err := r.verifier(ctx, name)
+		if err != nil {
+			return p, err
+		}
+		p.Verifiers = append(p.Verifiers, v)
+	}
+	return p, nil
+}
+
+func (r *rig) stt(ctx context.Context) (_ listener.STT, err error) {
+	switch s := r.scenario; {
+	case len(s.Transcripts) > 0:
+		return &scriptedSTT{s.Transcripts}, nil
+	case s.STT == "":
+		return stt.Placeholder{}, nil
+	case r.sphinx == nil:
+		r.sphinx, err = stt.NewPocketSphinx(ctx)
+	}
+	return r.sphinx, err
+}
+
+// hotwords gives the wake word, and then the scenario's other words.
+func (r *rig) hotwords(ctx context.Context) ([]listener.Hotword, error) {
+	s := r.scenario
+	wake, err := r.hotword(ctx, hotword{Name: strings.ReplaceAll(r.keyword(s), " ", "_"), Role: listener.RoleListen, At: s.WakeAt}, r.engine)
+	if err != nil {
+		return nil, err
+	}
+	words := []listener.Hotword{wake}
+	for _, h := range s.Hotwords {
+		var engine *worker.Engine
+		if h.Engine != "" {
+			if engine, err = r.prepare(ctx, h.Name, h.Engine); err != nil {
+				return nil, err
+			}
+		}
+		word, err := r.hotword(ctx, h, engine)
+		if err != nil {
+			return nil, err
+		}
+		words = append(words, word)
+	}
+	return words, nil
+}
+
+// hotword starts a word's engine, or scripts the word when that is nil.
+func (r *rig) hotword(ctx context.Context, h hotword, engine *worker.Engine) (listener.Hotword, error) {
+	word := listener.Hotword{Name: h.Name, Role: h.Role, Utterance: h.Utterance}
+	if engine == nil {
+		word.Module, word.Engine = "scripted", &scriptedWord{chunk: &r.chunk, at: h.At}
+		return word, nil
+	}
+	setting, _ := engine.Setting() // Choose has refused several
+	running, err := wakeword.Start(ctx, engine, setting)
+	if err != nil {
+		return word, err
+	}
+	r.running = append(r.running, running)
+	word.Module, word.Engine = engine.Spec.Name, running
+	return word, nil
+}
+
+// verifier notes what it does, because a rejection looks like a miss and a failure like acceptance.
+func (r *rig) verifier(ctx context.Context, name string) (listener.Verifier, error) {
+	var v listener.Verifier = scriptedVerifiers[name]
+	scripted := scriptedVerifiers[name] != nil
+	if !scripted {
+		e, err := r.prepare(ctx, r.keyword(r.scenario), name)
+		if err != nil {
+			return nil, err
+		}
+		setting, _ := e.Setting()
+		v = wakeword.Verifier(ctx, e, setting)
+	}
+	return listener.VerifierFunc(func(samples []int16) (accept bool, err error) {
+		err = errors.New("it panicked")
+		defer func() {
+			switch {
+			case err != nil && !scripted:
+				r.verifierErr = cmp.Or(r.verifierErr, fmt.Errorf("the verifier %w", err))
+			case err != nil:
+				r.result.Notes = append(r.result.Notes, fmt.Sprintf("at %.2f s the verifier %s failed, and was passed over: %v", r.now(), name, err))
+			case !accept:
+				r.result.Notes = append(r.result.Notes, fmt.Sprintf("at %.2f s the verifier %s rejected the wake word", r.now(), name))
+			}
+		}()
+		return v.Verify(samples)
+	}), nil
+}

@@ -1,0 +1,12 @@
+package metrics
+
+// Opening is how a listener fares with an engine on a whole corpus, beside the
+// engine alone at the same setting.
+type Opening struct {
+	Engine    string `json:"engine"`
+	Listener  string `json:"listener"`
+	Condition string `json:"condition"`
+	// In Opened, a hit is a keyword that opened a recording, and a false alarm a false opening.
+	Opened Point `json:"opened"`
+	Heard  Point `json:"heard"`
+}
