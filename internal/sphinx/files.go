@@ -20,16 +20,15 @@ type Files struct {
 // Find gives the copy that "make dist-engines" put under a home, or else the system's.
 func Find(homeDir string) Files {
 	dir := home.Engine(homeDir, "pocketsphinx")
-	libraries := filepath.Join(dir, "lib")
-	if !dl.Holds(libraries, soname) {
-		return Files{Model: Model, Dictionary: Dictionary, LanguageModel: LanguageModel, Hint: apt.Advice("libpocketsphinx3", "pocketsphinx-en-us")}
+	f, models := Files{Hint: apt.Advice("libpocketsphinx3", "pocketsphinx-en-us")}, systemModels
+	if libraries := filepath.Join(dir, "lib"); dl.Holds(libraries, soname) {
+		f = Files{Hint: "unpack the engines' archive again, or delete " + dir + " to use the system's", libraries: libraries}
+		models = filepath.Join(dir, "model")
 	}
-	model := func(system string) string { return filepath.Join(dir, "model", filepath.Base(system)) }
-	return Files{
-		Model: model(Model), Dictionary: model(Dictionary), LanguageModel: model(LanguageModel),
-		Hint:      "unpack the engines' archive again, or delete " + dir + " to use the system's",
-		libraries: libraries,
-	}
+	f.Model = filepath.Join(models, "en-us")
+	f.Dictionary = filepath.Join(models, "cmudict-en-us.dict")
+	f.LanguageModel = filepath.Join(models, "en-us.lm.bin")
+	return f
 }
 
 // Load loads the library.

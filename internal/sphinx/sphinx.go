@@ -71,11 +71,8 @@ import (
 
 // Debian's library, and its models for US English.
 const (
-	soname        = "libpocketsphinx.so.3"
-	Model         = modelDir + "en-us"
-	Dictionary    = modelDir + "cmudict-en-us.dict"
-	LanguageModel = modelDir + "en-us.lm.bin"
-	modelDir      = "/usr/share/pocketsphinx/model/en-us/"
+	soname       = "libpocketsphinx.so.3"
+	systemModels = "/usr/share/pocketsphinx/model/en-us"
 )
 
 // A Library is loaded, from Path.

@@ -97,12 +97,12 @@ func serve(parent *child.Parent) error {
 	files := sphinx.Find(home.Dir())
 	lib, err := files.Load()
 	if err == nil {
-		_, err = os.Stat(sphinx.LanguageModel)
+		_, err = os.Stat(files.LanguageModel)
 	}
 	if err != nil {
 		return parent.Encode(reply{Failure: fmt.Sprintf("%v; %s", err, files.Hint)})
 	}
-	decoder, err := lib.Start(sphinx.Model, sphinx.Dictionary, "-lm", sphinx.LanguageModel, 1)
+	decoder, err := lib.Start(files.Model, files.Dictionary, "-lm", files.LanguageModel, 1)
 	for text := ""; err == nil; {
 		var request []byte
 		if parent.Encode(reply{Text: text}) != nil || parent.Decode(&request) != nil {
