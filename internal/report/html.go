@@ -25,7 +25,7 @@ var pages = sync.OnceValue(func() *template.Template {
 		"conditionTitle":   conditionTitle,
 		"conditionMeaning": conditionMeaning,
 		"boardSummary":     boardSummary,
-		"targetWarnings":   targetWarnings,
+		"targetWarning":    targetWarning,
 		"profileSummary":   profileSummary,
 		"costDetail":       costDetail,
 		"engineMemory":     engineMemory,

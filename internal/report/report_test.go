@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -54,11 +55,20 @@ RANK  ENGINE  TARGET/H  MISS RATE    95% INTERVAL  SETTING  FALSE ALARMS/H
 2     worse   0.1*      not reached  -             -        -
               1         20.0%        13.3–28.9%    1e-5     0.5 (up to 1.81)
 
-* 4 hours of background cannot show 0.1 false alarms per hour: that takes 30 hours.
+* 4.00 hours of background cannot show a rate of 0.1 false alarms per hour: that takes 30 hours.
 `
 	if diff := cmp.Diff(want, b.String()); diff != "" {
 		t.Error(diff)
 	}
+}
+
+func TestTargetsWithOneAnswerShareARow(t *testing.T) {
+	r := results(t, "a")
+	r.Curves[0] = r.Curves[0].At([]float64{0.1, 0.2, 0.5, 1, 2}, r.Corpus.BackgroundSeconds)
+	var b bytes.Buffer
+	must.OK(t, report.Table(&b, r))
+	wantIn(t, strings.Join(strings.Fields(b.String()), " "), "a 0.1* 0.2* not reached - - - 0.5* 1 20.0%", ") 2 10.0%",
+		"a rate of 0.1, 0.2 or 0.5 false alarms per hour: that takes 30, 15 or 6 hours.")
 }
 
 func TestFolder(t *testing.T) {

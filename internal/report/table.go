@@ -40,7 +40,7 @@ func Table(w io.Writer, r *metrics.Results) error {
 		}
 		b.WriteString("\n")
 	}
-	for _, warning := range targetWarnings(r) {
+	if warning := targetWarning(r); warning != "" {
 		fmt.Fprintf(&b, "* %s.\n", warning)
 	}
 	for _, e := range r.Engines {
@@ -76,7 +76,11 @@ func problems(b *bytes.Buffer, absent, failed []metrics.Problem) {
 	}
 }
 
-// ranking gives delay and near misses, where the run has them, in the row of the ranked target.
+func sameAnswer(a, b metrics.Target) bool {
+	return a.Reached() == b.Reached() && (!a.Reached() || *a.Setting == *b.Setting)
+}
+
+// ranking gives targets with the same answer one row. Delay and near misses, where the run has them, are in that of the ranked target.
 func ranking(b *bytes.Buffer, curves []metrics.Curve, rankedAt float64) {
 	var rows bytes.Buffer
 	table := tabwriter.NewWriter(&rows, 0, 0, 2, ' ', 0)
@@ -95,8 +99,14 @@ func ranking(b *bytes.Buffer, curves []metrics.Curve, rankedAt float64) {
 	extras("DELAY", "NEAR MISSES")
 	for _, c := range curves {
 		first := fmt.Sprintf("%d\t%s", c.Rank, plain.Text(c.Engine))
-		for _, t := range c.Targets {
-			fmt.Fprintf(table, "%s\t%s\t", first, starred(t.Target, t.Flagged))
+		var targets []string
+		var ranked bool
+		for i, t := range c.Targets {
+			targets, ranked = append(targets, starred(t.Target, t.Flagged)), ranked || t.Target == rankedAt
+			if i+1 < len(c.Targets) && sameAnswer(t, c.Targets[i+1]) {
+				continue
+			}
+			fmt.Fprintf(table, "%s\t%s\t", first, strings.Join(targets, " "))
 			if t.Reached() {
 				fmt.Fprintf(table, "%s\t%s\t%s\t%s (up to %s)", percent(*t.MissRate),
 					percentRange(*t.MissRateInterval), setting(*t.Setting), number(*t.FalseAlarmsPerHour), number(*t.FalseAlarmsUpper))
@@ -104,7 +114,7 @@ func ranking(b *bytes.Buffer, curves []metrics.Curve, rankedAt float64) {
 				fmt.Fprint(table, "not reached\t-\t-\t-")
 			}
 			var delay, accepted string
-			if d := c.Detail; d != nil && t.Target == rankedAt && t.Reached() {
+			if d := c.Detail; d != nil && ranked && t.Reached() {
 				if d.Delay != nil {
 					delay = seconds(d.Delay.Median)
 				}
@@ -113,7 +123,7 @@ func ranking(b *bytes.Buffer, curves []metrics.Curve, rankedAt float64) {
 				}
 			}
 			extras(delay, accepted)
-			first = "\t"
+			first, targets, ranked = "\t", nil, false
 		}
 	}
 	_ = table.Flush()

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -44,7 +45,7 @@ func length(seconds float64) string {
 	case seconds >= 120:
 		return fmt.Sprintf("%.1f minutes", seconds/60)
 	}
-	return fmt.Sprintf("%.0f seconds", seconds)
+	return count(int(math.Round(seconds)), "second")
 }
 
 func seconds(v float64) string { return strings.Replace(fmt.Sprintf("%.2f s", v), "-0.00", "0.00", 1) }
@@ -109,15 +110,20 @@ func boardSummary(b metrics.Board) string {
 	return s
 }
 
-// targetWarnings are the same for every curve of a run.
-func targetWarnings(r *metrics.Results) []string {
-	var warnings []string
-	if len(r.Curves) > 0 {
-		for _, t := range r.Curves[0].Targets {
-			if t.Flagged {
-				warnings = append(warnings, t.Warning)
-			}
+// targetWarning explains the starred targets, which are the same for every curve of a run.
+func targetWarning(r *metrics.Results) string {
+	if len(r.Curves) == 0 {
+		return ""
+	}
+	var targets, hours []string
+	for _, t := range r.Curves[0].Targets {
+		if t.Flagged {
+			targets, hours = append(targets, fmt.Sprint(t.Target)), append(hours, number(3/t.Target))
 		}
 	}
-	return warnings
+	if targets == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s of background cannot show a rate of %s false alarms per hour: that takes %s hours",
+		length(r.Corpus.BackgroundSeconds), list(targets, "or"), list(hours, "or"))
 }
