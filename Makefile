@@ -9,6 +9,7 @@ ENGINE_PACKAGES := libpocketsphinx3 pocketsphinx-en-us libatlas3-base/libopenbla
 ENGINES := pocketsphinx snowboy porcupine openwakeword microwakeword
 # Tests take the models from beside their recordings when they can, and so need not reach GitHub.
 MODELS = $(addprefix --from ,$(wildcard $(PIWWBENCH_TEST_DATA:%=%/data/models)))
+WITHOUT := echo 'Going on without the engines that could not be installed.'
 ARM := arm64 arm
 ARCHS := arm64 armhf amd64
 DIST := dist
@@ -34,23 +35,24 @@ run: engines
 ## build: bin/piwwbench for this machine
 build:
 	@$(NEED) gcc=gcc libc6-dev
+	@test -e bin/piwwbench || echo 'The first build takes a few minutes.'
 	$(GO) build -ldflags='-X github.com/piwwbench/piwwbench/internal/version.stamped=$(VERSION)' -o bin/piwwbench ./cmd/piwwbench
 
 ## engines: install the engines; one that cannot be had stops nothing
 engines: build
-	-@$(NEED) $(ENGINE_PACKAGES)
-	-bin/piwwbench engines install $(ENGINES)
+	@$(NEED) $(ENGINE_PACKAGES) || echo 'Going on without those packages.'
+	@bin/piwwbench engines install $(ENGINES) || $(WITHOUT)
 
 test-engines: build
 	@$(NEED) $(ENGINE_PACKAGES) sox=sox flac=flac ffmpeg=ffmpeg python3=python3
-	-$(TEST_ENV) bin/piwwbench engines install pocketsphinx snowboy porcupine onnxruntime
-	-$(TEST_ENV) bin/piwwbench engines install $(MODELS) openwakeword microwakeword
+	@$(TEST_ENV) bin/piwwbench engines install pocketsphinx snowboy porcupine onnxruntime || $(WITHOUT)
+	@$(TEST_ENV) bin/piwwbench engines install $(MODELS) openwakeword microwakeword || $(WITHOUT)
 
 test-arm: build cross $(ARM:%=build/sysroot-%/.done)
 	@$(NEED) qemu-arm=qemu-user
 	$(TEST_ENV) bin/piwwbench engines install --arch arm snowboy porcupine
 	$(TEST_ENV) bin/piwwbench engines install --arch arm64 snowboy
-	-for arch in $(ARM); do $(TEST_ENV) bin/piwwbench engines install --arch $$arch $(MODELS) openwakeword microwakeword; done
+	for arch in $(ARM); do $(TEST_ENV) bin/piwwbench engines install --arch $$arch $(MODELS) openwakeword microwakeword || $(WITHOUT); done
 
 ## test: the tests that need no root, emulator or server
 test: test-engines

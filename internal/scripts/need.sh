@@ -33,7 +33,7 @@ if [ "$(id -u)" != 0 ]; then
   as_root=(sudo "${as_root[@]}")
 fi
 
-echo "Installing ${missing[*]}" >&2
+echo "Installing ${missing[*]%%/*}, which may take a few minutes" >&2
 # One unreachable third-party source must not stop the rest.
 "${as_root[@]}" apt-get update -qq || true
 packages=()
@@ -44,4 +44,8 @@ for need in "${missing[@]}"; do
     packages+=("${need##*/}")
   fi
 done
-"${as_root[@]}" apt-get install -y -qq --no-install-recommends "${packages[@]}"
+# Even with -qq, dpkg prints a thousand lines for npm.
+if ! log=$("${as_root[@]}" apt-get install -y -qq --no-install-recommends "${packages[@]}" 2>&1 </dev/null); then
+  echo "$log" >&2
+  exit 1
+fi
