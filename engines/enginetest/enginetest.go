@@ -98,8 +98,12 @@ func checkInfo(t *testing.T, e *worker.Engine) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if info.Version == "" || info.Runtime == "" || d.Licence == "" || d.Setting.Help == "" {
-		t.Errorf("version %q, runtime %q, licence %q and the setting's help %q are all needed", info.Version, info.Runtime, d.Licence, d.Setting.Help)
+	for field, text := range map[string]string{
+		"Info.Version": info.Version, "Info.Runtime": info.Runtime, "Definition.Licence": d.Licence, "Definition.Setting.Help": d.Setting.Help,
+	} {
+		if text == "" {
+			t.Errorf("%s is empty, and users are shown it", field)
+		}
 	}
 	reversed := slices.Clone(info.Sweep)
 	slices.Reverse(reversed)

@@ -12,7 +12,7 @@ import (
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 
-func TestEngineFromAnotherModule(t *testing.T) {
+func TestAnotherModule(t *testing.T) {
 	const module = "github.com/piwwbench/piwwbench"
 	root, dir := testenv.Root(), t.TempDir()
 	must.OK(t, os.CopyFS(dir, os.DirFS(filepath.Join(root, "testdata", "othermodule"))))
@@ -24,10 +24,14 @@ func TestEngineFromAnotherModule(t *testing.T) {
 			fmt.Sprintf("module example.com/other\nrequire %s v0.0.0\nreplace %[1]s => %q", module, root), 1)
 		must.OK(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
 	}
-	cmd := exec.CommandContext(t.Context(), testenv.Program(t, "go"), "run", ".", "run")
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOPROXY=off", "GOWORK=off")
-	out, err := cmd.CombinedOutput()
-	if want := "coin at 0: no hits, no false alarms\ncoin at 1: no misses, false alarms\n"; err != nil || string(out) != want {
-		t.Errorf("got %v:\n%swant:\n%s", err, out, want)
+	for command, want := range map[string]string{
+		"run .":     "clap 0.1* 0.5* 1* 25.0% 4.6–69.9% 20000 0 (up to",
+		"test -v .": "--- PASS: TestListener",
+	} {
+		cmd := exec.CommandContext(t.Context(), testenv.Program(t, "go"), strings.Fields(command)...)
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOPROXY=off", "GOWORK=off")
+		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(strings.Join(strings.Fields(string(out)), " "), want) {
+			t.Errorf("go %s: %v, and no %q in:\n%s", command, err, want, out)
+		}
 	}
 }

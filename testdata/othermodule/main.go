@@ -1,51 +1,45 @@
-// This program is built as a module of its own, which can reach only the
-// exported API. It benchmarks an engine that never or always fires.
+// This program is a module of its own, and so reaches only the exported API. It
+// adds an engine and two datasets, and benchmarks the one on the others.
 package main
 
 import (
 	"context"
-	"fmt"
 	"log"
 	"os"
 
-	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/audio/corpus"
+	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bench"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
-
-type coin float64
-
-func (c coin) Process([]int16) (float64, error) { return float64(c), nil }
-func (c coin) Close() error                     { return nil }
-
-func init() {
-	engines.Register(engines.Definition{
-		Name:    "coin",
-		Setting: engines.Setting{Min: 0, Max: 1},
-		Describe: func(engines.Config) (engines.Info, error) {
-			return engines.Info{Version: "1", Runtime: "go", FrameLength: 1600, Sweep: []float64{0, 1}}, nil
-		},
-		Open: func(_ engines.Config, setting float64) (engines.Engine, error) { return coin(setting), nil },
-	})
-}
 
 func main() {
 	worker.Main()
-	opts := bench.Options{Out: os.Args[1]}
-	opts.Keyword, opts.Corpus = bench.Sample()
-	opts.Corpus.Noise = nil
-	results, err := bench.Run(context.Background(), opts)
-	if err != nil {
+	if err := run(); err != nil {
 		log.Fatal(err)
 	}
-	for _, c := range results.Curves {
-		for _, p := range c.Points {
-			switch {
-			case p.Hits == 0 && p.FalseAlarms == 0:
-				fmt.Printf("%s at %g: no hits, no false alarms\n", c.Engine, p.Setting)
-			case p.Misses == 0 && p.FalseAlarms > 0:
-				fmt.Printf("%s at %g: no misses, false alarms\n", c.Engine, p.Setting)
-			}
-		}
+}
+
+func run() error {
+	claps, err := bangs("claps", 30000, 25000, 22000, 10000)
+	if err != nil {
+		return err
 	}
+	knocks, err := bangs("knocks", 8000, 1000)
+	if err != nil {
+		return err
+	}
+	results, err := bench.Run(context.Background(), bench.Options{
+		Keyword: "clap",
+		Corpus:  corpus.Options{Positives: []*dataset.Dataset{claps}, Background: []*dataset.Dataset{knocks}},
+		Out:     "run",
+	})
+	if err != nil {
+		return err
+	}
+	if err := report.Table(os.Stdout, results); err != nil {
+		return err
+	}
+	return results.Failure()
 }

@@ -18,12 +18,24 @@ func (h *Harness) assertPresence(lists [][]bus.Message, want bool, types ...stri
 	}
 	for _, msgType := range types {
 		if got := slices.Contains(Types(messages), msgType); want && !got {
-			h.t.Fatalf("expected %s; captured %v", msgType, Types(messages))
+			h.t.Fatalf("expected %s; captured %v%s", msgType, Types(messages), unfinished(msgType, messages))
 		} else if got && !want {
 			h.t.Fatalf("expected no %s; captured %v", msgType, Types(messages))
 		}
 	}
 	return messages
+}
+
+// unfinished explains an utterance that is missing because the messages end within a recording.
+func unfinished(missing string, messages []bus.Message) string {
+	var open bool
+	for _, m := range messages {
+		open = m.Type == bus.RecordBegin || open && m.Type != bus.RecordEnd
+	}
+	if !open || missing != bus.Utterance {
+		return ""
+	}
+	return ". The audio ended while the listener was still recording: put a command after the wake word, or lengthen the microphone's Tail"
 }
 
 // AssertRecordBeginEmitted fails the test unless a recording began.

@@ -80,6 +80,7 @@ func TestAssertionsFail(t *testing.T) {
 		"expected no recognizer_loop:record_begin":                                   func(l lt.VoiceLoop) { l.AssertWakeWordSuppressed(onlyBegin) },
 		"expected recognizer_loop:utterance":                                         func(l lt.VoiceLoop) { l.FeedFile(command); l.FeedChunks(); l.AssertUtteranceEmitted("") },
 		`expected the utterance "hello"; captured ["hello world"]`:                   func(l lt.VoiceLoop) { l.FeedFile(command); l.AssertUtteranceEmitted("hello") },
+		"The audio ended while the listener was still recording":                     func(l lt.VoiceLoop) { l.AssertUtteranceEmitted("", onlyBegin) },
 		"missing.wav": func(l lt.VoiceLoop) { l.FeedFile("missing.wav") },
 	} {
 		got := failure(func(t lt.T) { test(lt.NewVoiceLoop(t, lt.Options{STT: &lt.StreamingSTT{Transcript: "hello world"}})) })
