@@ -12,10 +12,7 @@ output=$(realpath -m "${2:-$here/../bin/linux-$goarch/piwwbench}")
 
 "$here/../internal/scripts/need.sh" "$triplet-g++=g++-${triplet/_/-}"
 cd "$here/.."
-# This machine's build goes without -trimpath, so that it shares what "make build" compiled.
-trim=true
-[ "$goarch" != "$(go env GOHOSTARCH)" ] || trim=false
-cross/go.sh "$goarch" build -trimpath=$trim \
+cross/go.sh "$goarch" build -trimpath \
   -ldflags="-s -w -X github.com/piwwbench/piwwbench/internal/version.stamped=${VERSION:-}" \
   -o "$output" ./cmd/piwwbench
 echo "Built $output" >&2

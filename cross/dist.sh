@@ -3,7 +3,8 @@
 #
 #   cross/dist.sh DIR VERSION ARCH...
 #
-# An empty VERSION is taken from git. No engine goes into these: see engines.sh.
+# An empty VERSION is taken from git. $MAINTAINER is the .deb's "NAME <ADDRESS>".
+# No engine goes into these: see engines.sh.
 set -euo pipefail
 umask 022
 dist=$(realpath -m "${1:?usage: dist.sh DIR VERSION ARCH...}")
@@ -17,7 +18,8 @@ for arch in "${@:3}"; do
 done
 VERSION=$(cross/version.sh "$2")
 SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(git log -1 --format=%ct 2>/dev/null || date +%s)}
-export VERSION SOURCE_DATE_EPOCH
+MAINTAINER=${MAINTAINER:-The piwwbench project <piwwbench@example.invalid>}
+export VERSION SOURCE_DATE_EPOCH MAINTAINER
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$dist"

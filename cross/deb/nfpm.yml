@@ -4,7 +4,7 @@ version: ${VERSION}
 version_schema: none
 arch: ${DEBARCH}
 section: sound
-maintainer: The piwwbench project <piwwbench@example.invalid>
+maintainer: ${MAINTAINER}
 license: Apache-2.0
 description: |-
   wake-word benchmark and appliance for the Raspberry Pi
