@@ -17,8 +17,8 @@ test-fleet: fleet-needs
 	$(FLEET_TEST)
 
 fleet-needs: ARCHS = $(shell dpkg --print-architecture)
-fleet-needs: build/_fleet/.done dist dist-engines
-	@$(NEED) ansible-playbook=ansible-core systemd-container ssh=openssh-client iproute2
+fleet-needs: build/_fleet/.done build/prometheus/.done dist dist-engines
+	@$(NEED) ansible-playbook=ansible-core systemd-container ssh=openssh-client iproute2 pulseaudio=pulseaudio pactl=pulseaudio-utils
 
 # The underscore keeps Go's ./... out of it.
 build/_fleet/.done: internal/fleettest/rootfs.sh

@@ -6,11 +6,11 @@ state_dir: /var/lib/piwwbench
 web:
   listen_address: 127.0.0.1:9874
 jobs:
-  # sudo piwwbench jobs start cost --config /etc/piwwbench/piwwbench.yml --wait
+  # sudo piwwbench jobs start cost --wait
   - name: cost
     profile: {keyword: alexa}
 
 # watch:
 #   keyword: alexa
 #   engines: [pocketsphinx, snowboy, porcupine]
-#   microphone: {device: usb}
+#   microphone: {device: usb}   # a part of its name in "piwwbench listen --devices"

@@ -1,5 +1,5 @@
 ---
-# Copy this to inventory.yml. docs/fleet.md describes the variables.
+# Copy this to inventory.yml. docs/deploy.md describes the variables.
 piwwbench:
   hosts:
     kitchen:
@@ -12,6 +12,8 @@ piwwbench:
       watch:
         keyword: alexa
         engines: [porcupine, "snowboy:setting=0.6"]
+        # A part of its name in "arecord -l" on the device. A Pi's default sound card has no input.
+        microphone: {device: usb}
       jobs:
         - name: cost
           schedule: "@every 6h"

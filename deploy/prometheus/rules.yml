@@ -22,12 +22,17 @@ groups:
 
   - name: piwwbench-watch
     rules:
+      # A loose cable is back at most scrapes, and shows only in the count of losses.
       - alert: PiwwbenchMicrophoneLost
-        expr: piwwbench_input_up{source="microphone"} == 0 unless on (device) piwwbench_watch_paused == 1
+        expr: |
+          (piwwbench_input_up{source="microphone"} == 0 unless on (device) piwwbench_watch_paused == 1)
+            or increase(piwwbench_input_losses_total{source="microphone"}[5m]) > 3
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: '{{ $labels.device }} gets no audio. Check the microphone''s cable, then run "piwwbench doctor".'
+          summary: >-
+            {{ $labels.device }} gets no audio, or keeps losing it. Plug its microphone in again, which needs no restart.
+            If this stays, see why with "systemctl status piwwbench".
 
       - alert: PiwwbenchMicrophoneSilent
         expr: piwwbench_input_muted{source="microphone"} == 1
@@ -59,7 +64,7 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: '{{ $labels.engine }} on {{ $labels.device }} is down or keeps failing. See why in "journalctl -u piwwbench".'
+          summary: '{{ $labels.engine }} on {{ $labels.device }} is down or keeps failing. See why in "sudo journalctl -u piwwbench".'
 
       # The tap, whose source is "bus", goes on during jobs.
       - alert: PiwwbenchListenerDown
@@ -69,7 +74,7 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: 'The {{ $labels.listener }} listener on {{ $labels.device }} is down or out of reach. See why at /healthz.'
+          summary: 'The {{ $labels.listener }} listener on {{ $labels.device }} is down or out of reach. See why with "systemctl status piwwbench".'
 
   - name: piwwbench-jobs
     rules:
@@ -98,7 +103,7 @@ groups:
             unless on (device, job_name) (piwwbench_scenario_passed == 0 or piwwbench_baseline_passed == 0)
         labels: {severity: warning}
         annotations:
-          summary: '{{ $labels.job_name }} failed on {{ $labels.device }}. See why with "piwwbench jobs", and start it again.'
+          summary: '{{ $labels.job_name }} failed on {{ $labels.device }}. See why with "sudo piwwbench jobs", and start it again.'
 
       # The first time that a scheduled job is due after its last success. The next run moves on even when a run fails or
       # kills the process, so the rule holds its own last value until a success follows it. That suits any schedule.
@@ -118,4 +123,4 @@ groups:
         annotations:
           summary: >-
             {{ $labels.job_name }} on {{ $labels.device }} came due over a day ago and has not succeeded since.
-            See with "piwwbench jobs" whether it hangs or fails, and in the journal whether it ran out of memory.
+            See with "sudo piwwbench jobs" whether it hangs or fails, and in the journal whether it ran out of memory.

@@ -47,6 +47,9 @@ tests:
       - {series: 'piwwbench_watch_paused{device="measuring"}', values: 1x10}
       - {series: 'piwwbench_input_up{device="resuming", source="microphone"}', values: 0x10}
       - {series: 'piwwbench_watch_paused{device="resuming"}', values: 1x9 0}
+      - {series: 'piwwbench_input_up{device="loose", source="microphone"}', values: 1x7 0 1 1}
+      - {series: 'piwwbench_input_losses_total{device="loose", source="microphone"}', values: 0+2x10}
+      - {series: 'piwwbench_input_losses_total{device="replugged", source="microphone"}', values: 0x6 1x3}
       - {series: 'piwwbench_input_muted{device="muted", source="microphone"}', values: 1x10}
       - {series: 'piwwbench_input_muted{device="briefly-muted", source="microphone"}', values: 0x8 1 1}
     alert_rule_test:
@@ -55,7 +58,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, device: unplugged, source: microphone}
             exp_annotations:
-              summary: 'unplugged gets no audio. Check the microphone''s cable, then run "piwwbench doctor".'
+              summary: 'unplugged gets no audio, or keeps losing it. Plug its microphone in again, which needs no restart. If this stays, see why with "systemctl status piwwbench".'
+          - exp_labels: {severity: critical, device: loose, source: microphone}
+            exp_annotations:
+              summary: 'loose gets no audio, or keeps losing it. Plug its microphone in again, which needs no restart. If this stays, see why with "systemctl status piwwbench".'
       - alertname: PiwwbenchMicrophoneSilent
         eval_time: 10m
         exp_alerts:
@@ -108,10 +114,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, device: broken, engine: e, source: microphone}
             exp_annotations:
-              summary: 'e on broken is down or keeps failing. See why in "journalctl -u piwwbench".'
+              summary: 'e on broken is down or keeps failing. See why in "sudo journalctl -u piwwbench".'
           - exp_labels: {severity: critical, device: crashing, engine: e, source: microphone}
             exp_annotations:
-              summary: 'e on crashing is down or keeps failing. See why in "journalctl -u piwwbench".'
+              summary: 'e on crashing is down or keeps failing. See why in "sudo journalctl -u piwwbench".'
 
   - name: listener down
     interval: 1m
@@ -126,10 +132,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, device: broken, listener: dinkum, source: microphone}
             exp_annotations:
-              summary: 'The dinkum listener on broken is down or out of reach. See why at /healthz.'
+              summary: 'The dinkum listener on broken is down or out of reach. See why with "systemctl status piwwbench".'
           - exp_labels: {severity: critical, device: measuring, listener: installed, source: bus}
             exp_annotations:
-              summary: 'The installed listener on measuring is down or out of reach. See why at /healthz.'
+              summary: 'The installed listener on measuring is down or out of reach. See why with "systemctl status piwwbench".'
 
   - name: failed runs
     interval: 1m
@@ -166,7 +172,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, device: broken, job_name: j}
             exp_annotations:
-              summary: 'j failed on broken. See why with "piwwbench jobs", and start it again.'
+              summary: 'j failed on broken. See why with "sudo piwwbench jobs", and start it again.'
 
   - name: stale jobs
     interval: 5m
@@ -193,10 +199,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, device: killed-daily, job_name: j}
             exp_annotations:
-              summary: 'j on killed-daily came due over a day ago and has not succeeded since. See with "piwwbench jobs" whether it hangs or fails, and in the journal whether it ran out of memory.'
+              summary: 'j on killed-daily came due over a day ago and has not succeeded since. See with "sudo piwwbench jobs" whether it hangs or fails, and in the journal whether it ran out of memory.'
           - exp_labels: {severity: warning, device: never-succeeded, job_name: j}
             exp_annotations:
-              summary: 'j on never-succeeded came due over a day ago and has not succeeded since. See with "piwwbench jobs" whether it hangs or fails, and in the journal whether it ran out of memory.'
+              summary: 'j on never-succeeded came due over a day ago and has not succeeded since. See with "sudo piwwbench jobs" whether it hangs or fails, and in the journal whether it ran out of memory.'
           - exp_labels: {severity: warning, device: hanging, job_name: j}
             exp_annotations:
-              summary: 'j on hanging came due over a day ago and has not succeeded since. See with "piwwbench jobs" whether it hangs or fails, and in the journal whether it ran out of memory.'
+              summary: 'j on hanging came due over a day ago and has not succeeded since. See with "sudo piwwbench jobs" whether it hangs or fails, and in the journal whether it ran out of memory.'

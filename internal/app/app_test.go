@@ -225,7 +225,7 @@ func TestSystemdHearsOfAFaultAndIsStillFed(t *testing.T) {
 	}
 	r := newRig(t, `watch: {replay: word.wav, engines: [fake, "fake:label=bad,fault=error"]}`).start()
 	must.Await(t, "readiness", heard("READY=1", 1))
-	must.Await(t, "the watchdog fed", heard("WATCHDOG=1\nSTATUS=\"bad: the fake failed", 3))
+	must.Await(t, "the watchdog fed", heard("WATCHDOG=1\nSTATUS=Fault: bad: the fake failed", 3))
 	r.expect("GET", "/healthz", 503, "bad: the fake failed")
 	r.expect("GET", "/", 200, "bad: the fake failed")
 	r.stop()

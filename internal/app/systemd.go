@@ -2,13 +2,13 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"time"
 
 	"github.com/coreos/go-systemd/v22/daemon"
 
 	"github.com/piwwbench/piwwbench/internal/pace"
+	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -34,12 +34,12 @@ func (a *app) reassure(ctx context.Context) {
 	}
 }
 
-// statusLine puts a problem in quotes, and nothing else. The Ansible role relies on that.
+// statusLine starts with "Fault: " when there is one, which the Ansible role relies on.
 func statusLine(s metrics.Status) string {
 	problems, job := s.Problems(), runningJob(s)
 	switch {
 	case len(problems) > 0:
-		return fmt.Sprintf("%q", problems[0])
+		return "Fault: " + plain.Text(problems[0])
 	case job != "":
 		return "Running " + job
 	case s.Watch != nil:

@@ -50,12 +50,8 @@ func sh(t *testing.T, script string, args ...string) string {
 
 func write(t *testing.T, path, text string) {
 	t.Helper()
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(text), 0o755); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	must.OK(t, os.WriteFile(path, []byte(text), 0o755))
 }
 
 // A device is a container that stands for a Pi.
@@ -121,10 +117,12 @@ func (d device) pid(t *testing.T, unit string) string {
 	return d.sh(t, "systemctl show -P MainPID "+unit)
 }
 
-// get returns one of the appliance's pages, or nothing.
-func (d device) get(path string) string {
+func (d device) get(path string) string { return get(d.address + ":9874" + path) }
+
+// get returns a page, or nothing.
+func get(address string) string {
 	client := http.Client{Timeout: 5 * time.Second, Transport: &http.Transport{DisableKeepAlives: true}}
-	reply, err := client.Get("http://" + d.address + ":9874" + path)
+	reply, err := client.Get("http://" + address)
 	if err != nil {
 		return ""
 	}

@@ -32,37 +32,66 @@ const (
 var allEngines = []string{"pocketsphinx", "snowboy", "porcupine", "openwakeword", "microwakeword"}
 
 type fleet struct {
-	pi1, pi2 device
-	program  string // on the control machine
-	deb      string
+	pi1, pi2    device
+	microphone2 microphone // pi2's
+	program     string     // on the control machine
+	deb         string
+}
+
+type step struct {
+	name string
+	run  func(*testing.T)
+}
+
+// inOrder stops at the first step that fails.
+func inOrder(steps ...step) func(*testing.T) {
+	return func(t *testing.T) {
+		for _, s := range steps {
+			if !t.Run(s.name, s.run) {
+				return
+			}
+		}
+	}
+}
+
+func sideBySide(steps ...step) func(*testing.T) {
+	return func(t *testing.T) {
+		for _, s := range steps {
+			t.Run(s.name, func(t *testing.T) {
+				t.Parallel()
+				s.run(t)
+			})
+		}
+	}
 }
 
 // TestFleet is one story, since each step needs the devices as the last one left them.
 func TestFleet(t *testing.T) {
 	f := newFleet(t)
-	for _, step := range []struct {
-		name string
-		run  func(*testing.T)
-	}{
-		{"check mode on a fresh device", f.checkModeFresh},
-		{"deploy", f.deploy},
-		{"engines under the unit", f.engines},
-		{"second run", f.secondRun},
-		{"broken configuration", f.brokenConfiguration},
-		{"broken package", f.brokenPackage},
-		{"package that does not start", f.deadPackage},
-		{"upgrade", f.upgrade},
-		{"unhealthy configuration", f.unhealthyConfiguration},
-		{"signals", f.signals},
-		{"scenarios", f.scenarios},
-		{"shards", f.shards},
-		{"removal", f.removal},
-	} {
-		if !t.Run(step.name, step.run) {
-			for _, d := range []device{f.pi1, f.pi2} {
-				t.Logf("%s's journal:\n%s", d.name, d.sh(t, "journalctl -n 30 -u 'piwwbench*'"))
-			}
-			return
+	inOrder(
+		step{"check mode on a fresh device", f.checkModeFresh},
+		step{"deploy", f.deploy},
+		step{"second run", f.secondRun},
+		step{"each by itself", sideBySide(
+			step{"pi1", inOrder(
+				step{"engines under the unit", f.engines},
+				step{"broken configuration", f.brokenConfiguration},
+				step{"upgrade", f.upgrade},
+				step{"signals", f.signals},
+			)},
+			step{"pi2", inOrder(
+				step{"broken package", f.brokenPackage},
+				step{"package that does not start", f.deadPackage},
+				step{"unhealthy configuration", f.unhealthyConfiguration},
+			)},
+		)},
+		step{"both at work", sideBySide(step{"lost microphone", f.lostMicrophone}, step{"scenarios", f.scenarios})},
+		step{"shards", f.shards},
+		step{"removal", f.removal},
+	)(t)
+	if t.Failed() {
+		for _, d := range []device{f.pi1, f.pi2} {
+			t.Logf("%s's journal:\n%s", d.name, d.sh(t, "journalctl -n 30 -u 'piwwbench*'"))
 		}
 	}
 }
@@ -85,7 +114,11 @@ func newFleet(t *testing.T) fleet {
 	const scenario = "engines: porcupine\naudio: [{silence: 1s}, {sample: wake}, {silence: 1s}]\nexpect:\n"
 	write(t, scratch+"/passing/wakes.yaml", scenario+"  present: [recognizer_loop:wakeword]\n")
 	write(t, scratch+"/failing/sleeps.yaml", scenario+"  absent: [recognizer_loop:wakeword]\n")
-	write(t, devices[1].path("/etc/systemd/system/piwwbench.service.d/quick.conf"), "[Service]\nRestartSec=0.1\n")
+	for _, d := range devices {
+		write(t, d.path("/etc/systemd/system/piwwbench.service.d/quick.conf"), "[Service]\nRestartSec=0.1\n")
+	}
+	startPrometheus(t)
+	devices[0].microphone(t)
 
 	// A silent bus, for the tap.
 	listener, err := net.Listen("tcp", bridge+":8181")
@@ -99,7 +132,7 @@ func newFleet(t *testing.T) fleet {
 	})}
 	go func() { _ = bus.Serve(listener) }()
 	t.Cleanup(func() { _ = bus.Close() })
-	return fleet{pi1: devices[0], pi2: devices[1], program: scratch + "/package/usr/bin/piwwbench", deb: "_" + arch + ".deb"}
+	return fleet{pi1: devices[0], pi2: devices[1], microphone2: devices[1].microphone(t), program: scratch + "/package/usr/bin/piwwbench", deb: "_" + arch + ".deb"}
 }
 
 // release makes another version of the package, after a script has changed its files.
@@ -138,7 +171,7 @@ func targets(t *testing.T) map[string]string {
 		Targets []string
 		Labels  map[string]string
 	}
-	if err := yaml.Unmarshal([]byte(string(must.Read(t, scratch+"/targets/piwwbench.yml"))), &groups); err != nil {
+	if err := yaml.Unmarshal(must.Read(t, scratch+"/targets/piwwbench.yml"), &groups); err != nil {
 		t.Fatal(err)
 	}
 	found := map[string]string{}
@@ -151,7 +184,7 @@ func targets(t *testing.T) map[string]string {
 func (f fleet) checkModeFresh(t *testing.T) {
 	defer unchanged(t, f.pi1)()
 	playbook(t, "site.yml", nil, "--check", "--diff", "-vvv", "--limit=pi1").succeeds(t, `\+ +listen_address: :9874`, `pi1 +: ok=\d+ +changed=[1-9]`)
-	if written := sh(t, `find "$1/targets" "$1/.cache" "$2" 2>/dev/null || true`, scratch, f.pi1.path("/var/lib/piwwbench-deploy")); written != "" {
+	if written := sh(t, `find "$1/targets/"* "$1/.cache" "$2" 2>/dev/null || true`, scratch, f.pi1.path("/var/lib/piwwbench-deploy")); written != "" {
 		t.Errorf("check mode wrote %s", written)
 	}
 }
@@ -206,11 +239,13 @@ func (f fleet) secondRun(t *testing.T) {
 	playbook(t, "site.yml", nil).succeeds(t, `pi1 +: ok=\d+ +changed=0`, `pi2 +: ok=\d+ +changed=0`)
 }
 
-func watching(engine string) vars { return vars{"watch": vars{"replay": "@sample", "engines": engine}} }
+func watching(engine string) vars {
+	return vars{"watch": vars{"microphone": vars{"device": "usb"}, "engines": engine}}
+}
 
 func (f fleet) brokenConfiguration(t *testing.T) {
 	defer unchanged(t, f.pi1)()
-	p := playbook(t, "site.yml", vars{"piwwbench_config": watching("porcupine:model=missing.ppn")}).fails(t, "Nothing was changed.*missing.ppn")
+	p := playbook(t, "site.yml", vars{"piwwbench_config": watching("porcupine:model=missing.ppn")}).fails(t, "(?s)Nothing was changed.*missing.ppn")
 	if strings.Contains(p.log, "pi2") {
 		t.Errorf("the playbook went on to the second device:\n%s", p.log)
 	}
@@ -219,7 +254,7 @@ func (f fleet) brokenConfiguration(t *testing.T) {
 func (f fleet) brokenPackage(t *testing.T) {
 	defer unchanged(t, f.pi2)()
 	sh(t, `head -c 100000 "$1"/piwwbench_"$(cat "$1/VERSION")$2" >"$1/piwwbench_97$2"`, scratch+"/dist", f.deb)
-	playbook(t, "site.yml", vars{"piwwbench_version": "97"}, "--limit=pi2").fails(t, "Nothing was changed.*dpkg-deb")
+	playbook(t, "site.yml", vars{"piwwbench_version": "97"}, "--limit=pi2").fails(t, "(?s)Nothing was changed.*dpkg-deb")
 }
 
 func (f fleet) deadPackage(t *testing.T) {
@@ -235,11 +270,15 @@ exit 1
 		tar -czf "other/private/$(ls dist/private)" -C other engines`, scratch)
 	playbook(t, "site.yml", vars{
 		"piwwbench_dist": scratch + "/other", "piwwbench_version": "98", "piwwbench_config": watching("snowboy"), "piwwbench_datasets": vars{},
-	}, "--limit=pi2").fails(t, `The previous state is back.*giving up on \(access key\)`)
+	}, "--limit=pi2").fails(t, `(?s)The previous state is back.*giving\s+up\s+on\s+\(access\s+key\)`)
 }
 
 func (f fleet) upgrade(t *testing.T) {
-	f.pi1.sh(t, "piwwbench jobs start nightly --config /etc/piwwbench/piwwbench.yml --wait")
+	// Without flags, commands find the service or say how to.
+	if said := f.pi1.sh(t, "piwwbench doctor || true"); !strings.Contains(said, "doctor --config /etc/piwwbench/piwwbench.yml") {
+		t.Errorf("doctor said:\n%s", said)
+	}
+	f.pi1.sh(t, "piwwbench jobs start nightly --wait")
 	const sums = "cksum /var/lib/piwwbench/runs/nightly/*/results.json"
 	before := f.pi1.sh(t, sums)
 	f.release(t, "99", "")
@@ -248,7 +287,7 @@ func (f fleet) upgrade(t *testing.T) {
 	next := vars{"piwwbench_version": "99", "piwwbench_config": config}
 
 	same := unchanged(t, f.pi1)
-	playbook(t, "site.yml", next, "--limit=pi1", "--check", "--diff").succeeds(t, `"/usr/bin/piwwbench"`, `(?m)^- +- pocketsphinx`)
+	playbook(t, "site.yml", next, "--limit=pi1", "--check", "--diff").succeeds(t, `- /usr/bin/piwwbench\n`, `(?m)^- +- pocketsphinx`)
 	same()
 
 	if p := playbook(t, "site.yml", next, "--limit=pi1").succeeds(t); strings.Contains(p.log, ".tar") {
@@ -269,11 +308,11 @@ func (f fleet) unhealthyConfiguration(t *testing.T) {
 	defer restored(t, f.pi2)()
 	deadBus := vars{"tap": vars{"bus": "ws://" + bridge + ":8182/core"}}
 	playbook(t, "site.yml", vars{"piwwbench_config": deadBus, "piwwbench_healthy_for": 30, "piwwbench_health_timeout": 0.5}, "--limit=pi2").
-		fails(t, "The previous state is back.*not healthy: 503")
+		fails(t, `(?s)The previous state is back.*not\s+healthy:\s+503`)
 }
 
 func (f fleet) signals(t *testing.T) {
-	d := f.pi2
+	d := f.pi1
 	if limit := d.sh(t, "systemctl show -P WatchdogUSec piwwbench"); limit == "0" || limit == "infinity" {
 		t.Fatal("the unit has no watchdog")
 	}

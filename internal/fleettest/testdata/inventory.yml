@@ -16,7 +16,7 @@ piwwbench:
       ansible_host: 192.0.2.12
       piwwbench_scenarios: /run/fleet/failing
       piwwbench_config:
-        watch: {replay: "@sample", engines: porcupine}
+        watch: {microphone: {device: usb}, engines: porcupine}
   vars:
     ansible_user: pi
     ansible_ssh_private_key_file: /run/fleet/key

@@ -36,8 +36,7 @@ def main() -> None:
         "version": version,
         "running": unit.get("ActiveState") == "active"
         and unit.get("UnitFileState") == "enabled",
-        # The service puts a problem in quotes, and nothing else.
-        "problem": text if text.startswith('"') else "",
+        "problem": text if text.startswith("Fault: ") else "",
         "busy": next(busy, ""),
         "digests": digests(),
     }

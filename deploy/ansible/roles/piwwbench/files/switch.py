@@ -154,9 +154,9 @@ def install(package: Path) -> None:
 def problem(plan: Plan) -> str:
     """Says why the service is not healthy, or nothing."""
     if plan["guarded"]:
-        # HTTP wants TLS or a password. The status line has a problem too, in quotes.
+        # HTTP wants TLS or a password. The status line names a fault too.
         text = unit("StatusText")
-        return text if text.startswith('"') else ""
+        return text if text.startswith("Fault: ") else ""
     host, _, port = plan["address"].rpartition(":")
     host = "127.0.0.1" if host in ("", "0.0.0.0", "[::]") else host.strip("[]")
     try:
