@@ -31,7 +31,7 @@ func CheckFormat(text []byte, newest int64) error {
 	var version struct{ Format string } // it may be quoted
 	_ = yaml.NewDecoder(bytes.NewReader(text)).Decode(&version)
 	if n, _ := strconv.ParseInt(version.Format, 0, 64); n > newest {
-		return fmt.Errorf("format %d is from a newer piwwbench; this one reads up to format %d", n, newest)
+		return fmt.Errorf("format %d is from a newer piwwbench; this one reads up to format %d: upgrade it", n, newest)
 	}
 	return nil
 }

@@ -65,6 +65,7 @@ var rewording = strings.NewReplacer(
 	// These are what "@daily" and "*/5 * * * *" give without their quotes.
 	"cannot start any token", "cannot start any token: put a value that starts with @ in quotes, and indent with spaces",
 	"did not find expected alphabetic or numeric character", "put a value that starts with * or & in quotes",
+	"not allowed in this context", `not allowed in this context: check this line and the one above for indentation, a no-break space, or ": " outside quotes`,
 )
 
 // Line follows keys and list indexes, and gives the line of the last that exists.

@@ -71,7 +71,7 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	newer := strings.Replace(string(must.Read(t, formatOne)), "format: 1", "novelty: true\nformat: 2", 1)
 	path := filepath.Join(t.TempDir(), "newer.yml")
 	must.OK(t, os.WriteFile(path, []byte(newer), 0o600))
-	want := path + ": format 2 is from a newer piwwbench; this one reads up to format 1"
+	want := path + ": format 2 is from a newer piwwbench; this one reads up to format 1: upgrade it"
 	if _, err := Load(path); err == nil || !strings.HasPrefix(err.Error(), want) || strings.Contains(err.Error(), "novelty") {
 		t.Errorf("got %v, want %s", err, want)
 	}
@@ -90,6 +90,7 @@ var refused = map[string]string{
 	"":                                       "nothing to do",
 	"watch:\n  listener:\n    engine: x":     "line 3: unknown engine",
 	"format: '2'\nwatch:":                    "format 2 is from a newer piwwbench",
+	"state_dir:\u00a0a\nwatch: {}":           "no-break space",
 	"format: -1\nwatch:":                     "line 1: there is no format -1",
 	"watch:\n  keywrod: a":                   `line 2: unknown key "keywrod" in watch`,
 	"watch:\n  microphone:\n    rate: fast":  "line 3: rate must be a whole number",
