@@ -15,9 +15,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
+	"github.com/chromedp/chromedp"
 	"github.com/coder/websocket"
 	"go.yaml.in/yaml/v3"
 
@@ -30,8 +32,8 @@ var (
 	monitoredEngines = []string{"mww:model=a.b+(1)", "template"}
 )
 
-// This is not parallel: its jobs would starve the real-time tests.
-func TestDashboardsAndRulesAgainstPrometheus(t *testing.T) {
+func TestServeToPrometheusTheDashboardsAndABrowser(t *testing.T) {
+	t.Parallel()
 	a := serveEverything(t)
 	p := scrapeAsShipped(t, a.address)
 	must.Await(t, "a scrape", func() bool { return len(p.instant("piwwbench_build_info")) == len(monitoredDevices) })
@@ -52,12 +54,13 @@ func TestDashboardsAndRulesAgainstPrometheus(t *testing.T) {
 		p.checkDashboard(d, false)
 	}
 	p.checkRules()
+	p.checkFigures(a)
+	checkPages(t, "http://"+a.address+"/")
+	a.stop(syscall.SIGTERM)
 }
 
 func shipped(t *testing.T, path string) string {
-	text, err := os.ReadFile(built(t, "deploy/"+path))
-	must.OK(t, err)
-	return string(text)
+	return string(must.Read(t, built(t, "deploy/"+path)))
 }
 
 // serveEverything starts an appliance that has every kind of job and listener, on an emulated and throttled board.
@@ -73,7 +76,7 @@ func serveEverything(t *testing.T) appliance {
 		must.OK(t, os.MkdirAll(filepath.Dir(path), 0o755))
 		writeFile(t, path, text)
 	}
-	onBoard := slices.Concat(binary{"unshare", "-Urm", "sh", "-c", `mount --bind "$0" /sys && exec "$@"`, dir + "/sys"}, native(t))
+	onBoard := slices.Concat(binary{"unshare", "-Urm", "sh", "-c", `mount --bind "$0" /sys && exec "$@"`, dir + "/sys"}, native(t).nicely())
 
 	bus := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if conn, err := websocket.Accept(w, r, nil); err == nil {
@@ -84,7 +87,7 @@ func serveEverything(t *testing.T) appliance {
 
 	first, second := "microwakeword:label="+monitoredEngines[0], monitoredEngines[1]
 	positives, background := sample+"/positives/slt-slow.flac", sample+"/background/00.flac"
-	native(t).run(t, "bench", "--keyword", "alexa", "--positives", positives, "--background", background, "--engine", first,
+	native(t).nicely().run(t, "bench", "--keyword", "alexa", "--positives", positives, "--background", background, "--engine", first,
 		"--target", "1", "--no-profile", "--out", dir+"/baseline")
 	return serve(t, onBoard, fmt.Sprintf(`
 watch: {engines: [%[1]q, %[2]q], replay: %[3]q, listener: {engine: microwakeword}}
@@ -194,7 +197,8 @@ func (p monitor) checkDashboard(d grafanaDashboard, all bool) {
 			p.t.Fatalf("%s offers %q for %s, want %q", d.Title, offered, v.Name, want)
 		}
 		value := want[0]
-		if chosen[v.Name] = want[:1]; v.Multi && all {
+		chosen[v.Name] = want[:1]
+		if v.Multi && all {
 			value, chosen[v.Name] = v.AllValue, want
 		} else if v.Multi {
 			// As Grafana's Prometheus data source does: for a regular expression, and then for a string.
@@ -285,5 +289,51 @@ func (p monitor) checkRules() {
 	}
 	if firing := labelValues(p.overTime(`ALERTS{alertstate="firing"}`), "alertname"); !slices.Equal(firing, []string{"PiwwbenchThrottled"}) {
 		p.t.Errorf("these alerts fired: %q", firing)
+	}
+}
+
+// checkFigures wants figures that make sense from serveEverything's first device.
+func (p monitor) checkFigures(a appliance) {
+	for query, series := range map[string]int{
+		`piwwbench_watch_paused == 0`:                                                            1,
+		`piwwbench_input_level_dbfs{source="replay"} < 0`:                                        1,
+		`piwwbench_engine_real_time_factor{source=~"replay|profile", runtime!=""} > 0`:           4,
+		`piwwbench_engine_resident_memory_bytes > 1e6`:                                           4,
+		`piwwbench_engine_memory_bytes{source="profile"} > 0`:                                    2,
+		`piwwbench_engine_detections_total{engine!="template"} > 0`:                              1,
+		`rate(piwwbench_engine_cpu_seconds_total[1m]) > 0`:                                       2,
+		`histogram_quantile(0.99, rate(piwwbench_engine_frame_duration_seconds_bucket[1m])) > 0`: 2,
+		`piwwbench_bench_miss_rate{job_name="sample", target="3600"} < 1`:                        2,
+		`piwwbench_bench_false_alarms_per_hour{target="3600"}`:                                   2,
+		`piwwbench_job_state{state="idle"} == 1`:                                                 4,
+		`time() - piwwbench_job_last_success_timestamp_seconds < 3600`:                           4,
+	} {
+		must.Await(p.t, fmt.Sprint(series, " series from ", query), func() bool {
+			return len(p.instant(fmt.Sprintf("(%s) and on (device) up{device=%q}", query, monitoredDevices[0]))) == series
+		})
+	}
+
+	_, text := a.get("/metrics")
+	lint := binary{built(p.t, "build/prometheus/usr/bin/promtool")}.command(p.t, "check", "metrics")
+	lint.Stdin = strings.NewReader(text)
+	if out, err := lint.CombinedOutput(); err != nil || len(out) > 0 {
+		p.t.Errorf("promtool: %v\n%s", err, out)
+	}
+}
+
+func checkPages(t *testing.T, home string) {
+	page := browse(t, home)
+	page.wantText("This is a replay", "Listening to", monitoredEngines[0], monitoredEngines[1], "accuracy", "cost")
+	page.fits()
+	page.photograph("status")
+	for job, want := range map[string][]string{"sample": {"synthetic", "noisy-10db"}, "cost": {"Real-time factor", "template"}} {
+		page.do(chromedp.Navigate(home))
+		response, err := chromedp.RunResponse(page.ctx, chromedp.Click(`a[href^="runs/`+job+`/"][href$="report.html"]`))
+		if err != nil || response.Status != http.StatusOK {
+			t.Fatalf("following the link to %s: %v, %+v", job, err, response)
+		}
+		page.wantText(want...)
+		page.fits()
+		page.photograph(job)
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/internal/mic"
-	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -54,10 +53,11 @@ func TestListenDetectsRealClips(t *testing.T) {
 	}
 }
 
-// This is not parallel: emulation needs the cores to keep up with real time.
+// No other test runs beside this: each emulator needs a core to keep up with real time.
 func TestListenOnARM(t *testing.T) {
 	for _, arch := range armArchs {
 		t.Run(arch, func(t *testing.T) {
+			t.Parallel()
 			s, clips := pulseAudio(t, sink("mic")), alexa(t, 1)
 			// The lightest engine: emulated on a busy machine, Snowboy is slower than real time.
 			l := listen(t, s.with(emulated(t, arch)), "--device", "mic", "--engine", "template")
@@ -146,8 +146,12 @@ func TestListenWithoutAMicrophone(t *testing.T) {
 		b.wantRefusal(t, "found no microphone or speaker", "listen", "--devices")
 	})
 	t.Run("no libraries", func(t *testing.T) {
-		// The cross compiler's root has libc and no more. There miniaudio would fall back to its null device.
-		b := binary{testenv.Program(t, "qemu-aarch64"), "-L", "/usr/aarch64-linux-gnu", built(t, "bin/linux-arm64/piwwbench")}
+		// An empty file hides the system's library of its name. Without these, miniaudio would fall back to its null device.
+		hidden := t.TempDir()
+		for _, name := range []string{"asound.so", "asound.so.2", "pulse.so", "pulse.so.0"} {
+			writeFile(t, hidden+"/lib"+name, "")
+		}
+		b := slices.Concat(binary{"env", "LD_LIBRARY_PATH=" + hidden}, native(t))
 		noSound(t).with(b).wantRefusal(t, "install libasound2", args...)
 	})
 	t.Run("only PulseAudio's dummy", func(t *testing.T) {

@@ -25,8 +25,11 @@ import (
 
 // inFolder is a command that starts in a folder, with more in its environment.
 func inFolder(dir string, command ...string) binary {
-	return append(binary{"env", "-C", dir}, command...)
+	return append(binary{"env", "-C", dir}, command...).nicely()
 }
+
+// nicely gives way to the tests that play audio in real time, so that work can be done while they wait.
+func (b binary) nicely() binary { return slices.Concat(binary{"nice", "-n19"}, b) }
 
 // lastPackages unpacks the .deb and the tarball that "make dist" built last.
 func lastPackages(t *testing.T) (version, deb, tarball string) {
@@ -71,6 +74,7 @@ func eachFile(t *testing.T, dir string, visit func(name string, content []byte))
 }
 
 func TestPackages(t *testing.T) {
+	t.Parallel()
 	version, deb, tarball := lastPackages(t)
 	program, engineHome := deb+"/usr/bin/piwwbench", unpackedEngines(t)
 	linked, err := os.ReadFile(program)
@@ -81,6 +85,13 @@ func TestPackages(t *testing.T) {
 			t.Errorf("the package of %s says %s", version, out)
 		}
 		wantFirstBench(t, program)
+	})
+
+	t.Run("the program holds no path of this machine", func(t *testing.T) {
+		modules := bytes.TrimSpace(binary{"go", "env", "GOMODCACHE"}.run(t))
+		if bytes.Contains(linked, []byte(testenv.Root()+"/cmd/")) || bytes.Contains(linked, modules) {
+			t.Error("it was built without -trimpath")
+		}
 	})
 
 	t.Run("the checksums match", func(t *testing.T) {
@@ -135,7 +146,7 @@ func TestPackages(t *testing.T) {
 		bare := inFolder(hidden, "LD_LIBRARY_PATH="+hidden, "PIWWBENCH_HOME="+engineHome, program)
 		for _, engine := range []string{"pocketsphinx", "snowboy", "porcupine"} {
 			args := []string{"detect", "--json", "--pad", "1s", "--keyword", "alexa", "--engine", engine, testenv.Data(t, "data/keywords/alexa/0.flac"), testenv.Data(t, "data/keywords/alexa/1.flac")}
-			want := decode[detect.Result](t, native(t).run(t, args...))
+			want := decode[detect.Result](t, native(t).nicely().run(t, args...))
 			if !slices.ContainsFunc(want, func(r detect.Result) bool { return len(r.Detections) > 0 }) {
 				t.Fatalf("%s detects nothing, so there is nothing to compare", engine)
 			}
@@ -147,13 +158,14 @@ func TestPackages(t *testing.T) {
 }
 
 func TestBenchFromAClone(t *testing.T) {
+	t.Parallel()
 	// Go's cache knows a package by its folder, so the same one each time compiles only what changed.
 	cache, err := os.UserCacheDir()
 	must.OK(t, err)
 	clone := filepath.Join(cache, "piwwbench", fmt.Sprintf("clone-%.4x", sha256.Sum256([]byte(testenv.Root()))))
 	must.OK(t, os.RemoveAll(clone))
 	binary{"git", "clone", "--quiet", "--depth=1"}.run(t, "file://"+testenv.Root(), clone)
-	binary{"make", "-C", clone}.run(t, "build")
+	binary{"make", "-C", clone}.nicely().run(t, "build")
 
 	program := filepath.Join(t.TempDir(), "piwwbench")
 	binary{"install"}.run(t, clone+"/bin/piwwbench", program)
@@ -162,6 +174,7 @@ func TestBenchFromAClone(t *testing.T) {
 }
 
 func TestPackageVersionsIncrease(t *testing.T) {
+	t.Parallel()
 	dir, day, last := t.TempDir(), 0, "0~"
 	git := func(args ...string) {
 		day++
