@@ -113,7 +113,9 @@ func (f fleet) lostMicrophone(t *testing.T) {
 	}
 	// The alert's own advice.
 	command := regexp.MustCompile(`"(.+)"`).FindStringSubmatch(alerts[0])[1]
-	must.Await(t, command+" says why", func() bool { return strings.Contains(f.pi2.sh(t, command+" --lines=0"), `Status: "Fault: microphone: `) })
+	must.Await(t, command+" says why", func() bool {
+		return strings.Contains(f.pi2.sh(t, command+" --lines=0"), `Status: "Fault: microphone: `)
+	})
 
 	f.microphone2.plug(t)
 	must.Await(t, "the alert clears", func() bool { return listening() == 2 && len(firing(t)) == 0 })
