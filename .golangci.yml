@@ -15,7 +15,7 @@ linters:
         leaves:
           files:
             - "${config-path}/internal/**"
-            - "!${config-path}/internal/{mic,pace,acoustic,inspect,worker,install,report,detect,voice,wakeword,watch,record,job,app,testenv}/**"
+            - "!${config-path}/internal/{mic,pace,acoustic,inspect,worker,install,report,detect,voice,wakeword,watch,record,job,app,testenv,bustest}/**"
             - "!$test"
           deny:
             - pkg: github.com/piwwbench/piwwbench/audio

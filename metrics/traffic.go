@@ -1,26 +1,5 @@
 package metrics
 
-// LatencyBuckets are the upper bounds, in seconds, of Latency.Counts.
-var LatencyBuckets = [...]float64{0.01, 0.05, 0.25, 1, 2, 4, 8, 16, 32}
-
-// Latency is a histogram of the time between two messages.
-type Latency struct {
-	Count uint64
-	Sum   float64
-	// Counts is how many took at most each of LatencyBuckets.
-	Counts [len(LatencyBuckets)]uint64
-}
-
-// Add records a time.
-func (l *Latency) Add(seconds float64) {
-	l.Count, l.Sum = l.Count+1, l.Sum+seconds
-	for i, bound := range LatencyBuckets {
-		if seconds <= bound {
-			l.Counts[i]++
-		}
-	}
-}
-
 // Traffic is what a listener has said on its bus.
 type Traffic struct {
 	// Listener is the kind of a port on the watch, or "installed" for a tap on a real bus.
@@ -33,7 +12,7 @@ type Traffic struct {
 	Messages map[string]uint64
 	// SkippedFrames were oversized or were not messages.
 	SkippedFrames                   int64
-	WakeToRecord, RecordToUtterance Latency
+	WakeToRecord, RecordToUtterance Histogram
 	// Usage is that of an installed listener's processes. It is nil when they are not named.
 	Usage *Usage
 }

@@ -50,7 +50,6 @@ To start a scenario, write its audio, and have --record add what it expects:
 		},
 	}
 	f := cmd.Flags()
-	f.SortFlags = false
 	f.StringSliceVar(&c.Listeners, "listener", nil, "run only on this `KIND`: dinkum, simple or classic; with --bus, the installed kind (default dinkum)")
 	f.StringVar(&c.Keyword, "keyword", "", "the wake `WORD`, for scenarios that name none (default alexa)")
 	enginesFlag(cmd, &c.Engines)

@@ -46,7 +46,6 @@ where it stopped.`,
 		cmd.ValidArgs = append(cmd.ValidArgs, e.Name)
 	}
 	f := cmd.Flags()
-	f.SortFlags = false
 	f.StringVar(&opts.To, "to", "", "put each dataset in `DIR`/NAME (default: $PIWWBENCH_HOME/datasets)")
 	f.StringVar(&opts.From, "from", "", "take the publishers' archives from folder `DIR`, and use no network")
 	f.StringVar(&opts.Mirror, "mirror", "", "download the publishers' archives from the folder at `URL`")

@@ -40,7 +40,6 @@ The exit status is 2 when a PATH has no usable clip.`,
 		},
 	}
 	f := cmd.Flags()
-	f.SortFlags = false
 	f.StringVar((*string)(&opts.Role), "as", string(dataset.Background), "the dataset's `ROLE`: positives, background, noise or negatives")
 	f.StringVar(&opts.Keyword, "keyword", "", "the wake `WORD`")
 	f.StringArrayVar(&opts.ExcludeWords, "exclude-word", nil, "leave out background whose transcript holds this `WORD`, as for the keyword (repeatable)")

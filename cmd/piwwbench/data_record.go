@@ -48,7 +48,6 @@ for again. Takes are added to the folder and to its manifest.csv.`,
 		},
 	}
 	f := cmd.Flags()
-	f.SortFlags = false
 	f.StringVar(&opts.Keyword, "keyword", "", "the wake `WORD`")
 	f.StringVar(&opts.Dir, "out", "", "add the takes to folder `DIR`")
 	f.IntVar(&opts.Takes, "takes", 20, "record `N` takes")

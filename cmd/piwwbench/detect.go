@@ -44,7 +44,6 @@ A file that cannot be read is reported and the rest go on; the exit status is th
 		},
 	}
 	f := cmd.Flags()
-	f.SortFlags = false
 	f.StringArrayVar(&d.engines, "engine", nil, "engine `SPEC`: "+specHelp)
 	f.StringVar(&d.keyword, "keyword", "", "the wake `WORD` to listen for")
 	f.DurationVar(&d.opts.Pad, "pad", 0, "add a `DURATION` of silence, such as 1s, on both sides of each file")

@@ -63,7 +63,6 @@ It shows the level and each detection, and a summary when Ctrl-C ends it.`,
 		},
 	}
 	f := cmd.Flags()
-	f.SortFlags = false
 	f.StringVar(&l.Keyword, "keyword", "alexa", "the wake `WORD`")
 	enginesFlag(cmd, &l.Engines)
 	f.BoolVar(&l.devices, "devices", false, "list microphones and speakers, and exit")

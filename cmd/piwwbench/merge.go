@@ -18,8 +18,10 @@ func mergeCommand() *cobra.Command {
 
 Every shard must be there once, and all must be of the same corpus and engines.
 Cost is taken from one shard, and is never averaged over boards.`,
-		Example: "  piwwbench bench … --shard 1/2 --out one/\n  piwwbench bench … --shard 2/2 --out two/\n  piwwbench merge --out run/ one/ two/",
-		Args:    cobra.MinimumNArgs(1),
+		Example: `  piwwbench bench --keyword alexa --positives alexa/ --background speech/ --shard 1/2 --out one/
+  piwwbench bench --keyword alexa --positives alexa/ --background speech/ --shard 2/2 --out two/
+  piwwbench merge --out run/ one/ two/`,
+		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, shards []string) error {
 			if out == "" {
 				return errors.New("--out is needed: the folder for the merged run")

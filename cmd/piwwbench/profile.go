@@ -55,7 +55,6 @@ embedded sample's speech. Cost depends on the audio, so use your own to decide.`
 		},
 	}
 	f := cmd.Flags()
-	f.SortFlags = false
 	f.StringVar(&p.Keyword, "keyword", "alexa", "the wake `WORD` to listen for")
 	enginesFlag(cmd, &p.Engines)
 	f.DurationVar(&p.Length, "length", profile.DefaultLength, "time at most this `DURATION` of audio in each run")

@@ -56,7 +56,6 @@ docs/serve.md describes the file.`,
 		},
 	}
 	f := cmd.Flags()
-	f.SortFlags = false
 	configFlag(cmd, &path)
 	f.BoolVar(&check, "check", false, "validate the configuration against this machine, and exit")
 	f.StringVar(&web.ListenAddress, "web.listen-address", "", "serve HTTP on `HOST:PORT` (default "+config.DefaultAddress+")")

@@ -137,6 +137,3 @@ func Rescore(dir string, targets []float64) (*metrics.Results, error) {
 	})
 	return f.Results, err
 }
-
-// FolderOf is the folder of a run that is named by that, by its results or by its page.
-func FolderOf(name string) string { return report.FolderOf(name) }

@@ -67,7 +67,7 @@ func choose(devices []Device, opts Options, speaker bool) (Device, error) {
 	case len(devices) == 0 && want == "":
 		return Device{}, fmt.Errorf("there is no %s: plug one in, and install libasound2 or start PulseAudio", kind(speaker))
 	case len(devices) == 0:
-		return Device{}, fmt.Errorf("there is no %s %q", kind(speaker), opts.Device)
+		return Device{}, fmt.Errorf("there is no %s %q, nor any other: plug one in, and install libasound2 or start PulseAudio", kind(speaker), opts.Device)
 	case want == "":
 		return Device{}, fmt.Errorf("there is no default %s; found %s", kind(speaker), ids(devices))
 	}

@@ -36,6 +36,8 @@ type counter struct {
 
 func (c *counter) setUp(listener, source string) {
 	c.traffic = metrics.Traffic{Listener: listener, Source: source, Messages: map[string]uint64{}}
+	latency := metrics.NewHistogram(0.01, 0.05, 0.25, 1, 2, 4, 8, 16, 32)
+	c.traffic.WakeToRecord, c.traffic.RecordToUtterance = latency, latency
 	for _, msgType := range counted {
 		c.traffic.Messages[msgType] = 0
 	}
@@ -58,7 +60,7 @@ func (c *counter) count(m bus.Message, now time.Time) {
 		}
 		t.Messages[msgType]++
 		// A start that is older than this belongs to an interaction that was abandoned.
-		since := func(start *time.Time, l *metrics.Latency) {
+		since := func(start *time.Time, l *metrics.Histogram) {
 			if d := now.Sub(*start); d < time.Minute {
 				l.Add(d.Seconds())
 			}

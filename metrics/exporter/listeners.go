@@ -1,10 +1,6 @@
 package exporter
 
-import (
-	"github.com/prometheus/client_golang/prometheus"
-
-	"github.com/piwwbench/piwwbench/metrics"
-)
+import "github.com/piwwbench/piwwbench/metrics"
 
 func collectTraffic(out sink, t metrics.Traffic) {
 	out = out.with("listener", t.Listener, "source", t.Source)
@@ -13,15 +9,8 @@ func collectTraffic(out sink, t metrics.Traffic) {
 		out.with("type", msgType).counter("bus_messages_total", "Bus messages, with renamed types under their old names.", float64(n))
 	}
 	out.counter("bus_skipped_frames_total", "Frames that a tap found oversized, or not to be messages.", float64(t.SkippedFrames))
-	latency := func(name, help string, l metrics.Latency) {
-		buckets := map[float64]uint64{}
-		for i, bound := range metrics.LatencyBuckets {
-			buckets[bound] = l.Counts[i]
-		}
-		out.ch <- prometheus.MustNewConstHistogram(out.desc(name, help), l.Count, l.Sum, buckets, out.values...)
-	}
-	latency("listener_wake_to_record_seconds", "Time from the wake word's message to the record begin.", t.WakeToRecord)
-	latency("listener_record_to_utterance_seconds", "Time from the record begin to the utterance: speaking, waiting and transcribing.", t.RecordToUtterance)
+	out.histogram("listener_wake_to_record_seconds", "Time from the wake word's message to the record begin.", t.WakeToRecord)
+	out.histogram("listener_record_to_utterance_seconds", "Time from the record begin to the utterance: speaking, waiting and transcribing.", t.RecordToUtterance)
 	if u := t.Usage; u != nil {
 		out.gauge("listener_processes", "Processes of the installed listener that were found.", float64(u.Processes))
 		if u.Processes > 0 {
