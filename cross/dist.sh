@@ -38,7 +38,7 @@ for arch in "${@:3}"; do
   stage=$work/$name
   install -D "$work/$goarch" "$stage/piwwbench"
   install -m 644 -t "$stage" LICENSE README.md systemd/piwwbench.{service,yml}
-  install -m 644 -Dt "$stage/docs" docs/*.md
+  install -m 644 -Dt "$stage/docs" docs/*.md docs/*.png
   install -Dt "$stage/plugins" engines/exec/plugins/*.py
   cross/notices.sh "$goarch" >"$stage/THIRD-PARTY-NOTICES"
   mkdir -p "$stage/completions"

@@ -106,7 +106,7 @@ func TestPackages(t *testing.T) {
 	})
 
 	t.Run("they hold no engine or model", func(t *testing.T) {
-		ours := regexp.MustCompile(`(^|/)(_?piwwbench(\.(service|yml|bash|zsh|fish))?|LICENSE|copyright|THIRD-PARTY-NOTICES|README\.md|docs/[\w-]+\.md|plugins/\w+\.py)$`)
+		ours := regexp.MustCompile(`(^|/)(_?piwwbench(\.(service|yml|bash|zsh|fish))?|LICENSE|copyright|THIRD-PARTY-NOTICES|README\.md|docs/[\w-]+\.(md|png)|plugins/\w+\.py)$`)
 		for _, dir := range []string{deb, tarball} {
 			eachFile(t, dir, func(name string, _ []byte) {
 				if !ours.MatchString(name) {
