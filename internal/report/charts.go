@@ -35,7 +35,7 @@ func chartsOf(r *metrics.Results) []chart {
 		}
 		charts = append(charts, ch)
 	}
-	return slices.Concat(charts, cpuChart(r), snrChart(r), delayChart(r))
+	return slices.Concat(charts, targetCharts(r), cpuChart(r), snrChart(r), delayChart(r))
 }
 
 func engineIndex(r *metrics.Results, label string) int {
@@ -52,6 +52,47 @@ func targetRemark(target float64, flagged bool) string {
 
 func rankedRemark(r *metrics.Results) string {
 	return targetRemark(r.RankedAt, targetAt(r.Curves[0], r.RankedAt).Flagged)
+}
+
+// A missRow is one engine in a chart of miss rates.
+type missRow struct {
+	label    string
+	engine   int
+	rate     float64
+	interval *metrics.Interval
+}
+
+func missChart(kind, condition, title, remark string, rows []missRow) []chart {
+	if len(rows) == 0 {
+		return nil
+	}
+	return []chart{{
+		kind: kind, condition: condition, height: rowsHeight(len(rows)), Title: title, Remark: remark,
+		plot: func() *plot.Plot {
+			p := newPlot()
+			var labels []string
+			for i, row := range rows {
+				p.Add(mark{engine: row.engine, at: plotter.XY{X: row.rate, Y: float64(-i)}, x: row.interval})
+				labels = append(labels, row.label)
+			}
+			rowAxis(&p.Y, labels)
+			missRateAxis(&p.X)
+			return p
+		},
+	}}
+}
+
+// targetCharts draw the ranking for use outside the page, whose own table has bars.
+func targetCharts(r *metrics.Results) (charts []chart) {
+	for _, condition := range r.Conditions {
+		var rows []missRow
+		for _, c := range contenders(r, condition.Name) {
+			t := targetAt(c, r.RankedAt)
+			rows = append(rows, missRow{c.Engine, engineIndex(r, c.Engine), *t.MissRate, t.MissRateInterval})
+		}
+		charts = append(charts, missChart("misses", condition.Name, fmt.Sprintf("“%s”, %s: miss rate", r.Keyword, condition.Name), rankedRemark(r), rows)...)
+	}
+	return charts
 }
 
 // cpuChart is of the first condition, whose settings the cost was measured at.
@@ -201,8 +242,7 @@ func summaryCharts(s *metrics.Summary) []chart {
 	var charts []chart
 	var engines []string
 	for _, condition := range s.Conditions {
-		var marks []plot.Plotter
-		var labels []string
+		var rows []missRow
 		var flagged bool
 		for _, a := range s.AveragesIn(condition) {
 			if !slices.Contains(engines, a.Engine) {
@@ -210,26 +250,12 @@ func summaryCharts(s *metrics.Summary) []chart {
 			}
 			for _, m := range a.Means {
 				if m.Target == s.RankedAt && m.MissRate != nil {
-					marks = append(marks, mark{engine: slices.Index(engines, a.Engine), at: plotter.XY{X: *m.MissRate, Y: float64(-len(labels))}, x: m.Interval})
-					labels, flagged = append(labels, a.Engine), m.Flagged
+					rows, flagged = append(rows, missRow{a.Engine, slices.Index(engines, a.Engine), *m.MissRate, m.Interval}), m.Flagged
 				}
 			}
 		}
-		if len(marks) == 0 {
-			continue
-		}
-		charts = append(charts, chart{
-			kind: "mean", condition: condition, height: rowsHeight(len(labels)),
-			Title:  fmt.Sprintf("Mean miss rate over %s, %s", count(len(s.Runs), "keyword"), condition),
-			Remark: targetRemark(s.RankedAt, flagged),
-			plot: func() *plot.Plot {
-				p := newPlot()
-				p.Add(marks...)
-				rowAxis(&p.Y, labels)
-				missRateAxis(&p.X)
-				return p
-			},
-		})
+		title := fmt.Sprintf("Mean miss rate over %s, %s", count(len(s.Runs), "keyword"), condition)
+		charts = append(charts, missChart("mean", condition, title, targetRemark(s.RankedAt, flagged), rows)...)
 	}
 	return charts
 }

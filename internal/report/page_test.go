@@ -138,18 +138,18 @@ func TestPlotFiles(t *testing.T) {
 		}
 	}
 	must.OK(t, report.WriteFolder(dir, r))
-	for _, name := range []string{"roc_clean", "roc_noisy--5db", "cpu", "snr", "delay"} {
+	for _, name := range []string{"misses_clean", "roc_clean", "roc_noisy--5db", "cpu", "snr", "delay"} {
 		var drawing struct {
 			Texts []string `xml:"g>text"`
 		}
-		must.OK(t, xml.Unmarshal([]byte(string(must.Read(t, dir, "plots", name+".svg"))), &drawing))
+		must.OK(t, xml.Unmarshal(must.Read(t, dir, "plots", name+".svg"), &drawing))
 		wantIn(t, strings.Join(drawing.Texts, "\n"), "plain", "</text><script>")
-		_, err := png.DecodeConfig(strings.NewReader(string(must.Read(t, dir, "plots", name+".png"))))
+		_, err := png.DecodeConfig(bytes.NewReader(must.Read(t, dir, "plots", name+".png")))
 		must.OK(t, err)
 	}
 	must.OK(t, os.WriteFile(filepath.Join(dir, "plots", "mine.png"), nil, 0o644))
 	must.OK(t, report.WriteFolder(dir, results(t, "a")))
-	if diff := cmp.Diff([]string{"mine.png", "roc_clean.png", "roc_clean.svg"}, plots()); diff != "" {
+	if diff := cmp.Diff([]string{"mine.png", "misses_clean.png", "misses_clean.svg", "roc_clean.png", "roc_clean.svg"}, plots()); diff != "" {
 		t.Error(diff)
 	}
 }
