@@ -17,6 +17,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	_ "github.com/piwwbench/piwwbench/engines/all"
 	"github.com/piwwbench/piwwbench/engines/enginetest"
+	"github.com/piwwbench/piwwbench/internal/child"
 	"github.com/piwwbench/piwwbench/internal/home"
 	"github.com/piwwbench/piwwbench/internal/sample"
 	"github.com/piwwbench/piwwbench/internal/testenv"
@@ -24,7 +25,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	worker.Main()
+	child.Main()
 	os.Exit(m.Run())
 }
 

@@ -78,15 +78,9 @@ func Firings(t testing.TB, spec, keyword string, samples []int16) (seconds []flo
 
 func prepare(t testing.TB, text, keyword string) (e *worker.Engine, setting float64) {
 	t.Helper()
-	spec, err := engines.ParseSpec(text)
-	if err == nil {
-		e, err = worker.Prepare(t.Context(), spec, keyword, worker.Options{})
-	}
-	if err == nil {
-		setting, err = e.Setting()
-	}
+	e, setting, err := worker.PrepareText(t.Context(), text, keyword)
 	if err != nil {
-		t.Fatalf("preparing %s: %v", text, err)
+		t.Fatal(err)
 	}
 	return e, setting
 }

@@ -16,13 +16,14 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/enginetest"
 	"github.com/piwwbench/piwwbench/harness/profile"
+	"github.com/piwwbench/piwwbench/internal/child"
 	"github.com/piwwbench/piwwbench/internal/child/family"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 func TestMain(m *testing.M) {
-	worker.Main()
+	child.Main()
 	os.Exit(m.Run())
 }
 
@@ -74,7 +75,8 @@ func TestOpenVoiceOS(t *testing.T) {
 func TestCostIsThatOfThePluginsDescendants(t *testing.T) {
 	t.Parallel()
 	p, err := profile.Run(t.Context(), profile.Options{
-		Keyword: "alexa", Runs: 1, Audio: profile.Audio{Samples: make([]int16, 2*audio.SampleRate)},
+		// A virtual machine's stall can count as CPU time, which the median of three leaves out.
+		Keyword: "alexa", Runs: 3, Audio: profile.Audio{Samples: make([]int16, 2*audio.SampleRate)},
 		Engines: []engines.Spec{spec(python(t) + "testdata/hungry.py")},
 	})
 	if err != nil || len(p.Engines) != 1 {

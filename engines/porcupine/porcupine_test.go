@@ -14,6 +14,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	_ "github.com/piwwbench/piwwbench/engines/porcupine"
 	"github.com/piwwbench/piwwbench/harness/bench"
+	"github.com/piwwbench/piwwbench/internal/child"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
@@ -25,7 +26,7 @@ const (
 )
 
 func TestMain(m *testing.M) {
-	worker.Main()
+	child.Main()
 	os.Exit(m.Run())
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/enginetest"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/profile"
+	"github.com/piwwbench/piwwbench/internal/child"
 	"github.com/piwwbench/piwwbench/internal/sample"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/internal/worker"
@@ -25,7 +26,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	worker.Main()
+	child.Main()
 	os.Exit(m.Run())
 }
 

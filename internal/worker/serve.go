@@ -25,11 +25,6 @@ const role = "worker"
 
 func init() { child.Register(role, serve) }
 
-// Main is the entry point of worker processes. A program that runs engines or
-// opens a microphone calls it first in main or TestMain. In a worker it serves
-// and exits; in any other process it returns at once.
-func Main() { child.Main() }
-
 // A server is the worker's side of one opening.
 type server struct {
 	parent  *child.Parent

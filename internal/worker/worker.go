@@ -4,7 +4,7 @@
 // all that, and makes CPU and memory attributable. Every run gets a new
 // process, so no run can affect another.
 //
-// A worker is this same program started again, which must therefore call [Main].
+// A worker is this same program started again, which must therefore call Main of engines/worker.
 // [Prepare] finds out whether an engine can run, and [Engine.Run] feeds it audio.
 package worker
 
@@ -124,6 +124,20 @@ func (e *Engine) exchange(p *child.Process, request, reply any, reported **failu
 		return err
 	}
 	return explain(err, *reported, p.Printed(), e.secrets)
+}
+
+// PrepareText is [Prepare] for a test, which gives the spec as text with at most one setting.
+func PrepareText(ctx context.Context, text, keyword string) (*Engine, float64, error) {
+	spec, err := engines.ParseSpec(text)
+	if err != nil {
+		return nil, 0, err
+	}
+	e, err := Prepare(ctx, spec, keyword, Options{})
+	if err != nil {
+		return nil, 0, fmt.Errorf("preparing %s: %w", text, err)
+	}
+	setting, err := e.Setting()
+	return e, setting, err
 }
 
 // Setting is the one setting to use where there is no sweep.

@@ -17,6 +17,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/enginetest"
+	"github.com/piwwbench/piwwbench/internal/child"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
@@ -78,7 +79,7 @@ func TestMain(m *testing.M) {
 		fmt.Print(err)
 		return
 	}
-	worker.Main()
+	child.Main()
 	os.Exit(m.Run())
 }
 

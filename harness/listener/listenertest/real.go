@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/internal/wakeword"
 	"github.com/piwwbench/piwwbench/internal/worker"
@@ -53,15 +52,9 @@ func (v *realVerifier) Err() error { return v.err }
 
 func prepare(t T, text, keyword string) (e *worker.Engine, setting float64) {
 	t.Helper()
-	spec, err := engines.ParseSpec(text)
-	if err == nil {
-		e, err = worker.Prepare(context.Background(), spec, keyword, worker.Options{})
-	}
-	if err == nil {
-		setting, err = e.Setting()
-	}
+	e, setting, err := worker.PrepareText(context.Background(), text, keyword)
 	if err != nil {
-		t.Fatalf("preparing the engine %s: %v", text, err)
+		t.Fatalf("%v", err)
 	}
 	return e, setting
 }
