@@ -144,6 +144,10 @@ func (f *finished) side(c *metrics.Comparison, curve metrics.Curve) (side, error
 	if !within && len(curve.Points) > 1 {
 		c.Notes = append(c.Notes, fmt.Sprintf("In %s, no setting of %s (%s) stays within the target, so it is taken at its fewest false alarms.", f.dir, curve.Engine, curve.Condition))
 	}
+	if point.StoppedAt > 0 {
+		c.Notes = append(c.Notes, fmt.Sprintf("In %s, %s (%s) was stopped for its false alarms after %.3g of the %.3g hours. The test allows for that; a full sweep counts them all.",
+			f.dir, curve.Engine, curve.Condition, point.BackgroundSeconds/3600, f.Corpus.BackgroundSeconds/3600))
+	}
 	s := side{point: point}
 	err := f.replay(curve.Condition, segmentsOf(f.Results), []pick{pickOf(f.Results, curve.Engine, point)}, func(_ int, h hearing) {
 		for _, k := range h.Keywords {

@@ -90,7 +90,7 @@ func TestTargetedSweepThatReachesNoTarget(t *testing.T) {
 	opts := options(t, "fake:setting=0.4")
 	opts.Corpus.Background = apart(t, clicks{1: 0.5, 3: 0.5}, clicks{1: 0.5, 3: 0.5}, clicks{1: 0.5, 3: 0.5}, clicks{1: 0.5, 3: 0.5})
 	opts.Corpus.Noise, opts.SNRs, opts.Targets = folder(t, noise...), []float64{60}, []float64{700}
-	full := run(t, opts, -1)
+	full, fullOut := run(t, opts, -1), opts.Out
 	opts.Sweep, opts.Out = bench.SweepTargeted, t.TempDir()
 	targeted := run(t, opts, -1)
 	for i, c := range targeted.Curves {
@@ -101,6 +101,11 @@ func TestTargetedSweepThatReachesNoTarget(t *testing.T) {
 	}
 	if diff := cmp.Diff(full.Conditions, targeted.Conditions); diff != "" {
 		t.Error(diff)
+	}
+	c, err := bench.Compare(fullOut, opts.Out, bench.CompareOptions{})
+	must.OK(t, err)
+	if notes := strings.Join(c.Notes, "\n"); !c.Passed || !strings.Contains(notes, "fake (clean) was stopped for its false alarms after 0.00222 of the 0.00444 hours") {
+		t.Errorf("passed: %v, with the notes:\n%s", c.Passed, notes)
 	}
 }
 

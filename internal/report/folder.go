@@ -32,7 +32,7 @@ const (
 	SummaryFile = "summary.json"
 )
 
-// FolderOf is the folder of a run that is named by that, by its results or by its
+// FolderOf is the folder of a run that is named by that, by its results or by its page.
 func FolderOf(name string) string {
 	if base := filepath.Base(name); base == ResultsFile || base == PageFile {
 		return filepath.Dir(name)

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/piwwbench/piwwbench/metrics"
@@ -138,26 +139,44 @@ func (p runPage) Columns() (grids []grid) {
 	return grids
 }
 
+// Datasets pairs figures and columns by name, since a setting that a targeted sweep stopped has heard only a part of each dataset, or none.
 func (p runPage) Datasets() (grids []grid) {
 	for _, condition := range p.Conditions {
-		curves := p.detailed(condition.Name)
-		if len(curves) == 0 || len(curves[0].Detail.FalseAlarmsByDataset) == 0 {
+		curves, heard := p.detailed(condition.Name), map[string]float64{}
+		for _, c := range curves {
+			for _, a := range c.Detail.FalseAlarmsByDataset {
+				heard[a.Dataset] = max(heard[a.Dataset], a.Seconds)
+			}
+		}
+		if len(heard) == 0 {
 			continue
 		}
-		g, datasets := grid{Title: condition.Name, Corner: "Engine"}, curves[0].Detail.FalseAlarmsByDataset
-		for _, a := range datasets {
-			g.Columns = append(g.Columns, heading{a.Dataset, length(a.Seconds)})
+		g := grid{Title: condition.Name, Corner: "Engine"}
+		for _, name := range slices.Sorted(maps.Keys(heard)) {
+			g.Columns = append(g.Columns, heading{name, length(heard[name])})
 		}
 		for _, c := range curves {
-			row := gridRow{heading{c.Engine, settingRemark(c.Detail)}, make([]figure, len(datasets))}
-			for i, a := range c.Detail.FalseAlarmsByDataset[:min(len(datasets), len(c.Detail.FalseAlarmsByDataset))] {
-				row.Cells[i] = figure{Value: fmt.Sprint(a.Count), Remarks: []string{fmt.Sprintf("%s per hour (%s–%s)", number(a.PerHour), number(a.Interval.Low), number(a.Interval.High))}}
+			row := gridRow{heading: heading{c.Engine, settingRemark(c.Detail)}}
+			for _, column := range g.Columns {
+				a := find(c.Detail.FalseAlarmsByDataset, func(a metrics.Alarms) bool { return a.Dataset == column.Name })
+				row.Cells = append(row.Cells, alarmsFigure(a, pointAt(c, c.Detail.Setting).StoppedAt > 0))
 			}
 			g.Rows = append(g.Rows, row)
 		}
 		grids = append(grids, g)
 	}
 	return grids
+}
+
+func alarmsFigure(a metrics.Alarms, stopped bool) figure {
+	if a.Seconds == 0 {
+		return figure{Value: "not heard", Faint: true}
+	}
+	f := figure{Value: fmt.Sprint(a.Count), Remarks: []string{fmt.Sprintf("%s per hour (%s–%s)", number(a.PerHour), number(a.Interval.Low), number(a.Interval.High))}}
+	if stopped {
+		f.Remarks = append(f.Remarks, "stopped after "+length(a.Seconds))
+	}
+	return f
 }
 
 // byCondition has a row for each engine and a column for each condition. It is nil when every cell is empty.

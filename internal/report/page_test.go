@@ -8,6 +8,7 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -86,6 +87,23 @@ func TestPageIsBounded(t *testing.T) {
 	wantIn(t, page, "zoe", "10 of 40", "<td>1 of 1<small>20.7–100.0%", "982 others, together", "982 of 982", "20000 files")
 	if len(page) > 60_000 {
 		t.Errorf("the page has %d bytes", len(page))
+	}
+}
+
+func TestAStoppedSettingKeepsItsFalseAlarmsUnderTheirDataset(t *testing.T) {
+	r := results(t, "a", "b")
+	whole := []metrics.Alarms{{Dataset: "radio", Count: 1, Seconds: 600}, {Dataset: "speech", Count: 2, Seconds: 7200}}
+	r.Curves[0].Detail = &metrics.Detail{Setting: 1e-5, FalseAlarmsByDataset: []metrics.Alarms{{Dataset: "speech", Count: 77, Seconds: 300}}}
+	r.Curves[1].Detail = &metrics.Detail{Setting: 1e-5, FalseAlarmsByDataset: whole}
+	for i := range r.Curves[0].Points {
+		r.Curves[0].Points[i].StoppedAt = 2
+	}
+	_, section, _ := strings.Cut(pageOf(t, r), "False alarms by background dataset")
+	section, _, _ = strings.Cut(section, "</table>")
+	cells := strings.Join(strings.Fields(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(section, " ")), " ")
+	wantIn(t, cells, "radio 10.0 minutes speech 2.00 hours", "not heard 77 0 per hour (0–0) stopped after 5.0 minutes")
+	if n := strings.Count(cells, "stopped"); n != 1 {
+		t.Errorf("%d cells are marked as stopped in: %s", n, cells)
 	}
 }
 

@@ -19,7 +19,7 @@ func SummaryTable(w io.Writer, s *metrics.Summary) error {
 	var b bytes.Buffer
 	fmt.Fprintf(&b, "Mean miss rate over %s, each weighing the same.\n", count(len(s.Runs), "keyword"))
 	for _, condition := range s.Conditions {
-		fmt.Fprintf(&b, "\n%s, ranked at %g false alarms per hour\n", plain.Text(condition), s.RankedAt)
+		fmt.Fprintf(&b, "\n%s, ranked at %s\n", plain.Text(condition), alarmRate(s.RankedAt))
 		table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 		fmt.Fprint(table, "RANK\tENGINE\tTARGET/H\tMEAN\t95% INTERVAL")
 		for _, run := range s.Runs {
