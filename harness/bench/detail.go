@@ -145,7 +145,7 @@ func (a *analysis) byDataset() (list []metrics.Alarms) {
 			number = 1
 		}
 		if number < 1 || number > len(sets) {
-			return nil // the labels are from a release that did not say
+			return nil // the labels do not fit these results
 		}
 		set := sets[number-1]
 		if set.Clips > 1 && slices.ContainsFunc(sets, func(other metrics.Dataset) bool { return other.Name == set.Name && other != set }) {

@@ -1,7 +1,6 @@
 package bench_test
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -192,12 +191,6 @@ func TestCompare(t *testing.T) {
 		}
 	}
 
-	// Results from before engines had IDs in them are matched with their firings all the same.
-	results, err := report.ReadFolder(good)
-	must.OK(t, err)
-	results.Engines[0].ID = ""
-	text, err := json.Marshal(results)
-	must.OK(t, errors.Join(err, os.WriteFile(filepath.Join(good, report.ResultsFile), text, 0o644)))
 	c, err := bench.Compare(good, deaf, bench.CompareOptions{})
 	must.OK(t, err)
 	if p := c.Pairs[0]; len(p.NewlyMissed) != 7 || filepath.Base(p.NewlyMissed[0]) != "0.wav" || len(p.NewlyHeard) != 0 || math.Abs(p.Misses.Adjusted-2.0/128) > 1e-12 {
@@ -212,5 +205,13 @@ func TestCompare(t *testing.T) {
 		if _, err := bench.Compare(good, dir, bench.CompareOptions{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+
+	results, err := report.ReadFolder(deaf)
+	must.OK(t, err)
+	results.Engines[0].ID = ""
+	must.OK(t, report.WriteResults(deaf, results))
+	if _, err := bench.Compare(good, deaf, bench.CompareOptions{}); err == nil || !strings.Contains(err.Error(), "results.json is damaged") {
+		t.Errorf("results that do not name their firings gave %v", err)
 	}
 }

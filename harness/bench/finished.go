@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -45,8 +43,9 @@ func openFolder(name string) (*finished, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(f.Options.Targets) == 0 || slices.ContainsFunc(f.Curves, func(c metrics.Curve) bool { return len(c.Points) == 0 }) {
-		return nil, fmt.Errorf("%s is damaged: it lacks targets or points", filepath.Join(f.dir, report.ResultsFile))
+	if len(f.Options.Targets) == 0 || slices.ContainsFunc(f.Curves, func(c metrics.Curve) bool { return len(c.Points) == 0 }) ||
+		slices.ContainsFunc(f.Engines, func(e metrics.Engine) bool { return e.ID == "" }) {
+		return nil, fmt.Errorf("%s is damaged: it lacks targets, points or an engine's id. Run its bench command again", filepath.Join(f.dir, report.ResultsFile))
 	}
 	file, err := os.Open(filepath.Join(f.dir, journalFile))
 	if err != nil {
@@ -56,37 +55,7 @@ func openFolder(name string) (*finished, error) {
 	if f.journal, err = readJournal(file); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	for i := range f.Engines {
-		if e := &f.Engines[i]; e.ID == "" && !f.recoverID(e) {
-			f.close()
-			f.journal, f.noJournal = nil, fmt.Errorf("the firings of %s in %s cannot be told from others: run its bench command again", e.Engine, f.dir)
-			break
-		}
-	}
 	return f, nil
-}
-
-// recoverID serves results that do not name their engines' IDs. All that goes
-// into one is in the results, but for two values that are quickly tried.
-func (f *finished) recoverID(e *metrics.Engine) bool {
-	spec, err := engines.ParseSpec(e.Spec)
-	if err != nil {
-		return false
-	}
-	known := map[string]bool{}
-	for p := range f.lines {
-		known[p.Engine] = true
-	}
-	info := engines.Info{Version: e.Version, Runtime: e.Runtime, Options: e.Options, Files: e.Files}
-	for info.FrameLength = 1; info.FrameLength <= audio.SampleRate; info.FrameLength++ {
-		for _, info.Scores = range []bool{false, true} {
-			if id := identify(spec, e.Engine, f.Keyword, info); known[id] {
-				e.ID, e.Scores = id, info.Scores
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // answers refuses a target that a targeted sweep has left settings out for.
