@@ -67,33 +67,33 @@ func (s *script) read(a sound, wakeAudio string) (samples []int16, name string, 
 
 // render joins the scenario's audio, and checks that its times lie within it.
 func (s *script) render(wakeAudio string) (track, error) {
-	c := &checker{doc: s.doc}
+	c := s.checker()
 	var samples []int16
 	var layout []string
 	for i, a := range s.Audio {
 		part, name, err := s.read(a, wakeAudio)
-		c.note(err, "audio", i)
+		c.Note(err, "audio", i)
 		layout = append(layout, fmt.Sprintf("%s at %.2f s", name, audio.Seconds(int64(len(samples)))))
 		if samples = append(samples, part...); int64(len(samples)) > audio.Samples(maxAudio) {
-			c.note(fmt.Errorf("the audio is over the limit of %v", maxAudio), "audio", i)
+			c.Note(fmt.Errorf("the audio is over the limit of %v", maxAudio), "audio", i)
 			break
 		}
 	}
 	if s.Noise != nil {
-		c.note(addNoise(samples, s.path(s.Noise.File), s.Noise.Level), "noise")
+		c.Note(addNoise(samples, s.path(s.Noise.File), s.Noise.Level), "noise")
 	}
 	length := seconds(audio.Seconds(int64(len(samples))))
 	late := fmt.Sprintf("that time is past the end of the audio, at %.2f s", length)
-	past := func(t seconds) bool { return t >= length && len(c.errs) == 0 }
+	past := func(t seconds) bool { return t >= length && len(c.List) == 0 }
 	for i, in := range s.Inject {
-		c.refuse(past(in.At), late, "inject", i)
+		c.Refuse(past(in.At), late, "inject", i)
 	}
 	for i, h := range s.Hotwords {
-		c.refuse(slices.ContainsFunc(h.At, past), late, "hotwords", i)
+		c.Refuse(slices.ContainsFunc(h.At, past), late, "hotwords", i)
 	}
-	c.refuse(slices.ContainsFunc(s.WakeAt, past), late, "wake_at")
-	if len(c.errs) > 0 {
-		return track{}, fmt.Errorf("%s: %w", s.file, c.errs[0])
+	c.Refuse(slices.ContainsFunc(s.WakeAt, past), late, "wake_at")
+	if len(c.List) > 0 {
+		return track{}, fmt.Errorf("%s: %w", s.file, c.List[0])
 	}
 	return track{samples, layout}, nil
 }

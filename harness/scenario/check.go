@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -17,23 +16,9 @@ import (
 	"github.com/piwwbench/piwwbench/internal/strictyaml"
 )
 
-// A checker collects a file's faults, each with the line of a path of keys.
-type checker struct {
-	doc  strictyaml.Document
-	errs []error
-}
+type checker struct{ strictyaml.Faults }
 
-func (c *checker) note(err error, path ...any) {
-	if err != nil {
-		c.errs = append(c.errs, lineError(max(1, c.doc.Line(path...)), "%w", err))
-	}
-}
-
-func (c *checker) refuse(bad bool, reason string, path ...any) {
-	if bad {
-		c.note(errors.New(reason), path...)
-	}
-}
+func (s *script) checker() *checker { return &checker{strictyaml.Faults{Doc: s.doc}} }
 
 // plainJSON gives a YAML mapping the types that it would have on a bus.
 func (c *checker) plainJSON(object *map[string]any, path ...any) {
@@ -42,7 +27,7 @@ func (c *checker) plainJSON(object *map[string]any, path ...any) {
 	if err == nil {
 		err = json.Unmarshal(text, object)
 	}
-	c.refuse(err != nil, "data and context must be what JSON can hold", path...)
+	c.Refuse(err != nil, "data and context must be what JSON can hold", path...)
 }
 
 // spelt are the types that a scenario is most likely to mean. No other type of the listeners is within two letters of one.
@@ -53,7 +38,7 @@ var spelt = []string{
 
 // messageType refuses a slip in one of the listener's types, which would always be absent and so pass. Any other type is allowed.
 func (c *checker) messageType(msgType string, path ...any) {
-	c.refuse(msgType == "", "a message needs a type", path...)
+	c.Refuse(msgType == "", "a message needs a type", path...)
 	if slices.Contains(spelt, msgType) || len(msgType) > 100 {
 		return
 	}
@@ -65,7 +50,7 @@ func (c *checker) messageType(msgType string, path ...any) {
 		return levenshtein.ComputeDistance(lower, meant)
 	}
 	meant := slices.MinFunc(spelt, func(a, b string) int { return distance(a) - distance(b) })
-	c.refuse(distance(meant) <= 2, fmt.Sprintf("no listener knows %s: did you mean %s?", msgType, meant), path...)
+	c.Refuse(distance(meant) <= 2, fmt.Sprintf("no listener knows %s: did you mean %s?", msgType, meant), path...)
 }
 
 func (c *checker) messageTypes(types []string, path ...any) {
@@ -81,41 +66,41 @@ func (c *checker) message(m *message, path ...any) {
 }
 
 func (s *script) check() error {
-	c := &checker{doc: s.doc}
+	c := s.checker()
 	if len(s.Listeners) == 0 {
 		s.Listeners = []string{listener.KindDinkum}
 	}
 	for i, kind := range s.Listeners {
-		c.note(listener.CheckKind(kind), "listeners", i)
-		c.refuse(slices.Contains(s.Listeners[:i], kind), kind+" is listed twice", "listeners", i)
+		c.Note(listener.CheckKind(kind), "listeners", i)
+		c.Refuse(slices.Contains(s.Listeners[:i], kind), kind+" is listed twice", "listeners", i)
 	}
 	s.checkParts(c)
 	s.checkInput(c)
 	s.Expect.check(c, s, "expect")
 	for _, kind := range slices.Sorted(maps.Keys(s.ExpectFor)) {
 		e := s.ExpectFor[kind]
-		c.refuse(!slices.Contains(s.Listeners, kind), fmt.Sprintf("%q is not one of this scenario's listeners", kind), "expect_for", kind)
+		c.Refuse(!slices.Contains(s.Listeners, kind), fmt.Sprintf("%q is not one of this scenario's listeners", kind), "expect_for", kind)
 		e.check(c, s, "expect_for", kind)
 	}
-	return errors.Join(c.errs...)
+	return c.Err()
 }
 
 func (s *script) checkParts(c *checker) {
 	spec := func(text *string, path ...any) {
 		parsed, err := engines.ParseSpec(*text)
-		c.note(err, path...)
-		c.refuse(len(parsed.Settings) > 1, "an engine takes one setting here", path...)
+		c.Note(err, path...)
+		c.Refuse(len(parsed.Settings) > 1, "an engine takes one setting here", path...)
 		*text = parsed.RelativeTo(filepath.Dir(s.file)).String()
 	}
 	for i := range s.Engines {
 		spec(&s.Engines[i], "engines", i)
 	}
-	c.refuse(s.WakeAt != nil && s.Engines != nil, "wake_at takes the place of engines: give one of them", "wake_at")
+	c.Refuse(s.WakeAt != nil && s.Engines != nil, "wake_at takes the place of engines: give one of them", "wake_at")
 	for i := range s.Hotwords {
 		h := &s.Hotwords[i]
 		roles := []listener.Role{listener.RoleListen, listener.RoleWakeUp, listener.RoleStop, listener.RolePlain}
-		c.refuse(h.Name == "" || !slices.Contains(roles, h.Role), "a hotword needs a name, and a role of listen, wakeup, stopword or hotword", "hotwords", i)
-		c.refuse((h.Engine == "") == (h.At == nil), "a hotword needs either engine or at", "hotwords", i)
+		c.Refuse(h.Name == "" || !slices.Contains(roles, h.Role), "a hotword needs a name, and a role of listen, wakeup, stopword or hotword", "hotwords", i)
+		c.Refuse((h.Engine == "") == (h.At == nil), "a hotword needs either engine or at", "hotwords", i)
 		if h.Engine != "" {
 			spec(&h.Engine, "hotwords", i, "engine")
 		}
@@ -126,20 +111,20 @@ func (s *script) checkParts(c *checker) {
 		}
 	}
 	without := slices.Contains(s.Listeners, listener.KindSimple) || slices.Contains(s.Listeners, listener.KindClassic)
-	c.refuse(len(s.Verifiers) > 0 && without, "of the ports, only dinkum has verifiers: take the others out of listeners", "verifiers")
-	c.refuse(!slices.Contains([]string{"", "adaptive", "mock"}, s.VAD), "vad must be adaptive or mock", "vad")
-	c.refuse(s.STT != "" && s.STT != "pocketsphinx", "stt must be pocketsphinx; to script what is said, use transcripts", "stt")
-	c.refuse(s.STT != "" && len(s.Transcripts) > 0, "transcripts takes the place of stt: give one of them", "transcripts")
+	c.Refuse(len(s.Verifiers) > 0 && without, "of the ports, only dinkum has verifiers: take the others out of listeners", "verifiers")
+	c.Refuse(!slices.Contains([]string{"", "adaptive", "mock"}, s.VAD), "vad must be adaptive or mock", "vad")
+	c.Refuse(s.STT != "" && s.STT != "pocketsphinx", "stt must be pocketsphinx; to script what is said, use transcripts", "stt")
+	c.Refuse(s.STT != "" && len(s.Transcripts) > 0, "transcripts takes the place of stt: give one of them", "transcripts")
 	if s.MycroftConf != "" {
-		c.note(s.config.ReadMycroftConf(s.path(s.MycroftConf)), "mycroft_conf")
+		c.Note(s.config.ReadMycroftConf(s.path(s.MycroftConf)), "mycroft_conf")
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.Config)) {
-		c.note(s.config.Set(key, s.Config[key]), "config", key)
+		c.Note(s.config.Set(key, s.Config[key]), "config", key)
 	}
 }
 
 func (s *script) checkInput(c *checker) {
-	c.refuse(len(s.Audio) == 0 && len(s.Turns) == 0, "a scenario needs audio or turns")
+	c.Refuse(len(s.Audio) == 0 && len(s.Turns) == 0, "a scenario needs audio or turns")
 	for i, a := range s.Audio {
 		given := 0
 		for _, set := range []bool{a.File != "", a.Sample != "", a.Silence > 0} {
@@ -147,12 +132,12 @@ func (s *script) checkInput(c *checker) {
 				given++
 			}
 		}
-		c.refuse(given != 1, "each item of audio needs one of file, sample and silence", "audio", i)
-		c.refuse(a.Sample != "" && a.Sample != "wake" && a.Sample != "command", "sample must be wake or command", "audio", i)
+		c.Refuse(given != 1, "each item of audio needs one of file, sample and silence", "audio", i)
+		c.Refuse(a.Sample != "" && a.Sample != "wake" && a.Sample != "command", "sample must be wake or command", "audio", i)
 	}
 	if n := s.Noise; n != nil {
 		inRange := n.Level >= -90 && n.Level <= -10
-		c.refuse(n.File == "" || !inRange, "noise needs a file, and a level between -90 and -10 dBFS", "noise")
+		c.Refuse(n.File == "" || !inRange, "noise needs a file, and a level between -90 and -10 dBFS", "noise")
 	}
 	for i := range s.Inject {
 		c.message(&s.Inject[i].Message, "inject", i)

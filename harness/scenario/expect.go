@@ -55,10 +55,10 @@ func (e expectations) check(c *checker, s *script, path ...any) {
 			m, at := &list.matchers[i], slices.Concat(path, []any{list.key, i})
 			m.Type = topic.OldName(m.Type)
 			c.messageType(m.Type, at...)
-			c.refuse(s.ignores(m.Type), m.Type+unseen, at...)
-			c.refuse(list.ordered && s.isAsync(m.Type), m.Type+" is async, so it has no place in the order", at...)
-			c.refuse(m.Within != nil && (!list.ordered || i == 0), "within needs a message before it, in an order or a sequence", at...)
-			c.refuse(m.After != nil && m.Before != nil && *m.After > *m.Before, "after is later than before", at...)
+			c.Refuse(s.ignores(m.Type), m.Type+unseen, at...)
+			c.Refuse(list.ordered && s.isAsync(m.Type), m.Type+" is async, so it has no place in the order", at...)
+			c.Refuse(m.Within != nil && (!list.ordered || i == 0), "within needs a message before it, in an order or a sequence", at...)
+			c.Refuse(m.After != nil && m.Before != nil && *m.After > *m.Before, "after is later than before", at...)
 			c.plainJSON(&m.Data, at...)
 			c.plainJSON(&m.Context, at...)
 		}
@@ -66,8 +66,8 @@ func (e expectations) check(c *checker, s *script, path ...any) {
 	for _, msgType := range slices.Sorted(maps.Keys(e.Count)) {
 		at := slices.Concat(path, []any{"count", msgType})
 		c.messageType(msgType, at...)
-		c.refuse(e.Count[msgType] < 0, "a count cannot be negative", at...)
-		c.refuse(s.ignores(topic.OldName(msgType)), msgType+unseen, at...)
+		c.Refuse(e.Count[msgType] < 0, "a count cannot be negative", at...)
+		c.Refuse(s.ignores(topic.OldName(msgType)), msgType+unseen, at...)
 	}
 }
 

@@ -92,10 +92,6 @@ func Parse(text []byte, file string) (*Scenario, error) {
 	return &Scenario{Name: name, File: file, script: s}, nil
 }
 
-func lineError(line int, format string, args ...any) error {
-	return fmt.Errorf("line %d: %w", line, fmt.Errorf(format, args...))
-}
-
 func (s *script) path(p string) string {
 	if filepath.IsAbs(p) {
 		return p

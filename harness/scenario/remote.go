@@ -50,7 +50,8 @@ func (r *Remote) check(opts Options) error {
 
 func (r *Remote) checkScenario(s *script) error {
 	if keys := s.portKeys(); len(keys) > 0 {
-		return fmt.Errorf("%s: %w", s.file, lineError(s.doc.Line(keys[0]), "%s cannot apply to an installed listener, which has its own: take them out, or run on the ports", strings.Join(keys, ", ")))
+		return fmt.Errorf("%s: line %d: %s cannot apply to an installed listener, which has its own: take them out, or run on the ports",
+			s.file, s.doc.Line(keys[0]), strings.Join(keys, ", "))
 	}
 	matchers := s.Expect.matchers()
 	for _, e := range s.ExpectFor {

@@ -9,6 +9,7 @@ package scenario
 
 import (
 	"embed"
+	"fmt"
 	"io/fs"
 	"time"
 
@@ -120,7 +121,7 @@ func (s *seconds) UnmarshalYAML(node *yaml.Node) error {
 		d, err = time.ParseDuration(node.Value + "s")
 	}
 	if err != nil || d < 0 || d > maxAudio {
-		return lineError(node.Line, "%q is not a time between 0 and %v, such as 2.5s", node.Value, maxAudio)
+		return fmt.Errorf("line %d: %q is not a time between 0 and %v, such as 2.5s", node.Line, node.Value, maxAudio)
 	}
 	*s = seconds(d.Seconds())
 	return nil

@@ -14,23 +14,12 @@ import (
 	"github.com/piwwbench/piwwbench/internal/strictyaml"
 )
 
-// A checker gathers every mistake in a file, each with its line.
-type checker struct {
-	doc  strictyaml.Document
-	errs []error
-}
-
-// note takes the path of keys and indexes to the value that err is about. A nil err is no mistake.
-func (k *checker) note(err error, path ...any) {
-	if err != nil {
-		k.errs = append(k.errs, fmt.Errorf("line %d: %w", k.doc.Line(path...), err))
-	}
-}
+type checker struct{ strictyaml.Faults }
 
 func (k *checker) specs(texts []string, path ...any) {
 	for i, text := range texts {
 		_, err := engines.ParseSpec(text)
-		k.note(err, append(slices.Clip(path), i)...)
+		k.Note(err, append(slices.Clip(path), i)...)
 	}
 }
 
@@ -38,32 +27,32 @@ func (c *Config) check(doc strictyaml.Document) error {
 	if c.Watch == nil && len(c.Jobs) == 0 && c.Tap == nil {
 		return errors.New("there is nothing to do: add a watch, jobs or a tap")
 	}
-	k := checker{doc: doc}
+	k := checker{strictyaml.Faults{Doc: doc}}
 	if c.Format < 0 || c.Format > Format {
-		k.note(fmt.Errorf("there is no format %d; this piwwbench reads up to format %d", c.Format, Format), "format")
+		k.Note(fmt.Errorf("there is no format %d; this piwwbench reads up to format %d", c.Format, Format), "format")
 	}
 	if address := c.Web.ListenAddress; address != "" {
-		k.note(CheckAddress(address), "web", "listen_address")
+		k.Note(CheckAddress(address), "web", "listen_address")
 	}
 	if c.Watch != nil {
 		k.watch(c.Watch)
 	} else if c.GPIO.Detection != "" || c.GPIO.Button != "" {
-		k.note(errors.New("a detection pin or a button needs a watch"), "gpio")
+		k.Note(errors.New("a detection pin or a button needs a watch"), "gpio")
 	}
 	if t := c.Tap; t != nil {
-		k.note(bus.CheckURL(cmp.Or(t.Bus, bus.DefaultURL)), "tap", "bus")
+		k.Note(bus.CheckURL(cmp.Or(t.Bus, bus.DefaultURL)), "tap", "bus")
 		if t.Process != "" && t.Unit != "" {
-			k.note(errors.New("name the listener's process or its unit, not both"), "tap")
+			k.Note(errors.New("name the listener's process or its unit, not both"), "tap")
 		}
 	}
 	k.jobs(c.Jobs)
-	return errors.Join(k.errs...)
+	return k.Err()
 }
 
 func (k *checker) watch(w *Watch) {
 	k.specs(w.Engines, "watch", "engines")
 	if n := w.SaveDetections; n < 0 || n > 1000 {
-		k.note(fmt.Errorf("save_detections of %d is outside 0 to 1000", n), "watch", "save_detections")
+		k.Note(fmt.Errorf("save_detections of %d is outside 0 to 1000", n), "watch", "save_detections")
 	}
 	if l := w.Listener; l != nil {
 		k.specs(l.Verifiers, "watch", "listener", "verifiers")
@@ -80,13 +69,13 @@ func (k *checker) jobs(jobs []Job) {
 	for i, j := range jobs {
 		switch {
 		case !jobName.MatchString(j.Name):
-			k.note(fmt.Errorf("a job needs a name of up to 64 letters, digits, dots, hyphens and underscores, not %q", j.Name), "jobs", i, "name")
+			k.Note(fmt.Errorf("a job needs a name of up to 64 letters, digits, dots, hyphens and underscores, not %q", j.Name), "jobs", i, "name")
 		case names[j.Name]:
-			k.note(fmt.Errorf("two jobs are named %q", j.Name), "jobs", i, "name")
+			k.Note(fmt.Errorf("two jobs are named %q", j.Name), "jobs", i, "name")
 		case j.Kind() == "":
-			k.note(fmt.Errorf("job %q needs either bench or profile or check", j.Name), "jobs", i)
+			k.Note(fmt.Errorf("job %q needs either bench or profile or check", j.Name), "jobs", i)
 		case j.Baseline != nil && (j.Bench == nil || j.Baseline.Run == "" || j.Baseline.Target < 0):
-			k.note(errors.New("a baseline goes with bench, and needs run: the folder of a finished run. Its target cannot be negative"), "jobs", i, "baseline")
+			k.Note(errors.New("a baseline goes with bench, and needs run: the folder of a finished run. Its target cannot be negative"), "jobs", i, "baseline")
 		default:
 			k.specs(j.engines(), "jobs", i, j.Kind(), "engines")
 		}
