@@ -63,7 +63,7 @@ func (f *finder) checkMemory() {
 	case f.opts.Role == Background:
 		advice = "take a subset with --hours, such as --hours 125"
 	default:
-		advice = `name a smaller table or folder, since --hours cuts the ` + string(f.opts.Role) + ` only in "data inspect"`
+		advice = "name a smaller table or folder, since --hours is for background only"
 	}
 	f.fail(fmt.Errorf("%s has over %s clips, too many for the %s of memory that is available here: %s",
 		f.shown(f.given), humanize.Comma(int64(held-1)), humanize.Bytes(uint64(f.allowance.available)), advice))

@@ -1,14 +1,12 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +20,7 @@ import (
 
 type checkFlags struct {
 	job.Check
-	junit                 string
+	junit                 junitFile
 	record, json, verbose bool
 }
 
@@ -61,7 +59,7 @@ To start a scenario, write its audio, and have --record add what it expects:
 	f.DurationVar(&c.Settle, "settle", 0, fmt.Sprintf("with --bus: wait this `DURATION` after the audio, for STT to answer (default %v)", scenario.DefaultSettle))
 	timeoutFlag(cmd, &c.EngineTimeout)
 	f.BoolVar(&c.record, "record", false, "write each scenario's expectations from this run")
-	f.StringVar(&c.junit, "junit", "", "write JUnit XML to `FILE`")
+	junitFlag(cmd, &c.junit)
 	f.BoolVar(&c.json, "json", false, "print JSON, with every captured message")
 	f.BoolVarP(&c.verbose, "verbose", "v", false, "show the messages of scenarios that pass, too")
 	return cmd
@@ -71,14 +69,8 @@ func (c *checkFlags) run(ctx context.Context) error {
 	if c.record && len(c.Scenarios) == 0 {
 		return errors.New("--record needs scenario files to write to: give their paths")
 	}
-	if ext := strings.ToLower(filepath.Ext(c.junit)); ext == ".yaml" || ext == ".yml" {
-		return fmt.Errorf("--junit would write over %s: give it a file of its own, such as results.xml", c.junit)
-	}
-	// A file from an earlier run must not pass for this one's, and a bad path should not cost a whole run.
-	if c.junit != "" {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(c.junit), 0o755), os.WriteFile(c.junit, nil, 0o644)); err != nil {
-			return fmt.Errorf("--junit: %w", err)
-		}
+	if err := c.junit.clear(); err != nil {
+		return err
 	}
 	scenarios, opts, err := c.Options()
 	if err != nil {
@@ -115,11 +107,8 @@ func recordScenarios(scenarios []*scenario.Scenario, check *metrics.Check) error
 }
 
 func (c *checkFlags) write(check *metrics.Check) error {
-	if c.junit != "" {
-		var b bytes.Buffer
-		if err := errors.Join(report.JUnit(&b, check), os.WriteFile(c.junit, b.Bytes(), 0o644)); err != nil {
-			return err
-		}
+	if err := c.junit.write(func(w io.Writer) error { return report.JUnit(w, check) }); err != nil {
+		return err
 	}
 	if c.json {
 		return printJSON(check)

@@ -1,8 +1,8 @@
 package main
 
 import (
-	"bytes"
 	"errors"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -15,7 +15,7 @@ import (
 func compareCommand() *cobra.Command {
 	var opts bench.CompareOptions
 	margin := job.Percent(bench.DefaultCostMargin)
-	var junit string
+	var junit junitFile
 	var noCost, asJSON bool
 	cmd := &cobra.Command{
 		Use:   "compare OLD NEW",
@@ -35,6 +35,9 @@ explains, when cost has grown beyond the margin, or when an engine has failed.`,
 			if noCost {
 				opts.CostMargin = -1
 			}
+			if err := junit.clear(); err != nil {
+				return err
+			}
 			c, err := bench.Compare(runs[0], runs[1], opts)
 			if err != nil {
 				return err
@@ -44,9 +47,8 @@ explains, when cost has grown beyond the margin, or when an engine has failed.`,
 			} else {
 				err = report.ComparisonTable(os.Stdout, c)
 			}
-			if err == nil && junit != "" {
-				var b bytes.Buffer
-				err = errors.Join(report.ComparisonJUnit(&b, c), os.WriteFile(junit, b.Bytes(), 0o644))
+			if err == nil {
+				err = junit.write(func(w io.Writer) error { return report.ComparisonJUnit(w, c) })
 			}
 			if err != nil {
 				return err
@@ -58,7 +60,7 @@ explains, when cost has grown beyond the margin, or when an engine has failed.`,
 	f.Float64Var(&opts.Target, "target", 0, "false alarms per hour `FA` that choose each setting (default: what OLD is ranked at)")
 	f.Var(&margin, "cost-margin", "`PERCENT` by which CPU time and memory may grow")
 	f.BoolVar(&noCost, "no-cost", false, "compare accuracy alone")
-	f.StringVar(&junit, "junit", "", "also write a JUnit `FILE`")
+	junitFlag(cmd, &junit)
 	f.BoolVar(&asJSON, "json", false, "print JSON in place of the table")
 	return cmd
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 	"text/tabwriter"
 
@@ -67,12 +66,4 @@ func printDatasetsJSON() error {
 	return printJSON(map[string]any{"datasets": list})
 }
 
-var bareWord = regexp.MustCompile(`^[\w./:@%+,-]+$`)
-
-// shellWord quotes a word of a command line that is printed to be pasted.
-func shellWord(s string) string {
-	if bareWord.MatchString(s) {
-		return s
-	}
-	return "'" + strings.ReplaceAll(plain.Text(s), "'", `'\''`) + "'"
-}
+func shellWord(s string) string { return plain.Word(plain.Text(s)) }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -8,14 +9,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
-	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/internal/console"
 	"github.com/piwwbench/piwwbench/internal/inspect"
+	"github.com/piwwbench/piwwbench/internal/job"
 	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
 func inspectCommand() *cobra.Command {
-	opts := dataset.Options{Votes: &dataset.Votes{}}
+	var selection job.Selection
+	var role, keyword string
+	var seed uint64
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "inspect PATH…",
@@ -29,9 +32,11 @@ The exit status is 2 when a PATH has no usable clip.`,
   piwwbench data inspect --as positives --keyword "smart mirror" recordings/`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			opts.Keyword = engines.NormalKeyword(opts.Keyword)
+			if selection.Hours != 0 && dataset.Role(role) != dataset.Background {
+				return errors.New("--hours is for background, and a run takes all of any other dataset: leave it out")
+			}
 			screen := console.New(os.Stderr)
-			reports, err := inspect.Run(cmd.Context(), paths, opts, screen.Steady())
+			reports, err := inspect.Run(cmd.Context(), paths, selection.For(dataset.Role(role), keyword, seed), screen.Steady())
 			screen.Clear()
 			if err != nil {
 				return err
@@ -40,13 +45,10 @@ The exit status is 2 when a PATH has no usable clip.`,
 		},
 	}
 	f := cmd.Flags()
-	f.StringVar((*string)(&opts.Role), "as", string(dataset.Background), "the dataset's `ROLE`: positives, background, noise or negatives")
-	f.StringVar(&opts.Keyword, "keyword", "", "the wake `WORD`")
-	f.StringArrayVar(&opts.ExcludeWords, "exclude-word", nil, "leave out background whose transcript holds this `WORD`, as for the keyword (repeatable)")
-	f.IntVar(&opts.Votes.MinUp, "min-up-votes", 2, "use Common Voice clips with at least `N` up-votes")
-	f.IntVar(&opts.Votes.MaxDown, "max-down-votes", 0, "use Common Voice clips with at most `N` down-votes")
-	f.Float64Var(&opts.Hours, "hours", 0, "use a seeded subset of about `H` hours of each PATH (default: all)")
-	f.Uint64Var(&opts.Seed, "seed", 0, "seed `N` of the subset, as for bench")
+	f.StringVar(&role, "as", string(dataset.Background), "the dataset's `ROLE`: positives, background, noise or negatives")
+	f.StringVar(&keyword, "keyword", "", "the wake `WORD`")
+	selectionFlags(f, &selection)
+	f.Uint64Var(&seed, "seed", 0, "seed `N` of the subset, as for bench")
 	f.BoolVar(&asJSON, "json", false, "print JSON, which names every faulty clip")
 	return cmd
 }

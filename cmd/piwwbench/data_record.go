@@ -52,9 +52,6 @@ for again. Takes are added to the folder and to its manifest.csv.`,
 	f.StringVar(&opts.Dir, "out", "", "add the takes to folder `DIR`")
 	f.IntVar(&opts.Takes, "takes", 20, "record `N` takes")
 	f.StringVar(&opts.Person, "person", "", "the `NAME` of who speaks, for the manifest's speaker column")
-	// Everywhere else a speaker is a loudspeaker.
-	f.StringVar(&opts.Person, "speaker", "", "the same as --person `NAME`")
-	f.Lookup("speaker").Hidden = true
 	f.StringArrayVar(&columns, "column", nil, "note `KEY=VALUE` in the manifest for each take (repeatable)")
 	f.DurationVar(&opts.Length, "length", 3*time.Second, "the `DURATION` of a take, from 1s to 30s")
 	microphoneFlags(cmd, &device)

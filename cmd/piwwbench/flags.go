@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/piwwbench/piwwbench/internal/job"
 	"github.com/piwwbench/piwwbench/internal/worker"
@@ -21,6 +22,13 @@ func timeoutFlag(cmd *cobra.Command, timeout *time.Duration) {
 
 func enginesFlag(cmd *cobra.Command, specs *[]string) {
 	cmd.Flags().StringArrayVar(specs, "engine", nil, "engine `SPEC` (repeatable; default: all with a model for the keyword): "+specHelp)
+}
+
+func selectionFlags(f *pflag.FlagSet, s *job.Selection) {
+	f.Float64Var(&s.Hours, "hours", 0, "take a seeded subset of about `H` hours from each background dataset (default: all)")
+	f.StringArrayVar(&s.ExcludeWords, "exclude-word", nil, "leave out background whose transcript holds this `WORD`, as for the keyword (repeatable)")
+	s.MinUpVotes = f.Int("min-up-votes", 2, "use Common Voice clips with at least `N` up-votes")
+	f.IntVar(&s.MaxDownVotes, "max-down-votes", 0, "use Common Voice clips with at most `N` down-votes (default 0)")
 }
 
 func microphoneFlags(cmd *cobra.Command, d *job.Device) {

@@ -100,7 +100,7 @@ func TestRefusals(t *testing.T) {
 		{"snowboy", "jarvis", nil, `^it crashed \(SIGABRT\): [^;\n]*license[^;\n]*expired[^;\n]{0,100}$`},
 		{"snowboy:model=testdata/foreign.dict", "alexa", nil, `^it crashed \(SIGABRT\): [^;\n]*ERROR[^;\n]*$`},
 		{"porcupine", "hey you", engines.ErrNoModel, `comes with alexa, .*hey google`},
-		{"porcupine", "siri", engines.ErrNoModel, `try that of "hey siri" with "porcupine:model=.*/hey siri.ppn"$`},
+		{"porcupine", "siri", engines.ErrNoModel, `try that of "hey siri" with 'porcupine:model=.*/hey siri.ppn'$`},
 		{"porcupine:model=testdata/foreign.dict", "alexa", nil, `could not start with .*foreign.dict: .*\[ERROR\]`},
 		{"openwakeword", "jarvis", engines.ErrNoModel, `comes with alexa, .* try that of "hey jarvis" with openwakeword:model=.*hey_jarvis_v0.1.onnx`},
 		{"template", "hey you", engines.ErrNoModel, `enroll=DIR`},

@@ -58,6 +58,18 @@ type Selection struct {
 	Hours float64 `yaml:"hours"`
 }
 
+// For says which clips a run takes from a dataset in that role.
+func (s Selection) For(role dataset.Role, keyword string, seed uint64) dataset.Options {
+	opts := dataset.Options{
+		Role: role, Keyword: engines.NormalKeyword(keyword), ExcludeWords: s.ExcludeWords, Seed: seed,
+		Votes: &dataset.Votes{MinUp: *cmp.Or(s.MinUpVotes, new(2)), MaxDown: s.MaxDownVotes},
+	}
+	if role == dataset.Background {
+		opts.Hours = s.Hours
+	}
+	return opts
+}
+
 // Options lists the datasets and parses the specs. It leaves Out for the caller.
 func (b Bench) Options() (bench.Options, error) {
 	opts := bench.Options{Keyword: b.Keyword, SNRs: b.SNRs, MaxSettings: b.MaxSettings, Targets: b.Targets, Jobs: b.Jobs}
@@ -110,13 +122,6 @@ func (b Bench) Options() (bench.Options, error) {
 }
 
 func (b Bench) open(keyword string, c *corpus.Options) (err error) {
-	choice := dataset.Options{
-		Keyword: engines.NormalKeyword(keyword), ExcludeWords: b.ExcludeWords, Seed: b.Seed,
-		Votes: &dataset.Votes{MinUp: *cmp.Or(b.MinUpVotes, new(2)), MaxDown: b.MaxDownVotes},
-	}
-	if min(choice.Votes.MinUp, choice.Votes.MaxDown) < 0 {
-		return errors.New("a number of votes cannot be negative")
-	}
 	for _, role := range []struct {
 		name  dataset.Role
 		paths []string
@@ -125,10 +130,7 @@ func (b Bench) open(keyword string, c *corpus.Options) (err error) {
 		{dataset.Positives, b.Positives, &c.Positives}, {dataset.Background, b.Background, &c.Background},
 		{dataset.Noise, b.Noise, &c.Noise}, {dataset.Negatives, b.Negatives, &c.Negatives},
 	} {
-		choice.Role, choice.Hours = role.name, 0
-		if role.name == dataset.Background {
-			choice.Hours = b.Hours
-		}
+		choice := b.For(role.name, keyword, b.Seed)
 		if len(role.paths) > 0 {
 			if *role.sets, err = list(role.paths, func(path string) (*dataset.Dataset, error) { return dataset.Find(path, choice) }); err != nil {
 				return fmt.Errorf("%s: %w", role.name, err)

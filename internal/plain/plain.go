@@ -1,7 +1,8 @@
-// Package plain keeps file names and other people's text from acting on a terminal.
+// Package plain keeps file names and other people's text from acting on a terminal, a spreadsheet or a shell.
 package plain
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -24,4 +25,14 @@ func Cell(s string) string {
 		return "'" + s
 	}
 	return s
+}
+
+var bareWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// Word quotes s, if need be, as one word of a command line that is shown to be pasted.
+func Word(s string) string {
+	if bareWord.MatchString(s) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

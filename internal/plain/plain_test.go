@@ -1,6 +1,9 @@
 package plain
 
-import "testing"
+import (
+	"os/exec"
+	"testing"
+)
 
 func TestText(t *testing.T) {
 	for in, want := range map[string]string{
@@ -13,6 +16,15 @@ func TestText(t *testing.T) {
 	} {
 		if got := Text(in); got != want {
 			t.Errorf("Text(%q) = %q, want %q", in, got, want)
+		}
+	}
+}
+
+func TestWord(t *testing.T) {
+	for _, in := range []string{"", "a/b.wav", "hey pi", "it's", "$HOME `id` \\ \"*\"", "~"} {
+		out, err := exec.CommandContext(t.Context(), "sh", "-c", `printf '[%s]' `+Word(in)).Output()
+		if err != nil || string(out) != "["+in+"]" {
+			t.Errorf("a shell read %s as %s (%v)", Word(in), out, err)
 		}
 	}
 }

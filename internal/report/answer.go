@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -112,18 +113,11 @@ func elsewhere(r *metrics.Results, c metrics.Curve) string {
 	return fmt.Sprintf("At setting %s, %s has too many false alarms in %s.", setting(*t.Setting), c.Engine, list(over, "and"))
 }
 
-var (
-	specField = regexp.MustCompile(`(?s)(?:\\.|[^,])+`)
-	shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-)
+var specField = regexp.MustCompile(`(?s)(?:\\.|[^,])+`)
 
 // engineFlag is the flag that runs an engine at one setting, quoted for a shell.
 func engineFlag(spec string, at float64) string {
 	name, rest, _ := strings.Cut(spec, ":")
 	fields := slices.DeleteFunc(specField.FindAllString(rest, -1), func(field string) bool { return strings.HasPrefix(field, "setting=") })
-	spec = name + ":" + strings.Join(append(fields, "setting="+setting(at)), ",")
-	if !shellSafe.MatchString(spec) {
-		spec = "'" + strings.ReplaceAll(spec, "'", `'\''`) + "'"
-	}
-	return "--engine " + spec
+	return "--engine " + plain.Word(name+":"+strings.Join(append(fields, "setting="+setting(at)), ","))
 }

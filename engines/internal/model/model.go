@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
 // Given returns the file that an option names, or "" without the option. The
@@ -54,10 +54,7 @@ func (s Set) For(engine, keyword string) (string, error) {
 	words, advice := s.Keywords(), "give your own with "+engine+":model=FILE"
 	if i := slices.IndexFunc(words, func(w string) bool { return strings.HasSuffix(w, " "+keyword) }); i >= 0 {
 		spec := engines.Spec{Name: engine, Options: map[string]string{"model": s[words[i]]}}.String()
-		if strings.Contains(spec, " ") {
-			spec = strconv.Quote(spec)
-		}
-		advice += fmt.Sprintf(", or try that of %q with %s", words[i], spec)
+		advice += fmt.Sprintf(", or try that of %q with %s", words[i], plain.Word(spec))
 	}
 	return "", fmt.Errorf("%w for %q: it comes with %s; %s", engines.ErrNoModel, keyword, cmp.Or(strings.Join(words, ", "), "none"), advice)
 }
