@@ -28,7 +28,22 @@ import (
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
-func init() { engines.Register(enginetest.Fake("fake")) }
+func init() {
+	engines.Register(enginetest.Fake("fake"))
+	// This one's model is written again just as it is opened at the setting 0.4.
+	retrained := enginetest.Fake("retrained")
+	retrained.Options = append(retrained.Options, engines.Option{Name: "model", Path: true})
+	open := retrained.Open
+	retrained.Open = func(c engines.Config, setting float64) (engines.Engine, error) {
+		if setting == 0.4 {
+			if err := os.WriteFile(c.Options["model"], []byte("a better model"), 0o644); err != nil {
+				return nil, err
+			}
+		}
+		return open(c, setting)
+	}
+	engines.Register(retrained)
+}
 
 func TestMain(m *testing.M) {
 	worker.Main()
@@ -274,6 +289,19 @@ func TestFailingEnginesDoNotStopTheOthers(t *testing.T) {
 	}
 	if len(want) > 0 || len(results.Failed) != 3 {
 		t.Errorf("failed: %v; missing: %v", results.Failed, want)
+	}
+}
+
+func TestAModelThatChangesDuringTheRunGivesNoCurve(t *testing.T) {
+	model := filepath.Join(t.TempDir(), "model")
+	must.OK(t, os.WriteFile(model, []byte("a model"), 0o644))
+	opts := options(t, "retrained:model="+model, "fake")
+	opts.Jobs = 1
+	// Only its two passes from before the change are kept.
+	results := run(t, opts, 2+2*4)
+	wantCounts(t, results, map[string][]string{"fake": known})
+	if len(results.Failed) != 1 || !strings.Contains(results.Failed[0].Reason, model+" changed during the run") {
+		t.Errorf("failed: %v", results.Failed)
 	}
 }
 

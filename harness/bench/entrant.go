@@ -4,7 +4,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
 	"slices"
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
@@ -28,6 +30,8 @@ type entrant struct {
 	// listener is the kind that the engine runs behind, if any. alone is then the engine without it.
 	listener string
 	alone    *entrant
+	// files are those that its options name, as they were when it got its id.
+	files map[string]fs.FileInfo
 }
 
 // identify gives the key of an engine's firings. Stored runs depend on how it is made.
@@ -51,7 +55,7 @@ func identify(spec engines.Spec, label, keyword string, info engines.Info) strin
 
 func newEntrant(e *worker.Engine, opts Options) *entrant {
 	info := e.Info
-	en := &entrant{Engine: e, id: identify(e.Spec, e.Label, opts.Keyword, info), settings: info.Sweep}
+	en := &entrant{Engine: e, id: identify(e.Spec, e.Label, opts.Keyword, info), settings: info.Sweep, files: filesOf(e.Spec)}
 
 	switch {
 	case len(e.Spec.Settings) > 0:
@@ -68,6 +72,29 @@ func newEntrant(e *worker.Engine, opts Options) *entrant {
 		en.passes = []float64{min(slices.Min(en.settings), slices.Min(info.Sweep))}
 	}
 	return en
+}
+
+func filesOf(spec engines.Spec) map[string]fs.FileInfo {
+	files := map[string]fs.FileInfo{}
+	d, _ := engines.Lookup(spec.Name)
+	for _, o := range d.Options {
+		if path := spec.Options[o.Name]; o.Path && !o.Incidental {
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+				files[path] = info
+			}
+		}
+	}
+	return files
+}
+
+// checkFiles notices a model that is trained again during a run. Each pass loads it anew, so the curve would be of two models.
+func (e *entrant) checkFiles() error {
+	for path, was := range e.files {
+		if now, err := os.Stat(path); err != nil || !os.SameFile(was, now) || now.Size() != was.Size() || !now.ModTime().Equal(was.ModTime()) {
+			return fmt.Errorf("%s changed during the run: run the same command again to measure it as it is now", path)
+		}
+	}
+	return nil
 }
 
 // name tells an engine behind a listener from the same one alone.

@@ -94,18 +94,28 @@ func (r *run) perform(ctx context.Context, t task) error {
 		r.fail(t.chain.entrant, err)
 		return nil
 	}
-	records := make([]*record, len(all))
-	for i, out := range outs {
-		records[i] = &record{pass: all[i].pass}
-		for _, step := range out.Steps {
-			records[i].Firings = append(records[i].Firings, step.End)
+	return r.keep(all, outs)
+}
+
+// keep stores what the tasks' passes gave.
+func (r *run) keep(tasks []task, outs []worker.Output) error {
+	var records []*record
+	for i, t := range tasks {
+		if err := t.chain.checkFiles(); err != nil {
+			r.fail(t.chain.entrant, err)
+			continue
+		}
+		rec := &record{pass: t.pass}
+		for _, step := range outs[i].Steps {
+			rec.Firings = append(rec.Firings, step.End)
 			if t.chain.scores {
-				records[i].Scores = append(records[i].Scores, step.Score)
+				rec.Scores = append(rec.Scores, step.Score)
 			}
 		}
+		records = append(records, rec)
 	}
 	r.mu.Lock()
-	r.work.PassesComputed += len(all)
+	r.work.PassesComputed += len(records)
 	r.work.EngineCPUSeconds += outs[0].CPU.Seconds()
 	r.mu.Unlock()
 	return r.store.append(records...)
