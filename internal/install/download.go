@@ -55,6 +55,24 @@ func (j *job) obtain(ctx context.Context, d download) (string, error) {
 	return cached, os.Rename(fresh, cached)
 }
 
+// alsoMissing adds to a failure the engine's other downloads that are not at hand, so that one trip to another machine does.
+func (j *job) alsoMissing(err error, others []download) error {
+	var steps strings.Builder
+	for _, d := range others {
+		missing := d.verify(d.cachedIn(j.Home))
+		if j.From != "" {
+			_, missing = d.findIn(j.From)
+		}
+		if missing != nil {
+			steps.WriteString("\n  " + d.howToGet())
+		}
+	}
+	if steps.Len() == 0 {
+		return err
+	}
+	return fmt.Errorf("%w\nIt needs these too. Keep files of one name in different subfolders.%s", err, &steps)
+}
+
 // cachedIn is where a download is kept. The generations of a model share their file names.
 func (d download) cachedIn(home string) string {
 	if d.npm != "" {

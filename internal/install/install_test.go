@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -166,6 +167,18 @@ func TestNotInstalledNamesWhatIsLeft(t *testing.T) {
 			t.Errorf("got %v, want %s", err, tt[2])
 		}
 	}
+}
+
+func TestOneErrorNamesEveryMissingDownload(t *testing.T) {
+	all := slices.Concat(microWakeWordV2, microWakeWordV1)
+	pin(t, &microWakeWordV2[2], "at hand")
+	_, err := Engine(t.Context(), "microwakeword", Options{Home: t.TempDir(), From: folder(t, map[string]string{microWakeWordV2[2].file: "at hand"})})
+	for i, d := range all {
+		if named := strings.Contains(fmt.Sprint(err), d.url); named == (i == 2) {
+			t.Errorf("%s is named: %v, in: %v", d.url, named, err)
+		}
+	}
+	wantError(t, "porcupine", Options{Home: t.TempDir(), From: t.TempDir(), Arch: "arm64"}, porcupineARM64.url)
 }
 
 func TestUnwritableHome(t *testing.T) {

@@ -55,25 +55,25 @@ func under(address string, files []download) []download {
 	return files
 }
 
-// place obtains files, and copies them into a folder of the stage.
-func (j *job) place(ctx context.Context, files []download, folder string) error {
-	for _, d := range files {
+// place obtains files, and copies them into a folder of the stage. After a failure, it returns those that it has not tried.
+func (j *job) place(ctx context.Context, files []download, folder string) (untried []download, err error) {
+	for i, d := range files {
 		source, err := j.obtain(ctx, d)
 		if err == nil {
 			err = copyFile(filepath.Join(j.stage, folder, d.file), source)
 		}
 		if err != nil {
-			return err
+			return files[i+1:], err
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 func openWakeWord(ctx context.Context, j *job) error {
 	// A machine that once had to fall back does not wait for the makers' address again.
 	var direct error
 	if j.From != "" || openWakeWordCopies.verify(openWakeWordCopies.cachedIn(j.Home)) != nil {
-		if direct = j.place(ctx, openWakeWordFiles, ""); direct == nil || ctx.Err() != nil {
+		if _, direct = j.place(ctx, openWakeWordFiles, ""); direct == nil || ctx.Err() != nil {
 			return direct
 		}
 		if j.From == "" {
@@ -97,10 +97,11 @@ func openWakeWord(ctx context.Context, j *job) error {
 }
 
 func microWakeWord(ctx context.Context, j *job) error {
-	if err := j.place(ctx, microWakeWordV2, "v2"); err != nil {
-		return err
+	if untried, err := j.place(ctx, microWakeWordV2, "v2"); err != nil {
+		return j.alsoMissing(err, slices.Concat(untried, microWakeWordV1))
 	}
-	return j.place(ctx, microWakeWordV1, "v1")
+	untried, err := j.place(ctx, microWakeWordV1, "v1")
+	return j.alsoMissing(err, untried)
 }
 
 func onnxRuntime(ctx context.Context, j *job) error {

@@ -24,6 +24,9 @@ var (
 
 func porcupine(ctx context.Context, j *job) error {
 	archive, err := j.obtain(ctx, porcupinePackage)
+	if err != nil && j.Arch == "arm64" {
+		return j.alsoMissing(err, []download{porcupineARM64})
+	}
 	if err != nil {
 		return err
 	}
