@@ -28,12 +28,8 @@ type download struct {
 
 // obtain returns the path of a verified copy of the download.
 func (j *job) obtain(ctx context.Context, d download) (string, error) {
-	if j.From != "" {
-		return d.findIn(j.From)
-	}
-	cached := d.cachedIn(j.Home)
-	if d.verify(cached) == nil {
-		return cached, nil
+	if path, err := j.atHand(d); err == nil || j.From != "" {
+		return path, err
 	}
 	j.Log.Info("downloading", "file", d.file)
 	fresh := filepath.Join(j.scratch, d.file)
@@ -49,21 +45,27 @@ func (j *job) obtain(ctx context.Context, d download) (string, error) {
 	if err := d.verify(fresh); err != nil {
 		return "", err
 	}
+	cached := d.cachedIn(j.Home)
 	if err := os.MkdirAll(filepath.Dir(cached), 0o755); err != nil {
 		return "", err
 	}
 	return cached, os.Rename(fresh, cached)
 }
 
+// atHand finds a verified copy without the network: in From if that is set, and else in the cache.
+func (j *job) atHand(d download) (string, error) {
+	if j.From != "" {
+		return d.findIn(j.From)
+	}
+	cached := d.cachedIn(j.Home)
+	return cached, d.verify(cached)
+}
+
 // alsoMissing adds to a failure the engine's other downloads that are not at hand, so that one trip to another machine does.
 func (j *job) alsoMissing(err error, others []download) error {
 	var steps strings.Builder
 	for _, d := range others {
-		missing := d.verify(d.cachedIn(j.Home))
-		if j.From != "" {
-			_, missing = d.findIn(j.From)
-		}
-		if missing != nil {
+		if _, missing := j.atHand(d); missing != nil {
 			steps.WriteString("\n  " + d.howToGet())
 		}
 	}
