@@ -191,7 +191,6 @@ func TestBadFiles(t *testing.T) {
 		"text":           {[]byte("this is not audio"), "not an audio file"},
 		"short":          {[]byte("RIFF"), "not an audio file"},
 		"cut header":     {good[:30], "truncated"},
-		"cut data":       {good[:1000], "truncated"},
 		"no data":        {riff(mono16), "truncated"},
 		"no format":      {riff(data), "no format chunk"},
 		"short format":   {riff(chunk("fmt ", "xx"), data), "too short"},

@@ -34,14 +34,15 @@ type cacheEntry struct {
 }
 
 // remember returns what learn gave when the file behind r was last opened, if it
-// has not changed since. The value is shared, and must not be modified.
-func remember[T any](r io.ReadSeeker, learn func() (value T, cost int64, err error)) (T, error) {
-	key := identity(r)
+// has not changed since. The value is shared, and must not be modified. It is kept
+// apart for each channel that the user may choose: 0 will do if that makes no difference.
+func remember[T any](r io.ReadSeeker, channel int, learn func() (value T, cost int64, err error)) (T, error) {
+	key, _ := identity(r)
 	if key == "" {
 		value, _, err := learn()
 		return value, err
 	}
-	key += fmt.Sprintf(" %T", *new(T))
+	key += fmt.Sprintf(" %T %d", *new(T), channel)
 	shared, err, _ := cache.flights.Do(key, func() (any, error) {
 		if value, ok := recall(key); ok {
 			return value, nil
@@ -57,28 +58,28 @@ func remember[T any](r io.ReadSeeker, learn func() (value T, cost int64, err err
 }
 
 // rememberIndex is remember for an index, which is quickly made again for a small file.
-func rememberIndex[T any](r io.ReadSeeker, size int64, learn func() (T, int64, error)) (T, error) {
-	if size < 256<<10 {
+func rememberIndex[T any](r io.ReadSeeker, learn func() (T, int64, error)) (T, error) {
+	if _, size := identity(r); size < 256<<10 {
 		r = nil
 	}
-	return remember(r, learn)
+	return remember(r, 0, learn)
 }
 
-// identity names a state of a file on disk. It is empty for any other reader.
-func identity(r io.ReadSeeker) string {
+// identity names a state of a file on disk, and gives its size. The name is empty for any other reader.
+func identity(r io.ReadSeeker) (name string, size int64) {
 	f, ok := r.(interface{ Stat() (fs.FileInfo, error) })
 	if !ok {
-		return ""
+		return "", 0
 	}
 	info, err := f.Stat()
 	if err != nil {
-		return ""
+		return "", 0
 	}
 	s, ok := info.Sys().(*syscall.Stat_t)
 	if !ok {
-		return ""
+		return "", 0
 	}
-	return fmt.Sprint(s.Dev, s.Ino, s.Size, s.Mtim, s.Ctim)
+	return fmt.Sprint(s.Dev, s.Ino, s.Size, s.Mtim, s.Ctim), info.Size()
 }
 
 func recall(key string) (any, bool) {

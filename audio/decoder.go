@@ -18,20 +18,24 @@ const (
 	maxChannels = 64
 )
 
-// A codec reads one file format at the file's own rate.
+// A codec reads one file format at the file's own rate. Positions count the samples of one channel.
 type codec interface {
 	rate() int
-	// length is the number of samples in each channel.
+	channels() int
 	length() (int64, error)
-	// next appends a block, mixed down to mono on the 16-bit scale, or returns io.EOF.
+	// next appends a block of interleaved samples on the 16-bit scale, or returns io.EOF.
 	next(dst []float32) ([]float32, error)
 	// seek moves to a sample at or before n, and returns which.
 	seek(n int64) (int64, error)
+	// cuts lists where audio is known to be missing.
+	cuts() []int64
 }
 
-// A Decoder is a [Source] that reads an audio file. Channels are averaged
-// and other rates are converted. A damaged or truncated file gives an error
-// when it is opened or read, never silence or an early end.
+// A Decoder is a [Source] that reads an audio file, converted to mono at [SampleRate].
+//
+// A recording that was interrupted gives all the audio that is there, and
+// [Decoder.Cut] says so. A damaged file gives an error when it is opened or read,
+// never silence or an early end.
 type Decoder struct {
 	codec     codec
 	closer    io.Closer
@@ -65,9 +69,22 @@ func Open(path string) (*Decoder, error) {
 //
 // An MP3 or Ogg file is indexed, and one that needs ffmpeg is decoded whole. If r
 // is a file on disk, the result is kept for a while, so opening it again is cheap.
-func NewDecoder(r io.ReadSeeker) (*Decoder, error) {
-	c, err := openCodec(r)
+//
+// Stereo is averaged, unless its channels cancel: then the louder one is read.
+// A file of more channels gives its first.
+func NewDecoder(r io.ReadSeeker) (*Decoder, error) { return NewChannelDecoder(r, 0) }
+
+// NewChannelDecoder is [NewDecoder] for one channel of the file, counted from 1.
+// Channel 0 is NewDecoder's choice. A mono file is read whatever the channel.
+func NewChannelDecoder(r io.ReadSeeker, channel int) (*Decoder, error) {
+	if channel < 0 {
+		return nil, fmt.Errorf("there is no channel %d: channels are counted from 1", channel)
+	}
+	c, err := openCodec(r, channel)
 	if err != nil {
+		return nil, err
+	}
+	if c, err = toMono(r, c, channel); err != nil {
 		return nil, err
 	}
 	d := decoderOf(c)
@@ -75,6 +92,7 @@ func NewDecoder(r io.ReadSeeker) (*Decoder, error) {
 	return d, nil
 }
 
+// decoderOf reads a codec of one channel.
 func decoderOf(c codec) *Decoder {
 	d := &Decoder{codec: c}
 	if c.rate() != SampleRate {
@@ -116,27 +134,21 @@ func checkFormat(rate int64, channels int) error {
 	return nil
 }
 
-// appendMono mixes down interleaved samples whose full scale is 1.
-func appendMono(dst, samples []float32, channels int) ([]float32, error) {
-	for ; len(samples) >= channels; samples = samples[channels:] {
-		var sum float32
-		for _, v := range samples[:channels] {
-			sum += float32(v * 32768)
-		}
-		if sum-sum != 0 { // true only of NaN and the infinities
-			return dst, errors.New("the file holds samples that are not numbers")
-		}
-		dst = append(dst, sum/float32(channels))
+// cutAtEnd lists the cuts of a file that can lack only its end.
+func cutAtEnd(cut bool, length int64) []int64 {
+	if !cut {
+		return nil
 	}
-	return dst, nil
+	return []int64{length}
 }
 
 // keepWithin drops an encoder's lead and padding: all of dst[from:], which
 // starts at sample at, that lies outside [0, total).
-func keepWithin(dst []float32, from int, at, total int64) []float32 {
+func keepWithin(dst []float32, from, channels int, at, total int64) []float32 {
 	block := dst[from:]
-	end := min(int64(len(block)), total-at)
-	return append(dst[:from], block[min(end, max(0, -at)):end]...)
+	end := min(int64(len(block)), (total-at)*int64(channels))
+	start := min(end, max(0, -at)*int64(channels))
+	return append(dst[:from], block[start:end]...)
 }
 
 // Read implements [Source].
@@ -194,13 +206,39 @@ func drop(block []float32, count *int64) []float32 {
 // header does not say, the file is read through once.
 func (d *Decoder) Length() (int64, error) {
 	n, err := d.codec.length()
-	if d.resampler != nil {
-		n = d.resampler.Length(n)
-	}
+	n = d.resampled(n)
 	if d.length > 0 {
 		n = max(0, min(d.length, n-d.from))
 	}
 	return n, err
+}
+
+// resampled converts a position at the file's own rate.
+func (d *Decoder) resampled(n int64) int64 {
+	if d.resampler == nil {
+		return n
+	}
+	return d.resampler.Length(n)
+}
+
+// Cut reports whether the recording was interrupted: the file lacks its end, its
+// start or a stretch in between. That may be known only once the end has been read.
+func (d *Decoder) Cut() bool { return len(d.codec.cuts()) > 0 }
+
+// Whole reports whether no cut touches the audio that the decoder stands for, once
+// that has been read. It is the opposite of [Decoder.Cut], unless the decoder is trimmed.
+func (d *Decoder) Whole() bool {
+	if d.length == 0 {
+		return !d.Cut()
+	}
+	for _, cut := range d.codec.cuts() {
+		at := d.resampled(cut) - d.from
+		if 0 < at && at < d.length {
+			return false
+		}
+	}
+	// A part that begins after the last cut is lost altogether.
+	return d.at > 0 || !d.Cut()
 }
 
 // SeekSample makes sample n the next to be read. What follows is exactly what

@@ -27,35 +27,53 @@ var ffmpegPatience = time.Minute
 
 // openForeign decodes the whole file at once. ffmpeg cannot seek to an exact
 // sample or tell an exact length, and this way no process outlives the call.
-func openForeign(r io.ReadSeeker, format *foreignFormat) (codec, error) {
+func openForeign(r io.ReadSeeker, format *foreignFormat, channel int) (codec, error) {
 	program, err := exec.LookPath("ffmpeg")
 	if err != nil {
 		return nil, format
 	}
-	decoded, err := remember(r, func() (*spool, int64, error) {
-		s := &spool{}
-		err := runFFmpeg(program, format.demuxer, r, s)
-		if err == nil && s.size == 0 { // as Debian 12's does with 32-bit FLAC
-			err = errors.New("ffmpeg found no audio that it can decode")
+	decoded, err := remember(r, channel, func() (*conversion, int64, error) {
+		c, err := convert(program, format, r, channel)
+		if err == nil && c.polarity.index() != bothChannels {
+			c.out.discard()
+			c, err = convert(program, format, r, c.polarity.index()+1)
 		}
 		if err != nil {
-			if s.file != nil {
-				_ = s.file.Close()
-			}
 			return nil, 0, fmt.Errorf("decoding %s: %w", format.name, err)
 		}
-		return s, s.cost(), nil
+		return c, c.out.cost(), nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	return &wavCodec{
-		r: decoded.reader(), frames: decoded.size / 2,
-		sampleRate: SampleRate, channels: 1, width: 2, sample: wavSamples[[2]int{wavPCM, 2}],
+		r: decoded.out.reader(), frames: decoded.out.size / 2, cut: decoded.cut,
+		sampleRate: SampleRate, channelCount: 1, width: 2, sample: wavSamples[[2]int{wavPCM, 2}],
 	}, nil
 }
 
-func runFFmpeg(program, demuxer string, r io.ReadSeeker, out io.Writer) error {
+// A conversion is one run of ffmpeg over a file.
+type conversion struct {
+	channel  int // as the user counts them
+	out      spool
+	polarity polarityMeter // used when stereo is averaged
+	cut      bool
+}
+
+func convert(program string, format *foreignFormat, r io.ReadSeeker, channel int) (*conversion, error) {
+	c := &conversion{channel: channel, cut: format.cut}
+	err := c.run(program, format.demuxer, r)
+	if err == nil && c.out.size == 0 { // as Debian 12's does with 32-bit FLAC
+		err = errors.New("ffmpeg found no audio that it can decode")
+	}
+	if err != nil {
+		c.out.discard()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *conversion) run(program, demuxer string, r io.ReadSeeker) error {
 	// ffmpeg gets a descriptor and never a name. It must be a file, since an M4A's index may come last.
 	input, ok := r.(*os.File)
 	if !ok {
@@ -89,7 +107,7 @@ func runFFmpeg(program, demuxer string, r io.ReadSeeker, out io.Writer) error {
 		_ = stdout.Close()
 	})
 	defer watchdog.Stop()
-	err = convertAU(stdout, out, func() { watchdog.Reset(ffmpegPatience) })
+	err = c.readAU(stdout, func() { watchdog.Reset(ffmpegPatience) })
 	if err != nil && !errors.Is(err, errTruncated) { // if its output ended, it is about to say why
 		cancel(err)
 	}
@@ -142,9 +160,9 @@ func (b *firstBytes) err() error {
 	return fmt.Errorf("ffmpeg: %s", ffmpegPrefix.ReplaceAllString(line, ""))
 }
 
-// convertAU writes ffmpeg's output as 16-bit samples. Mixing and resampling are
+// readAU writes ffmpeg's output as 16-bit samples. Mixing and resampling are
 // left to this package, so that they are the same for every format.
-func convertAU(r io.Reader, w io.Writer, progress func()) error {
+func (c *conversion) readAU(r io.Reader, progress func()) error {
 	head := make([]byte, 24)
 	if _, err := io.ReadFull(r, head); err != nil {
 		return truncation(err)
@@ -156,14 +174,21 @@ func convertAU(r io.Reader, w io.Writer, progress func()) error {
 	if _, err := io.CopyN(io.Discard, r, int64(be.Uint32(head[4:]))-int64(len(head))); err != nil {
 		return truncation(err)
 	}
-	dec := decoderOf(&floatStream{r: r, sampleRate: int(rate), channels: channels, raw: make([]byte, 4*channels*2048)})
+	index, err := channelIndex(channels, c.channel)
+	if err != nil {
+		return err
+	}
+	stream := &floatStream{r: r, sampleRate: int(rate), channelCount: channels, raw: make([]byte, 4*channels*2048)}
+	if index == bothChannels {
+		stream.polarity = &c.polarity
+	}
+	dec := decoderOf(&mono{codec: stream, index: index})
 	var block []int16
 	for total := int64(0); total <= Samples(maxForeignLength); total += SampleRate {
-		var err error
 		if block, err = Append(block[:0], dec, SampleRate); err != nil {
 			return err
 		}
-		if _, err := w.Write(pcm.Bytes(block)); err != nil || len(block) < SampleRate {
+		if _, err := c.out.Write(pcm.Bytes(block)); err != nil || len(block) < SampleRate {
 			return err
 		}
 		progress()
@@ -173,13 +198,15 @@ func convertAU(r io.Reader, w io.Writer, progress func()) error {
 
 // A floatStream is a codec that can only be read through.
 type floatStream struct {
-	r                    io.Reader
-	sampleRate, channels int
-	raw                  []byte
-	samples              []float32
+	r                        io.Reader
+	sampleRate, channelCount int
+	raw                      []byte
+	polarity                 *polarityMeter // may be nil
 }
 
 func (s *floatStream) rate() int               { return s.sampleRate }
+func (s *floatStream) channels() int           { return s.channelCount }
+func (*floatStream) cuts() []int64             { return nil }
 func (*floatStream) length() (int64, error)    { return 0, errors.ErrUnsupported }
 func (*floatStream) seek(int64) (int64, error) { return 0, errors.ErrUnsupported }
 
@@ -188,9 +215,12 @@ func (s *floatStream) next(dst []float32) ([]float32, error) {
 	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
 		return dst, err
 	}
-	s.samples = s.samples[:0]
+	before := len(dst)
 	for at := 0; at+4 <= n; at += 4 {
-		s.samples = append(s.samples, math.Float32frombits(be.Uint32(s.raw[at:])))
+		dst = append(dst, math.Float32frombits(be.Uint32(s.raw[at:]))*32768)
 	}
-	return appendMono(dst, s.samples, s.channels)
+	if s.polarity != nil {
+		s.polarity.add(dst[before:])
+	}
+	return dst, nil
 }

@@ -71,7 +71,6 @@ func TestFormatsThroughFFmpeg(t *testing.T) {
 			if test.lossless && !slices.Equal(got, want) || math.Abs(level) > 0.5 || math.Abs(float64(len(got)-n)) > 1800 {
 				t.Errorf("the samples differ: %d for %d, at %+.1f dB", len(got), n, level)
 			}
-			wantError(t, "truncated", file[:len(file)*2/3], "")
 		})
 	}
 }

@@ -65,7 +65,7 @@ func openFLAC(r io.ReadSeeker, start, fileSize int64) (codec, error) {
 		return nil, err
 	}
 	if c.info.BitsPerSample > 24 {
-		return nil, &foreignFormat{fmt.Sprintf("FLAC with %d bits", c.info.BitsPerSample), "flac"}
+		return nil, &foreignFormat{name: fmt.Sprintf("FLAC with %d bits", c.info.BitsPerSample), demuxer: "flac"}
 	}
 	c.dataStart, err = c.offset()
 	return c, err
@@ -83,6 +83,9 @@ func (c *flacCodec) offset() (int64, error) {
 }
 
 func (c *flacCodec) rate() int { return int(c.info.SampleRate) }
+
+func (c *flacCodec) channels() int { return int(c.info.NChannels) }
+func (c *flacCodec) cuts() []int64 { return nil }
 
 func (c *flacCodec) length() (int64, error) {
 	if c.total > 0 {
@@ -157,7 +160,7 @@ func (c *flacCodec) next(dst []float32) ([]float32, error) {
 	if c.total > 0 {
 		n = min(n, c.total-c.at)
 	}
-	scale := float32(math.Ldexp(1, 16-int(f.BitsPerSample))) / float32(len(f.Subframes))
+	scale := float32(math.Ldexp(1, 16-int(f.BitsPerSample)))
 	// Some encoders let a sample overflow, and store -32768 as 32768. The file's
 	// checksum is of the wrapped value; saturating would make a full-scale click.
 	spare := 32 - f.BitsPerSample
@@ -169,11 +172,9 @@ func (c *flacCodec) next(dst []float32) ([]float32, error) {
 		return dst, nil
 	}
 	for i := range int(n) {
-		var sum float32
 		for _, sub := range f.Subframes {
-			sum += float32(sub.Samples[i] << spare >> spare)
+			dst = append(dst, float32(sub.Samples[i]<<spare>>spare)*scale)
 		}
-		dst = append(dst, sum*scale)
 	}
 	return dst, nil
 }

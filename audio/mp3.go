@@ -43,7 +43,7 @@ type mp3Codec struct {
 }
 
 func openMP3(r io.ReadSeeker, start, size int64) (codec, error) {
-	index, err := rememberIndex(r, size, func() (*mp3Index, int64, error) {
+	index, err := rememberIndex(r, func() (*mp3Index, int64, error) {
 		end, err := beforeTrailingTags(r, start, size)
 		if err != nil {
 			return nil, 0, err
@@ -57,7 +57,7 @@ func openMP3(r io.ReadSeeker, start, size int64) (codec, error) {
 		return nil, err
 	}
 	if !mpeg.Available {
-		return nil, &foreignFormat{"MP3 in a build without cgo", "mp3"}
+		return nil, &foreignFormat{name: "MP3 in a build without cgo", demuxer: "mp3"}
 	}
 	c := &mp3Codec{mp3Index: index, in: newCursor(r, index.end, 16<<10)}
 	_, err = c.seek(0)
@@ -201,6 +201,8 @@ func parseMP3Info(h mpeg.Header, frame []byte) (info mp3Info, ok bool) {
 }
 
 func (c *mp3Codec) rate() int              { return c.Rate }
+func (c *mp3Codec) channels() int          { return c.Channels }
+func (c *mp3Codec) cuts() []int64          { return nil }
 func (c *mp3Codec) length() (int64, error) { return c.total, nil }
 
 // position is the first sample of the next frame. It is negative in the lead.
@@ -230,12 +232,12 @@ func (c *mp3Codec) next(dst []float32) ([]float32, error) {
 	dst, err := c.dec.Decode(dst, h, frame)
 	if errors.Is(err, mpeg.ErrReservoir) && c.frame-c.began < c.warmUp {
 		// So it is after a seek, and at the start of what was cut from a longer stream.
-		dst, err = append(dst, make([]float32, h.Samples)...), nil
+		dst, err = append(dst, make([]float32, h.Samples*h.Channels)...), nil
 	}
 	if err != nil {
 		return dst, fmt.Errorf("decoding MP3 at %.1f s: %w", c.seconds(c.frame), err)
 	}
 	c.in.skip(int64(h.Size))
 	c.frame++
-	return keepWithin(dst, before, at, c.total), nil
+	return keepWithin(dst, before, c.Channels, at, c.total), nil
 }

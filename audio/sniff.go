@@ -13,6 +13,7 @@ var errNotAudio = errors.New("not an audio file of a known format")
 type foreignFormat struct {
 	name    string
 	demuxer string // and its options
+	cut     bool   // the container shows that the file is cut
 }
 
 func (f *foreignFormat) Error() string {
@@ -25,17 +26,17 @@ var signatures = []struct {
 	pattern string
 	foreignFormat
 }{
-	{"????ftyp", foreignFormat{"M4A (MP4)", "mov"}},
-	{"\x1a\x45\xdf\xa3", foreignFormat{"WebM (Matroska)", "matroska"}},
-	{"\x30\x26\xb2\x75\x8e\x66\xcf\x11", foreignFormat{"WMA", "asf"}},
-	{"RF64????WAVE", foreignFormat{"RF64", "wav"}},
-	{"BW64????WAVE", foreignFormat{"BW64", "wav"}},
-	{"riff\x2e\x91\xcf\x11", foreignFormat{"Wave64", "w64"}},
-	{"FORM????AIF", foreignFormat{"AIFF", "aiff"}},
-	{"caff\x00\x01", foreignFormat{"CAF", "caf"}},
-	{".snd\x00", foreignFormat{"AU", "au"}},
-	{"#!AMR", foreignFormat{"AMR", "amr"}},
-	{"wvpk", foreignFormat{"WavPack", "wv"}},
+	{"????ftyp", foreignFormat{name: "M4A (MP4)", demuxer: "mov"}},
+	{"\x1a\x45\xdf\xa3", foreignFormat{name: "WebM (Matroska)", demuxer: "matroska"}},
+	{"\x30\x26\xb2\x75\x8e\x66\xcf\x11", foreignFormat{name: "WMA", demuxer: "asf"}},
+	{"RF64????WAVE", foreignFormat{name: "RF64", demuxer: "wav"}},
+	{"BW64????WAVE", foreignFormat{name: "BW64", demuxer: "wav"}},
+	{"riff\x2e\x91\xcf\x11", foreignFormat{name: "Wave64", demuxer: "w64"}},
+	{"FORM????AIF", foreignFormat{name: "AIFF", demuxer: "aiff"}},
+	{"caff\x00\x01", foreignFormat{name: "CAF", demuxer: "caf"}},
+	{".snd\x00", foreignFormat{name: "AU", demuxer: "au"}},
+	{"#!AMR", foreignFormat{name: "AMR", demuxer: "amr"}},
+	{"wvpk", foreignFormat{name: "WavPack", demuxer: "wv"}},
 }
 
 func matches(head []byte, pattern string) bool {
@@ -47,7 +48,8 @@ func matches(head []byte, pattern string) bool {
 	return true
 }
 
-func openCodec(r io.ReadSeeker) (codec, error) {
+// openCodec needs the user's channel for what it has to mix down itself.
+func openCodec(r io.ReadSeeker, channel int) (codec, error) {
 	size, err := r.Seek(0, io.SeekEnd)
 	if err != nil {
 		return nil, err
@@ -57,7 +59,7 @@ func openCodec(r io.ReadSeeker) (codec, error) {
 	}
 	c, err := openNative(r, size)
 	if format, ok := errors.AsType[*foreignFormat](err); ok {
-		return openForeign(r, format)
+		return openForeign(r, format, channel)
 	}
 	return c, err
 }
@@ -117,7 +119,7 @@ func checkADTS(r io.ReadSeeker, start, size int64) error {
 		}
 		start += length
 	}
-	return &foreignFormat{"AAC", "aac"}
+	return &foreignFormat{name: "AAC", demuxer: "aac"}
 }
 
 // checkStatedSize returns format, unless the file is truncated in a way that ffmpeg would pass over.

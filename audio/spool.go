@@ -41,6 +41,13 @@ func (s *spool) reader() io.ReadSeeker {
 	return io.NewSectionReader(s.file, 0, s.size)
 }
 
+// discard frees a spool that nothing shares.
+func (s *spool) discard() {
+	if s.file != nil {
+		_ = s.file.Close()
+	}
+}
+
 // cost lets the cache hold up to 64 files, of 1 GiB together.
 func (s *spool) cost() int64 {
 	if s.file == nil {

@@ -36,7 +36,7 @@ type vorbisCodec struct {
 
 func openOgg(r io.ReadSeeker, start, size int64) (codec, error) {
 	in := newCursor(r, size, oggMaxPageSize)
-	index, err := rememberIndex(r, size, func() (*vorbisIndex, int64, error) {
+	index, err := rememberIndex(r, func() (*vorbisIndex, int64, error) {
 		in.moveTo(start)
 		var s vorbisScanner
 		if err := walkOgg(in, s.page); in.err != nil || err != nil {
@@ -96,7 +96,7 @@ func (s *vorbisScanner) page(p oggPage) error {
 		return err
 	})
 	if errors.Is(err, vorbis.ErrUnsupported) {
-		s.foreign, err = &foreignFormat{"this unusual kind of Ogg Vorbis", "ogg"}, nil
+		s.foreign, err = &foreignFormat{name: "this unusual kind of Ogg Vorbis", demuxer: "ogg"}, nil
 	}
 	// A position short of the count asks to drop samples: from the end on the last page, from the start on the first.
 	switch {
@@ -117,13 +117,13 @@ func (s *vorbisScanner) page(p oggPage) error {
 func oggKind(packet []byte, another bool) *foreignFormat {
 	switch {
 	case another:
-		return &foreignFormat{"Ogg with several streams", "ogg"}
+		return &foreignFormat{name: "Ogg with several streams", demuxer: "ogg"}
 	case bytes.HasPrefix(packet, []byte("\x01vorbis")):
 		return nil
 	case bytes.HasPrefix(packet, []byte("OpusHead")):
-		return &foreignFormat{"Opus", "ogg"}
+		return &foreignFormat{name: "Opus", demuxer: "ogg"}
 	}
-	return &foreignFormat{"Ogg other than Vorbis", "ogg"}
+	return &foreignFormat{name: "Ogg other than Vorbis", demuxer: "ogg"}
 }
 
 func (s *vorbisScanner) packet(packet []byte) (err error) {
@@ -156,6 +156,8 @@ func (s *vorbisScanner) packet(packet []byte) (err error) {
 }
 
 func (c *vorbisCodec) rate() int              { return int(c.stream.Rate) }
+func (c *vorbisCodec) channels() int          { return c.stream.Channels }
+func (c *vorbisCodec) cuts() []int64          { return nil }
 func (c *vorbisCodec) length() (int64, error) { return c.total, nil }
 
 func (c *vorbisCodec) seek(n int64) (int64, error) {
@@ -179,8 +181,8 @@ func (c *vorbisCodec) next(dst []float32) ([]float32, error) {
 				return nil
 			}
 			samples, err := c.dec.Decode(packet)
-			if err == nil {
-				dst, err = appendMono(dst, samples, channels)
+			for _, v := range samples {
+				dst = append(dst, v*32768)
 			}
 			return err
 		})
@@ -189,6 +191,6 @@ func (c *vorbisCodec) next(dst []float32) ([]float32, error) {
 		return dst[:before], fmt.Errorf("decoding Vorbis at %.1f s: %w", float64(max(0, c.at))/float64(c.rate()), cmp.Or(c.in.err, err))
 	}
 	at := c.at
-	c.at += int64(len(dst) - before)
-	return keepWithin(dst, before, at, c.total), nil
+	c.at += int64((len(dst) - before) / channels)
+	return keepWithin(dst, before, channels, at, c.total), nil
 }

@@ -51,13 +51,14 @@ const (
 // extensible subformat, allocates whatever a chunk header claims, and finds no
 // samples in a piped recording.
 type wavCodec struct {
-	r                    io.ReadSeeker
-	sampleRate, channels int
-	width                int // bytes in one channel's sample
-	sample               func([]byte) float32
-	dataStart            int64
-	frames, at           int64
-	raw                  []byte
+	r                        io.ReadSeeker
+	sampleRate, channelCount int
+	width                    int // bytes in one channel's sample
+	sample                   func([]byte) float32
+	dataStart                int64
+	frames, at               int64
+	raw                      []byte
+	cut                      bool
 }
 
 func openWAV(r io.ReadSeeker, start, fileSize int64) (codec, error) {
@@ -92,12 +93,14 @@ func openWAV(r io.ReadSeeker, start, fileSize int64) (codec, error) {
 			case size == 0 && !finished, size >= wavUnknownSize && (size > left || !finished):
 				size = left
 			case size > left:
-				return nil, fmt.Errorf("%w: %d of %d bytes of audio are there", errTruncated, left, size)
+				size = left
+				c.cut = true
 			}
 			if foreign != nil {
+				foreign.cut = c.cut
 				return nil, foreign
 			}
-			c.dataStart, c.frames = offset, size/int64(c.width*c.channels)
+			c.dataStart, c.frames = offset, size/int64(c.width*c.channelCount)
 			return c, nil
 		}
 		offset += size + size&1
@@ -113,18 +116,18 @@ func (c *wavCodec) parseFormat(b []byte) error {
 	if tag == wavExtensible && len(b) >= 26 {
 		tag = le.Uint16(b[24:])
 	}
-	c.channels, c.sampleRate, c.width = int(le.Uint16(b[2:])), int(rate), (bits+7)/8
-	if err := checkFormat(rate, c.channels); err != nil {
+	c.channelCount, c.sampleRate, c.width = int(le.Uint16(b[2:])), int(rate), (bits+7)/8
+	if err := checkFormat(rate, c.channelCount); err != nil {
 		return err
 	}
 	if c.sample = wavSamples[[2]int{int(tag), c.width}]; c.sample == nil {
 		if tag != wavPCM && tag != wavFloat {
-			return &foreignFormat{fmt.Sprintf("WAV encoding %#x", tag), "wav"}
+			return &foreignFormat{name: fmt.Sprintf("WAV encoding %#x", tag), demuxer: "wav"}
 		}
 		return fmt.Errorf("WAV encoding %#x with %d bits is not supported", tag, bits)
 	}
-	if align := int(le.Uint16(b[12:])); align != c.width*c.channels {
-		return fmt.Errorf("the WAV header is inconsistent: %d channels of %d bits in %d bytes", c.channels, bits, align)
+	if align := int(le.Uint16(b[12:])); align != c.width*c.channelCount {
+		return fmt.Errorf("the WAV header is inconsistent: %d channels of %d bits in %d bytes", c.channelCount, bits, align)
 	}
 	return nil
 }
@@ -164,6 +167,8 @@ func aLaw(b []byte) float32 {
 }
 
 func (c *wavCodec) rate() int              { return c.sampleRate }
+func (c *wavCodec) channels() int          { return c.channelCount }
+func (c *wavCodec) cuts() []int64          { return cutAtEnd(c.cut, c.frames) }
 func (c *wavCodec) length() (int64, error) { return c.frames, nil }
 
 func (c *wavCodec) seek(n int64) (int64, error) {
@@ -175,7 +180,7 @@ func (c *wavCodec) next(dst []float32) ([]float32, error) {
 	if c.at == c.frames {
 		return dst, io.EOF
 	}
-	stride := c.width * c.channels
+	stride := c.width * c.channelCount
 	if c.raw == nil {
 		c.raw = make([]byte, 16384/stride*stride)
 	}
@@ -184,22 +189,14 @@ func (c *wavCodec) next(dst []float32) ([]float32, error) {
 		return dst, err
 	}
 	c.at += int64(len(raw) / stride)
-	if c.width == 2 && c.channels == 1 { // the usual form, and only integers are this wide
+	if c.width == 2 { // the usual form, and only integers are this wide
 		for _, v := range pcm.Samples(raw) {
 			dst = append(dst, float32(v))
 		}
 		return dst, nil
 	}
-	for len(raw) > 0 {
-		var sum float32
-		for range c.channels {
-			sum += c.sample(raw)
-			raw = raw[c.width:]
-		}
-		if sum-sum != 0 { // true only of NaN and the infinities
-			return dst, errors.New("the WAV file holds samples that are not numbers")
-		}
-		dst = append(dst, sum/float32(c.channels))
+	for ; len(raw) > 0; raw = raw[c.width:] {
+		dst = append(dst, c.sample(raw))
 	}
 	return dst, nil
 }

@@ -37,6 +37,9 @@ type Dataset struct {
 	Clips []Clip
 	// Skipped lists what looked like audio but cannot be used.
 	Skipped []Skipped
+	// Channel is read from every file of several channels, counted from 1. With 0,
+	// stereo is averaged and a file of more channels gives its first.
+	Channel int
 	// Synthetic marks generated speech, whose figures say nothing about people's.
 	Synthetic bool
 	// Layout names what the folder was taken for, such as "Common Voice".
@@ -128,7 +131,7 @@ func (d *Dataset) Open(c Clip) (*audio.Decoder, error) {
 		_ = f.Close()
 		return nil, errors.New("the dataset's files cannot seek")
 	}
-	dec, err := audio.NewDecoder(r)
+	dec, err := audio.NewChannelDecoder(r, d.Channel)
 	if err != nil {
 		_ = f.Close()
 		return nil, err
@@ -145,7 +148,11 @@ func (d *Dataset) Open(c Clip) (*audio.Decoder, error) {
 // ErrNoAudio is the reason given for a well-formed file without samples.
 var ErrNoAudio = errors.New("the file holds no audio")
 
-// Load decodes a whole clip, and refuses one that is empty or longer than limit.
+// ErrCut is the reason given for an utterance of which a part may be lost.
+var ErrCut = errors.New("the recording is cut off, so the utterance may not be whole")
+
+// Load decodes one utterance, and refuses one that is empty, cut or longer than limit.
+// A labelled part of a cut file is given if the cut does not touch it.
 func (d *Dataset) Load(c Clip, limit time.Duration) ([]int16, error) {
 	dec, err := d.Open(c)
 	if err != nil {
@@ -157,6 +164,8 @@ func (d *Dataset) Load(c Clip, limit time.Duration) ([]int16, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case len(samples) <= most && !dec.Whole():
+		return nil, ErrCut
 	case len(samples) == 0:
 		return nil, ErrNoAudio
 	case len(samples) > most:

@@ -35,11 +35,7 @@ static int piwwbench_mpeg_decode(mpeg_state *state, const uint8_t *frame, int si
 	mpeg_sample pcm[2 * 1152];
 	mpeg_info info;
 	if (ma_dr_mp3dec_decode_frame(state, frame, size, pcm, &info) != samples) return 0;
-	if (channels == 1) {
-		for (int i = 0; i < samples; i++) out[i] = mpeg_level(pcm[i], i);
-	} else {
-		for (int i = 0; i < samples; i++) out[i] = (mpeg_level(pcm[2 * i], i) + mpeg_level(pcm[2 * i + 1], i)) * 0.5f;
-	}
+	for (int i = 0; i < samples * channels; i++) out[i] = mpeg_level(pcm[i], i / channels);
 	return 1;
 }
 */
@@ -57,10 +53,11 @@ const Available = true
 // A Decoder decodes the frames of one stream in order. The zero value is ready.
 type Decoder struct{ state C.mpeg_state }
 
-// Decode appends the samples of a whole frame with header h, mixed down to mono on the 16-bit scale.
+// Decode appends the samples of a whole frame with header h, interleaved and on the 16-bit scale.
 func (d *Decoder) Decode(dst []float32, h Header, frame []byte) ([]float32, error) {
 	n := len(dst)
-	dst = slices.Grow(dst, h.Samples)[:n+h.Samples]
+	size := h.Samples * h.Channels
+	dst = slices.Grow(dst, size)[:n+size]
 	switch {
 	case C.piwwbench_mpeg_decode(&d.state, (*C.uint8_t)(&frame[0]), C.int(len(frame)), C.int(h.Channels), C.int(h.Samples), (*C.float)(&dst[n])) != 0:
 		return dst, nil
