@@ -40,7 +40,8 @@ func init() {
 		Open:     open,
 		Inventory: func(dir string) (engines.Inventory, error) {
 			_, err := configure(engines.Config{Keyword: "snowboy", Home: dir})
-			return engines.Inventory{Version: version, Keywords: installed(dir).Keywords(), AnyKeyword: "model=FILE"}, err
+			models, _ := installed(dir)
+			return engines.Inventory{Version: version, Keywords: models.Keywords(), AnyKeyword: "model=FILE"}, err
 		},
 	})
 }
@@ -52,7 +53,27 @@ type setup struct {
 	gain            float64
 }
 
-func installed(root string) model.Set { return model.In(home.Engine(root, name), ".umdl") }
+// expiredJarvis is the SHA-256 of the jarvis.umdl in Snowboy's package. Its
+// licence has run out, and the library aborts the process on loading it.
+const expiredJarvis = "a169b3e378e84349873edba4eb28640068fbc04a7d24dbb2badd866b34465e9d"
+
+// installed returns the models that can be loaded, and whether that of "jarvis" is left out for having expired.
+func installed(root string) (models model.Set, expired bool) {
+	models = model.In(home.Engine(root, name), ".umdl")
+	if sum, err := digest.File(models["jarvis"]); err == nil && sum == expiredJarvis {
+		delete(models, "jarvis")
+		return models, true
+	}
+	return models, false
+}
+
+func installedModel(c engines.Config) (string, error) {
+	models, expired := installed(c.Home)
+	if expired && c.Keyword == "jarvis" {
+		return "", fmt.Errorf("%w for %q: the licence of the one that it comes with has expired; give your own with %s:model=FILE", engines.ErrNoModel, c.Keyword, name)
+	}
+	return models.For(name, c.Keyword)
+}
 
 func configure(c engines.Config) (s *setup, err error) {
 	dir := home.Engine(c.Home, name)
@@ -69,7 +90,7 @@ func configure(c engines.Config) (s *setup, err error) {
 		return nil, install.NotInstalled(c.Home, name)
 	}
 	if s.model, err = model.Given(c, "model"); err == nil && s.model == "" {
-		s.model, err = installed(c.Home).For(name, c.Keyword)
+		s.model, err = installedModel(c)
 	}
 	if err != nil {
 		return nil, err
