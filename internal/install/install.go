@@ -73,7 +73,7 @@ type job struct {
 	stage, scratch string
 }
 
-// Engine installs one engine, or replaces it, and returns its folder.
+// Engine installs one engine, or replaces its files, and returns its folder. Other files in that folder stay.
 func Engine(ctx context.Context, name string, opts Options) (dir string, err error) {
 	r, known := recipes[name]
 	if !known {
@@ -106,6 +106,9 @@ func Engine(ctx context.Context, name string, opts Options) (dir string, err err
 	if err := r.assemble(ctx, j); err != nil {
 		return "", cmp.Or(ctx.Err(), err)
 	}
+	if err := carryOver(dir, j.stage); err != nil {
+		return "", fmt.Errorf("keeping the other files in %s: %w", dir, err)
+	}
 	return dir, swap(j.stage, dir)
 }
 
@@ -124,6 +127,38 @@ func lock(dir string, log *slog.Logger) (*os.File, error) {
 		_ = unix.Flock(int(f.Fd()), unix.LOCK_EX)
 	}
 	return f, err
+}
+
+// carryOver gives the stage each file of the installed folder that it lacks. Engines
+// find models by their names, so users put their own there.
+func carryOver(dir, stage string) error {
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		from, to := filepath.Join(dir, name), filepath.Join(stage, name)
+		if d.IsDir() {
+			return os.MkdirAll(to, 0o755)
+		}
+		if _, err := os.Lstat(to); err == nil {
+			return nil
+		}
+		if d.Type() == fs.ModeSymlink {
+			target, err := os.Readlink(from)
+			if err != nil {
+				return err
+			}
+			return os.Symlink(target, to)
+		}
+		// A hard link keeps the file's owner and mode, but not every file system has them.
+		if err := os.Link(from, to); err == nil || !d.Type().IsRegular() {
+			return err
+		}
+		return copyFile(to, from)
+	})
 }
 
 func swap(stage, dir string) error {

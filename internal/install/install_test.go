@@ -116,9 +116,9 @@ func TestFromAFolder(t *testing.T) {
 	} {
 		opts.Arch = tt[0]
 		wantPorcupine(t, opts, tt[2], tt[3])
-		// A second install replaces the first whole, and clears up after a killed one.
+		// A second install repairs the first, and clears up after a killed one.
 		dir := home.EngineFor(opts.Home, tt[1], "porcupine")
-		must.OK(t, os.WriteFile(filepath.Join(dir, "stale"), nil, 0o644))
+		must.OK(t, os.WriteFile(filepath.Join(dir, "porcupine_params.pv"), nil, 0o644))
 		must.OK(t, writeFile(filepath.Join(dir, "..", ".installing", "stage", "stale"), strings.NewReader("")))
 		wantPorcupine(t, opts, tt[2], tt[3])
 	}

@@ -93,10 +93,19 @@ func (f *folder) add(samples []int16, cells []Column) (name string, err error) {
 		return "", err
 	}
 	m.add(append([]Column{{"path", name}}, cells...))
-	if err := renameio.WriteFile(filepath.Join(f.dir, manifestName), m.bytes(), 0o644, renameio.WithTempDir(f.dir)); err != nil {
+	if err := f.writeManifest(m); err != nil {
 		return "", errors.Join(err, os.Remove(filepath.Join(f.dir, name)))
 	}
 	return name, nil
+}
+
+// writeManifest replaces the file that was read, and not a link to it.
+func (f *folder) writeManifest(m *manifest) error {
+	path := filepath.Join(f.dir, manifestName)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return renameio.WriteFile(path, m.bytes(), 0o644, renameio.WithTempDir(filepath.Dir(path)))
 }
 
 func (f *folder) write(name string, samples []int16) error {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/piwwbench/piwwbench/internal/plain"
 )
@@ -53,6 +54,10 @@ func parseManifest(text []byte) (*manifest, error) {
 	text, mark := bytes.CutPrefix(text, []byte(byteOrderMark))
 	if len(bytes.TrimSpace(text)) == 0 {
 		return &manifest{comma: ',', header: []string{"path"}}, nil
+	}
+	// New rows are UTF-8, and would make a file in another encoding unreadable in either.
+	if !utf8.Valid(text) {
+		return nil, errors.New(`it is not UTF-8 CSV: save it as "CSV UTF-8"`)
 	}
 	for _, comma := range ",;\t" {
 		r := csv.NewReader(bytes.NewReader(text))

@@ -13,7 +13,13 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 )
 
-const clipLength = 3 * audio.SampleRate
+const (
+	clipLength = 3 * audio.SampleRate
+	// clipName is the layout of a clip's name, which sorts by time.
+	clipName = "20060102T150405Z.wav"
+	// largestClip is in bytes, with room for the header.
+	largestClip = 2*clipLength + 1024
+)
 
 // Clips saves the seconds of audio that led to the latest detections. It is the
 // only thing that ever stores what a microphone heard.
@@ -32,7 +38,7 @@ type clip struct {
 	samples []int16
 }
 
-// NewClips keeps the newest files in dir.
+// NewClips keeps the newest clips in dir. Other files there are neither counted nor touched.
 func NewClips(dir string, keep int) *Clips {
 	return &Clips{dir: dir, keep: keep, due: make(chan clip, 4)}
 }
@@ -81,13 +87,24 @@ func (c *Clips) write(next clip) error {
 	if err != nil {
 		return err
 	}
-	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return filepath.Ext(e.Name()) != ".wav" })
-	for _, old := range entries[:max(0, len(entries)+1-c.keep)] {
-		_ = os.Remove(filepath.Join(c.dir, old.Name()))
-	}
-	f, err := os.Create(filepath.Join(c.dir, next.at.UTC().Format("20060102T150405Z")+".wav"))
+	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return !isClip(e) })
+	f, err := os.OpenFile(filepath.Join(c.dir, next.at.UTC().Format(clipName)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
+	for _, old := range entries[:max(0, len(entries)+1-c.keep)] {
+		_ = os.Remove(filepath.Join(c.dir, old.Name()))
+	}
 	return errors.Join(audio.WriteWAV(f, audio.FromSamples(next.samples)), f.Close())
+}
+
+// isClip reports whether a file has the name and the size of one that write made.
+func isClip(e os.DirEntry) bool {
+	// Parse also takes fractions of a second, which write does not give.
+	at, err := time.Parse(clipName, e.Name())
+	if err != nil || at.Format(clipName) != e.Name() {
+		return false
+	}
+	info, err := e.Info()
+	return err == nil && info.Mode().IsRegular() && info.Size() <= largestClip
 }

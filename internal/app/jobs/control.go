@@ -35,7 +35,10 @@ func withSocket[T any](stateDir string, use func(name string) (T, error)) (T, er
 // hold the lock on the state folder.
 func (s *Scheduler) Control() (io.Closer, error) {
 	listener, err := withSocket(s.dir, func(name string) (*net.UnixListener, error) {
-		_ = os.Remove(name)
+		// An earlier process leaves its socket behind. Anything else of that name makes listening fail.
+		if info, err := os.Lstat(name); err == nil && info.Mode().Type() == fs.ModeSocket {
+			_ = os.Remove(name)
+		}
 		l, err := net.ListenUnix("unix", &net.UnixAddr{Name: name})
 		if err != nil {
 			return nil, err

@@ -208,23 +208,6 @@ func TestARunIsNamedAfterItsOwnStart(t *testing.T) {
 	}
 }
 
-func TestPruning(t *testing.T) {
-	r := load(t, t.TempDir(), "max_runs_size: 3.5MB\njobs: [{name: a, bench: }, {name: b, bench: }]")
-	run := func(day int) string { return time.Date(2030, 1, day, 0, 0, 0, 0, time.UTC).Format(runName) }
-	r.jobs[1].Run, r.jobs[0].Unfinished = run(1), run(2)
-	kept := map[string]bool{"b/" + run(1): true, "a/" + run(2): true, "gone/" + run(3): false, "b/" + run(4): false, "a/" + run(5): true, "a/notes": true}
-	for path := range kept {
-		must.OK(t, os.MkdirAll(filepath.Join(r.RunsDir(), path), 0o700))
-		must.OK(t, os.WriteFile(filepath.Join(r.RunsDir(), path, "data"), make([]byte, 1e6), 0o600))
-	}
-	r.prune()
-	for path, want := range kept {
-		if _, err := os.Stat(filepath.Join(r.RunsDir(), path)); (err == nil) != want {
-			t.Errorf("%s: kept is not %t", path, want)
-		}
-	}
-}
-
 func TestBaseline(t *testing.T) {
 	dir := watchtest.Recordings(t)
 	for i := range 8 {

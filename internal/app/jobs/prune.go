@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,33 +12,78 @@ import (
 	"github.com/piwwbench/piwwbench/internal/report"
 )
 
-// prune deletes the oldest runs until all fit the limit. It touches no folder that it did not name.
+// A storedRun is a folder that a job wrote.
+type storedRun struct {
+	// name is JOB/TIME.
+	name string
+	size int64
+}
+
+// prune deletes the oldest runs until all fit the limit. It follows no link, and
+// deletes only the files that the configured jobs wrote.
 func (s *Scheduler) prune() {
 	keep := s.needed()
-	all := os.DirFS(s.RunsDir())
-	runs, _ := fs.Glob(all, "*/*")
-	runs = slices.DeleteFunc(runs, func(run string) bool {
-		_, err := time.Parse(runName, filepath.Base(run))
-		return err != nil
-	})
-	slices.SortFunc(runs, func(a, b string) int { return strings.Compare(filepath.Base(a), filepath.Base(b)) })
+	runs := s.storedRuns()
 	var total int64
-	sizes := map[string]int64{}
 	for _, run := range runs {
-		sizes[run] = size(all, run)
-		total += sizes[run]
+		total += run.size
 	}
 	for _, run := range runs {
-		if total <= s.limit || keep[run] {
+		if total <= s.limit || keep[run.name] {
 			continue
 		}
-		if err := os.RemoveAll(filepath.Join(s.RunsDir(), run)); err != nil {
-			s.log.Error("cannot prune an old run", "run", run, "reason", err)
+		if err := removeRun(filepath.Join(s.RunsDir(), run.name)); err != nil {
+			s.log.Error("cannot prune an old run", "run", run.name, "reason", err)
 			continue
 		}
-		s.log.Info("pruned an old run", "run", run)
-		total -= sizes[run]
+		s.log.Info("pruned an old run", "run", run.name)
+		total -= run.size
 	}
+}
+
+// storedRuns lists the runs of the configured jobs, oldest first.
+func (s *Scheduler) storedRuns() (runs []storedRun) {
+	for _, j := range s.Status() {
+		dir := filepath.Join(s.RunsDir(), j.Name)
+		if !isFolder(dir) {
+			continue
+		}
+		entries, _ := os.ReadDir(dir) // what cannot be listed cannot be pruned
+		for _, e := range entries {
+			if _, err := time.Parse(runName, e.Name()); err != nil || !e.IsDir() {
+				continue
+			}
+			run := filepath.Join(dir, e.Name())
+			if len(report.FilesOf(run)) > 0 {
+				runs = append(runs, storedRun{filepath.Join(j.Name, e.Name()), size(run)})
+			}
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b storedRun) int { return strings.Compare(filepath.Base(a.name), filepath.Base(b.name)) })
+	return runs
+}
+
+// isFolder is false for a link to one.
+func isFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}
+
+// removeRun deletes a run's own files, and each folder that this leaves empty.
+func removeRun(dir string) error {
+	for _, name := range report.FilesOf(dir) {
+		path := filepath.Join(dir, name)
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	// These fail for a folder that someone has put a file in.
+	for _, folder := range []string{report.ClipsFolder, report.PlotsFolder, ""} {
+		if path := filepath.Join(dir, folder); isFolder(path) {
+			_ = os.Remove(path)
+		}
+	}
+	return nil
 }
 
 // needed holds each job's last results, unfinished run and baseline, as JOB/RUN.
@@ -46,7 +92,8 @@ func (s *Scheduler) needed() map[string]bool {
 	defer s.mu.Unlock()
 	keep := map[string]bool{}
 	for _, e := range s.jobs {
-		keep[filepath.Join(e.Name, e.Run)], keep[filepath.Join(e.Name, e.Unfinished)] = true, true
+		keep[filepath.Join(e.Name, e.Run)] = true
+		keep[filepath.Join(e.Name, e.Unfinished)] = true
 		if b := e.config.Baseline; b != nil {
 			run := report.FolderOf(b.Run)
 			if target, err := filepath.EvalSymlinks(run); err == nil {
@@ -58,8 +105,8 @@ func (s *Scheduler) needed() map[string]bool {
 	return keep
 }
 
-func size(files fs.FS, dir string) (bytes int64) {
-	_ = fs.WalkDir(files, dir, func(_ string, d fs.DirEntry, err error) error {
+func size(dir string) (bytes int64) {
+	_ = filepath.WalkDir(dir, func(_ string, d fs.DirEntry, err error) error {
 		if err == nil {
 			if info, err := d.Info(); err == nil {
 				bytes += info.Size()

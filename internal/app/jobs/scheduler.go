@@ -24,6 +24,8 @@ type Scheduler struct {
 	limit int64
 	log   *slog.Logger
 	wake  chan struct{}
+	// stateFile is the path that the jobs' state is stored under.
+	stateFile string
 
 	mu    sync.Mutex
 	jobs  []*entry

@@ -2,8 +2,7 @@ package jobs
 
 import (
 	"encoding/json"
-	"errors"
-	"io/fs"
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -35,23 +34,36 @@ type stateJSON struct {
 	Jobs   map[string]saved `json:"jobs"`
 }
 
-// load gives an empty state for a damaged file, which must not keep the device from listening.
+// load reads the state, and chooses the file that it is stored in. A file that is damaged
+// or from a newer release must neither keep the device from listening nor be written over,
+// so it is passed over for jobs.2.json, and so on.
 func (s *Scheduler) load() map[string]saved {
+	s.stateFile = filepath.Join(s.dir, stateFile)
+	for next := 2; ; next++ {
+		if _, err := os.Lstat(s.stateFile); err != nil {
+			return nil
+		}
+		jobs, err := readState(s.stateFile)
+		if err == nil {
+			return jobs
+		}
+		other := filepath.Join(s.dir, fmt.Sprintf("jobs.%d.json", next))
+		s.log.Warn("cannot read the jobs' state, so the file is left as it is", "file", s.stateFile, "reason", err, "using", other)
+		s.stateFile = other
+	}
+}
+
+func readState(path string) (map[string]saved, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
 	var state stateJSON
-	text, err := os.ReadFile(filepath.Join(s.dir, stateFile))
-	if err == nil {
-		err = json.Unmarshal(text, &state)
+	// A newer format is the better explanation of a field that does not fit.
+	if err := json.Unmarshal(text, &state); err != nil && state.Format <= metrics.Format {
+		return nil, err
 	}
-	if err == nil {
-		err = metrics.CheckFormat(state.Format)
-	}
-	if err == nil {
-		return state.Jobs
-	}
-	if !errors.Is(err, fs.ErrNotExist) {
-		s.log.Warn("cannot read the jobs' state, so they start afresh", "file", stateFile, "reason", err)
-	}
-	return nil
+	return state.Jobs, metrics.CheckFormat(state.Format)
 }
 
 func (s *Scheduler) store(jobs map[string]saved) error {
@@ -59,7 +71,7 @@ func (s *Scheduler) store(jobs map[string]saved) error {
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(filepath.Join(s.dir, stateFile), text, 0o644, renameio.WithTempDir(s.dir))
+	return renameio.WriteFile(s.stateFile, text, 0o644, renameio.WithTempDir(s.dir))
 }
 
 func (s *Scheduler) restoreResults(e *entry) {

@@ -29,6 +29,7 @@ WORK = Path("/var/lib/piwwbench-deploy")
 DIGESTS = WORK / "digests.json"
 INCOMING = WORK / "incoming"  # kept after a failure, to save the next upload
 UNPACKED, NEW, OLD = WORK / "package", WORK / "new", WORK / "old"
+KEPT = HOME / "kept"  # gets what was in the way, and is not the role's to delete
 
 Plan = dict[str, Any]
 
@@ -193,17 +194,33 @@ def await_health(plan: Plan) -> None:
             return
 
 
+def foreign(paths: list[Path]) -> list[Path]:
+    """Lists what is in the place of the role's folders, and was not put there by it."""
+    recorded = json.loads(DIGESTS.read_text()) if DIGESTS.exists() else {}
+    return [
+        path
+        for path in paths
+        if path.is_relative_to(HOME) and path.exists() and str(path) not in recorded
+    ]
+
+
 def switch(plan: Plan, paths: list[Path], removals: list[Path]) -> None:
     OLD.mkdir(mode=0o700)
     package = plan["archives"].get(str(PROGRAM))
     previous = repack() if package else None
     was_active, was_configured = unit("ActiveState") == "active", CONFIG.parent.exists()
     began = f"--since=@{time.time():.6f}"
+    others = foreign(paths)
+    kept = KEPT / time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
     moved: list[tuple[Path, Path]] = []
     try:
         run("systemctl", "stop", UNIT, check=False)
         # The digests go first, so that after a power cut the next run does it all.
-        moves = [(p, under(OLD, p)) for p in (DIGESTS, *paths, *removals) if p.exists()]
+        moves = [
+            (p, kept / p.relative_to(HOME) if p in others else under(OLD, p))
+            for p in (DIGESTS, *paths, *removals)
+            if p.exists()
+        ]
         for source, to in moves + [(under(NEW, p), p) for p in paths]:
             move(source, to)
             moved.append((source, to))

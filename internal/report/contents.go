@@ -1,0 +1,98 @@
+package report
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/piwwbench/piwwbench/metrics"
+)
+
+// PlotsFolder holds a run's plots.
+const PlotsFolder = plotFolder
+
+// firingsFile is the journal that a benchmark keeps beside its manifest.
+const firingsFile = "firings.jsonl"
+
+var clipFile = regexp.MustCompile(`^` + ClipsFolder + `/[0-9a-f]{16}\.wav$`)
+
+// FilesOf lists the files in a folder that a benchmark, a profile or a check wrote there, as
+// paths within it. There are none unless the folder holds a run that this release reads. No link
+// is listed or followed. The files that say what the others are come last, so that a deletion
+// which is interrupted can be taken up again.
+func FilesOf(dir string) []string {
+	names := ownNames(dir)
+	if len(names) == 0 {
+		return nil
+	}
+	present := regularFiles(dir)
+	var files []string
+	for _, file := range present {
+		if whole := finalName(file); clipFile.MatchString(whole) || whole != file && slices.Contains(names, whole) {
+			files = append(files, file)
+		}
+	}
+	for _, name := range names {
+		if slices.Contains(present, name) {
+			files = append(files, name)
+		}
+	}
+	return files
+}
+
+// ownNames lists what a run of the folder's kind writes, apart from its clips.
+func ownNames(dir string) []string {
+	isOurs := func(name string) bool {
+		var file struct {
+			Format int `json:"format"`
+		}
+		return read(dir, name, &file, &file.Format) == nil
+	}
+	switch {
+	case isOurs(ManifestFile):
+		var names []string
+		if r, err := ReadFolder(dir); err == nil {
+			names = drawnFiles(r)
+		}
+		return append(names, firingsFile, ComparisonFile, PageFile, ResultsFile, ManifestFile)
+	case isOurs(ProfileFile):
+		return []string{PageFile, ProfileFile}
+	case isOurs(CheckFile):
+		return []string{PageFile, JUnitFile, CheckFile}
+	}
+	return nil
+}
+
+func drawnFiles(r *metrics.Results) []string {
+	return slices.Concat(csvNames(r.Curves), plotFiles(chartsOf(r)))
+}
+
+// regularFiles lists those in a run's folder and in its two subfolders.
+func regularFiles(dir string) (files []string) {
+	for _, folder := range []string{".", ClipsFolder, PlotsFolder} {
+		if info, err := os.Lstat(filepath.Join(dir, folder)); err != nil || !info.IsDir() {
+			continue
+		}
+		entries, _ := os.ReadDir(filepath.Join(dir, folder)) // what cannot be listed is left out
+		for _, e := range entries {
+			if e.Type().IsRegular() {
+				files = append(files, path.Join(folder, e.Name()))
+			}
+		}
+	}
+	return files
+}
+
+// finalName is what a file was to be called, if it is one that a power cut left
+// half written: a dot, the name and a number. Any other file keeps its name.
+func finalName(file string) string {
+	folder, name := path.Split(file)
+	stem := strings.TrimRight(name, "0123456789")
+	if stem == name || !strings.HasPrefix(stem, ".") {
+		return file
+	}
+	return folder + stem[1:]
+}
