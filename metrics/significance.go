@@ -43,60 +43,79 @@ func (c *Comparison) Judge() {
 		share := p.New.BackgroundSeconds / (p.Old.BackgroundSeconds + p.New.BackgroundSeconds)
 		p.FalseAlarms.P = atLeast(p.New.FalseAlarms, p.Old.FalseAlarms+p.New.FalseAlarms, share)
 		tests = append(tests, &p.Misses, &p.FalseAlarms)
+		if n := p.Negatives; n != nil {
+			n.P = atLeast(len(n.NewlyAccepted), len(n.NewlyAccepted)+len(n.NewlyRejected), 0.5)
+			tests = append(tests, &n.Test)
+		}
 	}
 	slices.SortStableFunc(tests, func(a, b *Test) int { return cmp.Compare(a.P, b.P) })
 	var adjusted float64
 	for i, t := range tests {
 		adjusted = max(adjusted, min(1, float64(len(tests)-i)*t.P))
-		t.Adjusted, t.Regressed = adjusted, adjusted <= significance
+		t.Adjusted = adjusted
+		t.Regressed = adjusted <= significance
 	}
 	c.Passed = c.Failure() == nil
 }
 
 // CompareCost fills in the costs of the engines that the pairs name, or notes why it cannot. Either profile may be nil.
 func (c *Comparison) CompareCost(before, after *Profile) {
-	board := func(b Board) Board { return Board{Model: b.Model, Arch: b.Arch, Cores: b.Cores} }
-	var reason string
-	switch {
-	case c.CostMargin < 0:
+	if c.CostMargin < 0 {
 		return
-	case before == nil || after == nil:
-		reason = "one of the runs did not measure it"
-	case board(before.Board) != board(after.Board):
-		reason = "the runs are from different boards"
-	case before.Board.Emulated || after.Board.Emulated:
-		reason = "it was measured under emulation"
-	case before.AudioHash != after.AudioHash || before.Paced != after.Paced:
-		reason = "it was measured on different audio"
 	}
-	if reason != "" {
+	if reason := incomparable(before, after); reason != "" {
 		c.Notes = append(c.Notes, "Cost is not compared: "+reason+".")
 		return
 	}
 	for _, was := range before.Engines {
 		label := was.Engine.Engine
-		if !slices.ContainsFunc(c.Pairs, func(p Pair) bool { return p.Engine == label }) {
+		i := slices.IndexFunc(c.Pairs, func(p Pair) bool { return p.Engine == label })
+		if i < 0 {
 			continue
 		}
-		now := after.CostOf(label)
-		if now == nil || !now.Measured.HasCost() || now.Measured != was.Measured {
+		partner := cmp.Or(c.Pairs[i].NewEngine, label)
+		failed := slices.IndexFunc(after.Failed, func(p Problem) bool { return p.Engine == partner })
+		switch now := after.CostOf(partner); {
+		case failed >= 0:
+			c.Missing = append(c.Missing, Missing{Engine: label, Figure: FigureCost, Reason: after.Failed[failed].Reason})
+		case now == nil || !now.Measured.HasCost() || now.Measured != was.Measured:
 			c.Notes = append(c.Notes, fmt.Sprintf("The cost of %s is not compared: the runs did not measure the same thing.", label))
-			continue
+		default:
+			c.addCosts(label, was, *now)
 		}
-		// Timing is noisy, so the limit starts from the old run's slowest time. Other load can double a time.
-		limit := max(was.RealTimeFactor, was.RealTimeFactorHigh) * (1 + c.CostMargin)
-		if len(now.Warnings) > 0 {
-			limit *= 2
-			c.Notes = append(c.Notes, fmt.Sprintf("The limit on the time of %s is doubled, because %s.", label, now.Warnings[0]))
-		}
-		// The heap is sampled, which a small engine's figure shows.
-		const jitter = 100e3
-		for _, change := range []CostChange{
-			{label, "real_time_factor", was.RealTimeFactor, now.RealTimeFactor, limit, false},
-			{label, "engine_memory_bytes", float64(was.EngineMemoryBytes), float64(now.EngineMemoryBytes), float64(was.EngineMemoryBytes)*(1+c.CostMargin) + jitter, false},
-		} {
-			change.Regressed = change.New > change.Limit
-			c.Costs = append(c.Costs, change)
-		}
+	}
+}
+
+// incomparable says why two profiles' figures do not mean the same, or nothing.
+func incomparable(before, after *Profile) string {
+	board := func(b Board) Board { return Board{Model: b.Model, Arch: b.Arch, Cores: b.Cores} }
+	switch {
+	case before == nil || after == nil:
+		return "one of the runs did not measure it"
+	case board(before.Board) != board(after.Board):
+		return "the runs are from different boards"
+	case before.Board.Emulated || after.Board.Emulated:
+		return "it was measured under emulation"
+	case before.AudioHash != after.AudioHash || before.Paced != after.Paced:
+		return "it was measured on different audio"
+	}
+	return ""
+}
+
+func (c *Comparison) addCosts(label string, was, now Cost) {
+	// Timing is noisy, so the limit starts from the old run's slowest time. Other load can double a time.
+	limit := max(was.RealTimeFactor, was.RealTimeFactorHigh) * (1 + c.CostMargin)
+	if len(now.Warnings) > 0 {
+		limit *= 2
+		c.Notes = append(c.Notes, fmt.Sprintf("The limit on the time of %s is doubled, because %s.", label, now.Warnings[0]))
+	}
+	// The heap is sampled, which a small engine's figure shows.
+	const jitter = 100e3
+	for _, change := range []CostChange{
+		{label, "real_time_factor", was.RealTimeFactor, now.RealTimeFactor, limit, false},
+		{label, "engine_memory_bytes", float64(was.EngineMemoryBytes), float64(now.EngineMemoryBytes), float64(was.EngineMemoryBytes)*(1+c.CostMargin) + jitter, false},
+	} {
+		change.Regressed = change.New > change.Limit
+		c.Costs = append(c.Costs, change)
 	}
 }

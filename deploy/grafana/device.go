@@ -57,7 +57,7 @@ func benchPanels(s scope) []panel {
 			Min(0).LineInterpolation(common.LineInterpolationStepAfter),
 	}, {
 		title: "Against the baseline", width: 10, height: 9,
-		about: "Each figure that was compared. An engine that is missing has no row, and fails the job's baseline under Jobs.",
+		about: "Each figure that was compared, and each that the baseline has and the last benchmark lacks.",
 		body: s.grid([]string{"job_name", "engine", "condition", "figure"},
 			column{title: "Verdict", expr: s.engines("baseline_regression"), states: states{{"not shown worse", "green"}, {"WORSE", "red"}}}),
 	}}

@@ -86,7 +86,7 @@ groups:
             Scenario {{ $labels.scenario }} failed with the {{ $labels.listener }} listener on {{ $labels.device }}.
             Read the report of {{ $labels.job_name }} on the status page.
 
-      # A comparison also fails when an engine of the baseline is missing, and then no figure has regressed.
+      # The second half is for a device whose release exports no figure for an engine that is missing.
       - alert: PiwwbenchRegression
         expr: piwwbench_baseline_regression == 1 or on (device, job_name) piwwbench_baseline_passed == 0
         labels: {severity: warning}

@@ -66,8 +66,7 @@ func checkJob(ctx context.Context, j config.Job) error {
 			err = bench.Check(ctx, opts)
 		}
 		if err == nil && j.Baseline != nil {
-			// A run that can be compared at all can be compared with itself.
-			if _, err := bench.Compare(j.Baseline.Run, j.Baseline.Run, bench.CompareOptions{Target: j.Baseline.Target}); err != nil {
+			if err := bench.CheckBaseline(j.Baseline.Run, j.Baseline.Options()); err != nil {
 				return fmt.Errorf("baseline: %w", err)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -31,19 +32,11 @@ func ComparisonTable(w io.Writer, c *metrics.Comparison) error {
 	var b bytes.Buffer
 	fmt.Fprintf(&b, "%s → %s, at %s\n", plain.Text(c.Old), plain.Text(c.New), alarmRate(c.Target))
 	if len(c.Pairs) > 0 {
-		table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "\nENGINE\tCONDITION\tSETTING\tMISSES\tADJUSTED P\tFALSE ALARMS\tADJUSTED P\tVERDICT")
-		for _, p := range c.Pairs {
-			fmt.Fprintf(table, "%s\t%s\t%s → %s\t%d → %d of %d\t%s\t%d → %d\t%s\t%s\n", plain.Text(p.Engine), plain.Text(p.Condition),
-				setting(p.Old.Setting), setting(p.New.Setting), p.Old.Misses, p.New.Misses, p.New.Hits+p.New.Misses, probability(p.Misses.Adjusted),
-				p.Old.FalseAlarms, p.New.FalseAlarms, probability(p.FalseAlarms.Adjusted), pairVerdict(p))
-		}
-		_ = table.Flush()
-		b.WriteString("Each p is how likely a change this bad is by chance, with Holm's correction. At 0.05 or less it is a regression.\n")
+		pairTable(&b, c.Pairs)
 	}
 	for _, p := range c.Pairs {
-		if len(p.NewlyMissed)+len(p.NewlyHeard) > 0 {
-			fmt.Fprintf(&b, "\n%s, %s\n%s", plain.Text(p.Engine), plain.Text(p.Condition), changedClips(p))
+		if clips := changedKeywords(p) + changedNegatives(p); clips != "" {
+			fmt.Fprintf(&b, "\n%s, %s\n%s", pairLabel(p), plain.Text(p.Condition), clips)
 		}
 	}
 	if len(c.Costs) > 0 {
@@ -60,8 +53,8 @@ func ComparisonTable(w io.Writer, c *metrics.Comparison) error {
 		_ = table.Flush()
 	}
 	b.WriteString("\n")
-	for _, p := range c.Missing {
-		fmt.Fprintf(&b, "MISSING: %s: %s\n", plain.Text(p.Engine), plain.Text(p.Reason))
+	for _, m := range c.Missing {
+		fmt.Fprintf(&b, "MISSING: %s: %s\n", plain.Text(m.Name()), plain.Text(m.Reason))
 	}
 	for _, note := range c.Notes {
 		fmt.Fprintln(&b, plain.Text(note))
@@ -75,6 +68,38 @@ func ComparisonTable(w io.Writer, c *metrics.Comparison) error {
 	return err
 }
 
+// pairTable has columns for near misses only if some were compared.
+func pairTable(b *bytes.Buffer, pairs []metrics.Pair) {
+	withNegatives := slices.ContainsFunc(pairs, func(p metrics.Pair) bool { return p.Negatives != nil })
+	table := tabwriter.NewWriter(b, 0, 0, 2, ' ', 0)
+	fmt.Fprint(table, "\nENGINE\tCONDITION\tSETTING\tMISSES\tADJUSTED P\tFALSE ALARMS\tADJUSTED P\t")
+	if withNegatives {
+		fmt.Fprint(table, "NEAR MISSES ACCEPTED\tADJUSTED P\t")
+	}
+	fmt.Fprintln(table, "VERDICT")
+	for _, p := range pairs {
+		fmt.Fprintf(table, "%s\t%s\t%s → %s\t", pairLabel(p), plain.Text(p.Condition), setting(p.Old.Setting), setting(p.New.Setting))
+		fmt.Fprintf(table, "%d → %d of %d\t%s\t", p.Old.Misses, p.New.Misses, p.New.Hits+p.New.Misses, probability(p.Misses.Adjusted))
+		fmt.Fprintf(table, "%d → %d\t%s\t", p.Old.FalseAlarms, p.New.FalseAlarms, probability(p.FalseAlarms.Adjusted))
+		if n := p.Negatives; n != nil {
+			fmt.Fprintf(table, "%d → %d of %d\t%s\t", p.Old.Accepted(), p.New.Accepted(), n.Clips, probability(n.Adjusted))
+		} else if withNegatives {
+			fmt.Fprint(table, "-\t-\t")
+		}
+		fmt.Fprintln(table, pairVerdict(p))
+	}
+	_ = table.Flush()
+	b.WriteString("Each p is how likely a change this bad is by chance, with Holm's correction. At 0.05 or less it is a regression.\n")
+}
+
+func pairLabel(p metrics.Pair) string {
+	label := plain.Text(p.Engine)
+	if p.NewEngine != "" {
+		label += " → " + plain.Text(p.NewEngine)
+	}
+	return metrics.CurveLabel(label, plain.Text(p.Listener))
+}
+
 func probability(p float64) string {
 	if p < 0.0001 {
 		return "<0.0001"
@@ -83,34 +108,52 @@ func probability(p float64) string {
 }
 
 func pairVerdict(p metrics.Pair) string {
-	switch {
-	case p.Misses.Regressed && p.FalseAlarms.Regressed:
-		return "MORE MISSES AND FALSE ALARMS"
-	case p.Misses.Regressed:
-		return "MORE MISSES"
-	case p.FalseAlarms.Regressed:
-		return "MORE FALSE ALARMS"
+	var grown, faults []string
+	if p.Misses.Regressed {
+		grown = append(grown, "MISSES")
 	}
-	return "ok"
+	if p.FalseAlarms.Regressed {
+		grown = append(grown, "FALSE ALARMS")
+	}
+	if p.Negatives != nil && p.Negatives.Regressed {
+		grown = append(grown, "NEAR MISSES ACCEPTED")
+	}
+	if len(grown) > 0 {
+		faults = append(faults, "MORE "+strings.Join(grown, " AND "))
+	}
+	if p.TargetLost {
+		faults = append(faults, "TARGET NOT REACHED")
+	}
+	if len(faults) == 0 {
+		return "ok"
+	}
+	return strings.Join(faults, ", ")
 }
 
-func changedClips(p metrics.Pair) string {
-	const shown = 20
-	var b strings.Builder
-	section := func(title string, files []string) {
-		if len(files) == 0 {
-			return
-		}
-		fmt.Fprintf(&b, "  %s %s:\n", count(len(files), "clip"), title)
-		for _, file := range files[:min(shown, len(files))] {
-			fmt.Fprintf(&b, "    %s\n", plain.Text(file))
-		}
-		if more := len(files) - shown; more > 0 {
-			fmt.Fprintf(&b, "    and %d more, listed in the JSON\n", more)
-		}
+func changedKeywords(p metrics.Pair) string {
+	return changedClips("newly missed", p.NewlyMissed) + changedClips("newly heard", p.NewlyHeard)
+}
+
+func changedNegatives(p metrics.Pair) string {
+	if p.Negatives == nil {
+		return ""
 	}
-	section("newly missed", p.NewlyMissed)
-	section("newly heard", p.NewlyHeard)
+	return changedClips("of near misses newly accepted", p.Negatives.NewlyAccepted) + changedClips("of near misses newly rejected", p.Negatives.NewlyRejected)
+}
+
+func changedClips(title string, files []string) string {
+	const shown = 20
+	if len(files) == 0 {
+		return ""
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "  %s %s:\n", count(len(files), "clip"), title)
+	for _, file := range files[:min(shown, len(files))] {
+		fmt.Fprintf(&b, "    %s\n", plain.Text(file))
+	}
+	if more := len(files) - shown; more > 0 {
+		fmt.Fprintf(&b, "    and %d more, listed in the JSON\n", more)
+	}
 	return b.String()
 }
 
@@ -125,7 +168,8 @@ func costFigure(c metrics.CostChange) (string, func(float64) string) {
 	return plain.Text(c.Figure), number
 }
 
-// ComparisonJUnit writes a comparison as CI servers read it: a case for each test, cost and missing engine.
+// ComparisonJUnit writes a comparison as CI servers read it: a case for each test and cost,
+// and a failed one for each target that is lost and each thing that is missing.
 func ComparisonJUnit(w io.Writer, c *metrics.Comparison) error {
 	var doc junitSuites
 	s := &doc.Suite
@@ -139,19 +183,32 @@ func ComparisonJUnit(w io.Writer, c *metrics.Comparison) error {
 		s.Tests, s.Cases = s.Tests+1, append(s.Cases, test)
 	}
 	for _, p := range c.Pairs {
-		name := fmt.Sprintf("%s (%s)", plain.Text(p.Engine), plain.Text(p.Condition))
+		name := fmt.Sprintf("%s (%s)", pairLabel(p), plain.Text(p.Condition))
 		change := func(what string, from, to int, t metrics.Test) string {
 			return fmt.Sprintf("%s went from %d at setting %s to %d at %s (adjusted p %s)", what, from, setting(p.Old.Setting), to, setting(p.New.Setting), probability(t.Adjusted))
 		}
-		add("accuracy", name+": misses", p.Misses.Regressed, change("misses", p.Old.Misses, p.New.Misses, p.Misses), changedClips(p))
+		add("accuracy", name+": misses", p.Misses.Regressed, change("misses", p.Old.Misses, p.New.Misses, p.Misses), changedKeywords(p))
 		add("accuracy", name+": false alarms", p.FalseAlarms.Regressed, change("false alarms", p.Old.FalseAlarms, p.New.FalseAlarms, p.FalseAlarms), "")
+		if n := p.Negatives; n != nil {
+			add("accuracy", name+": near misses", n.Regressed, change("accepted near misses", p.Old.Accepted(), p.New.Accepted(), n.Test), changedNegatives(p))
+		}
+		if p.TargetLost {
+			add("accuracy", name+": target", true, fmt.Sprintf("no setting stays within %s: the fewest is %s", alarmRate(c.Target), number(p.New.FalseAlarmsPerHour)), "")
+		}
 	}
 	for _, cost := range c.Costs {
 		name, show := costFigure(cost)
 		add("cost", plain.Text(cost.Engine)+": "+name, cost.Regressed, fmt.Sprintf("%s went from %s to %s, over the limit of %s", name, show(cost.Old), show(cost.New), show(cost.Limit)), "")
 	}
-	for _, p := range c.Missing {
-		add("engines", plain.Text(p.Engine)+": runs", true, plain.Text(p.Reason), "")
+	for _, m := range c.Missing {
+		what := ": runs"
+		switch m.Figure {
+		case metrics.FigureNegatives:
+			what = ": near misses"
+		case metrics.FigureCost:
+			what = ": cost"
+		}
+		add("engines", plain.Text(m.Name())+what, true, plain.Text(m.Reason), "")
 	}
 	for _, note := range c.Notes {
 		s.Output += plain.Text(note) + "\n"

@@ -24,7 +24,7 @@ func comparison() *metrics.Comparison {
 			Misses: metrics.Test{Adjusted: 1e-6, Regressed: true}, FalseAlarms: metrics.Test{Adjusted: 1},
 		}},
 		Costs:   []metrics.CostChange{{Engine: "porcupine", Figure: "engine_memory_bytes", Old: 1e6, New: 1.1e6, Limit: 1.25e6}},
-		Missing: []metrics.Problem{{Engine: hostile, Reason: hostile}},
+		Missing: []metrics.Missing{{Engine: hostile, Reason: hostile}},
 		Notes:   []string{"snowboy is only in the new run."},
 	}
 }

@@ -1,6 +1,7 @@
 package exporter
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -75,8 +76,17 @@ func collectComparison(out sink, c *metrics.Comparison) {
 	const name, help = "baseline_regression", "Whether a figure of the last benchmark is worse than the baseline's."
 	out.flag("baseline_passed", "Whether the last benchmark was no worse than the job's baseline.", c.Passed)
 	for _, p := range c.Pairs {
-		out.with("engine", p.Engine, "condition", p.Condition, "figure", "misses").flag(name, help, p.Misses.Regressed)
-		out.with("engine", p.Engine, "condition", p.Condition, "figure", "false_alarms").flag(name, help, p.FalseAlarms.Regressed)
+		out := out.with("engine", p.Label(), "condition", p.Condition)
+		out.with("figure", "misses").flag(name, help, p.Misses.Regressed)
+		out.with("figure", "false_alarms").flag(name, help, p.FalseAlarms.Regressed)
+		out.with("figure", "target").flag(name, help, p.TargetLost)
+		if p.Negatives != nil {
+			out.with("figure", "negatives").flag(name, help, p.Negatives.Regressed)
+		}
+	}
+	for _, m := range c.Missing {
+		// A comparison that names no figure lacks a whole engine.
+		out.with("engine", m.Engine, "condition", m.Condition, "figure", "missing_"+cmp.Or(m.Figure, metrics.FigureCurve)).flag(name, help, true)
 	}
 	for _, cost := range c.Costs {
 		out.with("engine", cost.Engine, "condition", "", "figure", cost.Figure).flag(name, help, cost.Regressed)

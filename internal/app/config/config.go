@@ -74,10 +74,8 @@ type Job struct {
 
 // A Baseline is the run that a benchmark is compared with. A regression fails the job.
 type Baseline struct {
-	Run        string      `yaml:"run"`
-	Target     float64     `yaml:"target"`
-	CostMargin job.Percent `yaml:"cost_margin"`
-	NoCost     bool        `yaml:"no_cost"`
+	Run         string `yaml:"run"`
+	job.Compare `yaml:",inline"`
 }
 
 // Kind is "bench", "profile" or "check", or empty unless the job has exactly one of them.

@@ -42,7 +42,7 @@ func TestFormatOneLoads(t *testing.T) {
 				NoProfile: true, Acoustic: true, Speaker: "headphones", Microphone: job.Device{Device: "usb"},
 				Negatives: []string{dir + "/data/alexis"}, MaxUnusable: new(job.Percent(0.1)), Playable: 4, Sweep: "targeted", NoRefine: true,
 				Selection: job.Selection{ExcludeWords: []string{"alexis", "alex"}, MinUpVotes: new(3), MaxDownVotes: 1, Hours: 2.5},
-			}, Baseline: &Baseline{Run: dir + "/baselines/v1", Target: 0.5, CostMargin: 0.25, NoCost: true}},
+			}, Baseline: &Baseline{Run: dir + "/baselines/v1", Compare: job.Compare{Target: 0.5, CostMargin: 0.25, NoCost: true}}},
 			{Name: "loops", Bench: &job.Bench{Listeners: []string{"dinkum", "simple"}, MycroftConf: dir + "/mycroft.conf"}},
 			{Name: "cost", Profile: &job.Profile{
 				Keyword: "jarvis", Engines: []string{"porcupine"}, Audio: []string{dir + "/data/speech"},

@@ -94,11 +94,7 @@ func (r run) bench(ctx context.Context, b *job.Bench, baseline *config.Baseline)
 }
 
 func compare(b *config.Baseline, dir string) (*metrics.Comparison, error) {
-	opts := bench.CompareOptions{Target: b.Target, CostMargin: float64(b.CostMargin)}
-	if b.NoCost {
-		opts.CostMargin = -1
-	}
-	c, err := bench.Compare(b.Run, dir, opts)
+	c, err := bench.Compare(b.Run, dir, b.Options())
 	if err != nil {
 		return nil, err
 	}
