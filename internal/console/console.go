@@ -130,7 +130,7 @@ func (h handler) WithAttrs(attrs []slog.Attr) slog.Handler {
 }
 
 func (h handler) Handle(_ context.Context, r slog.Record) error {
-	parts := []string{r.Message}
+	parts := []string{plain.Text(r.Message)}
 	r.AddAttrs(h.attrs...)
 	r.Attrs(func(a slog.Attr) bool {
 		if value := plain.Text(a.Value.String()); a.Value.Kind() == slog.KindString || a.Value.Kind() == slog.KindAny {

@@ -12,12 +12,13 @@ import (
 // Text returns s, or s as a quoted string if it holds control characters,
 // those that reorder text included, or is not UTF-8.
 func Text(s string) string {
-	control := func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }
-	if strings.ContainsFunc(s, control) || !utf8.ValidString(s) {
+	if strings.ContainsFunc(s, isControl) || !utf8.ValidString(s) {
 		return strconv.Quote(s)
 	}
 	return s
 }
+
+func isControl(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }
 
 // Cell keeps a spreadsheet from taking s for a formula.
 func Cell(s string) string {
