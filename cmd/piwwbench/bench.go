@@ -15,6 +15,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/internal/console"
 	"github.com/piwwbench/piwwbench/internal/job"
+	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -39,12 +40,6 @@ Running again with the same --out resumes, and computes only what is new.`,
   piwwbench bench --keyword alexa --positives alexa/ --background speech/ --engine snowboy:setting=0.4/0.5/0.6`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if b.Tail <= 0 {
-				return errors.New("--tail must be longer than 0, such as 1s")
-			}
-			if err := atLeastOne(cmd, "jobs", "channel"); err != nil {
-				return err
-			}
 			if err := legacy.apply(&b, &out); err != nil {
 				return err
 			}
@@ -112,7 +107,7 @@ func runBench(ctx context.Context, b job.Bench, out, export string, asJSON bool)
 	results, err := bench.Run(ctx, opts)
 	screen.Clear()
 	if errors.Is(err, context.Canceled) {
-		fmt.Fprintf(os.Stderr, "To resume, run the same command with --out %s\n", opts.Out)
+		fmt.Fprintf(stderr, "To resume, run the same command with --out %s\n", shellWord(opts.Out))
 	}
 	if errors.Is(err, corpus.ErrDamaged) {
 		return fmt.Errorf("%w\n\"piwwbench data inspect\" lists them all. To go on without them, add --max-unusable 100", err)
@@ -131,13 +126,13 @@ func printRun(results *metrics.Results, dir string, asJSON bool) error {
 	if asJSON {
 		write = report.JSON
 	}
-	if err := write(os.Stdout, results); err != nil {
+	if err := write(stdout, results); err != nil {
 		return err
 	}
 	if s := results.Shard; s != nil {
-		fmt.Fprintf(os.Stderr, "Shard %d of %d is in %s. For figures, join all %d: piwwbench merge --out DIR SHARD…\n", s.Index, s.Count, dir, s.Count)
+		fmt.Fprintf(stderr, "Shard %d of %d is in %s. For figures, join all %d: piwwbench merge --out DIR SHARD…\n", s.Index, s.Count, plain.Text(dir), s.Count)
 	} else {
-		fmt.Fprintln(os.Stderr, "Report:", filepath.Join(dir, report.PageFile))
+		fmt.Fprintln(stderr, "Report:", plain.Text(filepath.Join(dir, report.PageFile)))
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/pflag"
 
@@ -36,7 +35,7 @@ func (l *legacyFlags) apply(b *job.Bench, out *string) error {
 	case l.demand != "" && (l.addNoise || len(b.SNRs) > 0):
 		b.Noise = append(b.Noise, l.demand)
 	case l.demand != "":
-		fmt.Fprintln(os.Stderr, "--demand_directory is not used without --add_noise.")
+		fmt.Fprintln(stderr, "--demand_directory is not used without --add_noise.")
 	case l.addNoise && len(b.Noise) == 0:
 		return errors.New("--add_noise needs noise to mix in: give --demand_directory too")
 	}

@@ -78,7 +78,7 @@ func (c *checkFlags) run(ctx context.Context) error {
 	}
 	opts.Observe, opts.Log = c.record, console.New(os.Stderr).Log()
 	if !c.json {
-		opts.OnResult = func(r metrics.ScenarioResult) { _ = report.Scenario(os.Stdout, r, c.verbose || c.record) }
+		opts.OnResult = func(r metrics.ScenarioResult) { _ = report.Scenario(stdout, r, c.verbose || c.record) }
 	}
 	check, err := scenario.Run(ctx, scenarios, opts)
 	if err != nil {
@@ -100,7 +100,7 @@ func recordScenarios(scenarios []*scenario.Scenario, check *metrics.Check) error
 		if err := scenario.Record(s, check); err != nil {
 			errs = append(errs, err)
 		} else {
-			fmt.Fprintf(os.Stderr, "Recorded %s. Read it before you trust it.\n", s.File)
+			fmt.Fprintf(stderr, "Recorded %s. Read it before you trust it.\n", s.File)
 		}
 	}
 	return errors.Join(errs...)
@@ -114,7 +114,7 @@ func (c *checkFlags) write(check *metrics.Check) error {
 		return printJSON(check)
 	}
 	if !c.record {
-		fmt.Println(report.CheckSummary(check))
+		fmt.Fprintln(stdout, report.CheckSummary(check))
 	}
 	return nil
 }

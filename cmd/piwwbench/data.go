@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"strings"
 	"text/tabwriter"
 
@@ -39,7 +38,7 @@ func dataCommand() *cobra.Command {
 }
 
 func printDatasets() error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NAME\tDOWNLOAD\tON DISK\tLICENCE\tCREDIT\tINSTALLED")
 	for _, e := range catalog.All() {
 		var places []string

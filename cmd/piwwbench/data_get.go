@@ -58,7 +58,7 @@ func printUse(e catalog.Entry, c catalog.Copy) {
 	if e.Keyword != "" {
 		use = "--keyword " + shellWord(e.Keyword) + " " + use
 	}
-	fmt.Printf("%s is in %s\n  Use it with: %s\n", e.Name, placeOf(c), use)
+	fmt.Fprintf(stdout, "%s is in %s\n  Use it with: %s\n", e.Name, placeOf(c), use)
 }
 
 func placeOf(c catalog.Copy) string {

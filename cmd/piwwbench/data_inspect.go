@@ -57,7 +57,7 @@ func printInspection(reports []inspect.Report, asJSON bool) (err error) {
 	if asJSON {
 		err = printJSON(map[string]any{"datasets": reports})
 	} else {
-		err = inspect.Table(os.Stdout, reports)
+		err = inspect.Table(stdout, reports)
 	}
 	var empty []string
 	for _, r := range reports {

@@ -33,7 +33,7 @@ for again. Takes are added to the folder and to its manifest.csv.`,
   piwwbench data record --keyword "hey pi" --out hey-pi/ --takes 10 --person B --column distance=3m`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := errors.Join(atLeastOne(cmd, "channel"), mic.Options(device).Check()); err != nil {
+			if err := mic.Options(device).Check(); err != nil {
 				return err
 			}
 			for _, column := range columns {
@@ -59,7 +59,7 @@ for again. Takes are added to the folder and to its manifest.csv.`,
 }
 
 func recordTakes(cmd *cobra.Command, opts record.Options, device mic.Options) error {
-	r, err := record.New(opts, os.Stderr)
+	r, err := record.New(opts, stderr)
 	if err != nil {
 		return err
 	}
@@ -69,10 +69,10 @@ func recordTakes(cmd *cobra.Command, opts record.Options, device mic.Options) er
 		return err
 	}
 	defer capture.Close()
-	fmt.Fprintf(os.Stderr, "Recording from %s.\n", plain.Text(capture.Device.Name))
+	fmt.Fprintf(stderr, "Recording from %s.\n", plain.Text(capture.Device.Name))
 	err = r.Run(cmd.Context(), capture, os.Stdin)
 	if len(r.Saved) > 0 {
-		fmt.Printf("Added %d of %d takes to %s\n  Use them with: --keyword %s --positives %s\n",
+		fmt.Fprintf(stdout, "Added %d of %d takes to %s\n  Use them with: --keyword %s --positives %s\n",
 			len(r.Saved), opts.Takes, plain.Text(opts.Dir), shellWord(opts.Keyword), shellWord(opts.Dir))
 	} else if err == nil {
 		err = errors.New("no take was saved")

@@ -51,7 +51,11 @@ func commands(t *testing.T, script string) (all [][]string) {
 func checkUsage(args []string) error {
 	root := rootCommand()
 	root.SetOut(io.Discard)
-	cmd, rest, err := root.Find(spreadLists(args))
+	args, err := spreadLists(root, args)
+	if err != nil {
+		return err
+	}
+	cmd, rest, err := root.Find(args)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -45,7 +44,7 @@ func printFindings(findings []doctor.Finding, asJSON bool) error {
 	if asJSON {
 		return printJSON(map[string]any{"checks": findings})
 	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
 	for _, f := range findings {
 		lead := f.Status + "\t" + f.Check
 		for line := range strings.SplitSeq(f.Detail, "\n") {

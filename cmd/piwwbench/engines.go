@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -63,7 +62,7 @@ func listEngines(ctx context.Context, names []string, asJSON bool) error {
 		names = engines.Names()
 	}
 	var states []engineState
-	text := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	text := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
 	for _, name := range names {
 		d, err := engines.Lookup(name)
 		if err != nil {
@@ -82,7 +81,7 @@ func listEngines(ctx context.Context, names []string, asJSON bool) error {
 		return err
 	}
 	if asJSON {
-		return json.NewEncoder(os.Stdout).Encode(map[string]any{"engines": states})
+		return json.NewEncoder(stdout).Encode(map[string]any{"engines": states})
 	}
 	return text.Flush()
 }

@@ -1,9 +1,8 @@
 package main
 
 import (
+	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/piwwbench/piwwbench/internal/job"
+	"github.com/piwwbench/piwwbench/internal/strictyaml"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
@@ -61,23 +61,31 @@ func atLeastOne(cmd *cobra.Command, flags ...string) error {
 	return nil
 }
 
-// spreadLists lets the commands that have no other arguments take "--background A B"
-// for "--background A --background B", as a shell's glob would give it.
-func spreadLists(args []string) []string {
-	if len(args) == 0 || args[0] != "bench" && args[0] != "listen" {
-		return args
+// checkFlagsAsKeys makes every flag read and refuse values as its key in a configuration file does.
+func checkFlagsAsKeys(root *cobra.Command) {
+	for _, cmd := range descendants(root) {
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			if kind := f.Value.Type(); kind == "int" || kind == "uint64" {
+				f.Value = decimal{f.Value}
+			}
+		})
 	}
-	lists := []string{"--positives", "--background", "--noise", "--negatives", "--exclude-word", "--snr", "--engine", "--target", "--replay", "--listener", "--verifier"}
-	var out []string
-	var flag string
-	for _, arg := range args {
-		_, err := strconv.ParseFloat(arg, 64)
-		if strings.HasPrefix(arg, "-") && err != nil {
-			flag, _, _ = strings.Cut(arg, "=")
-		} else if slices.Contains(lists, flag) && out[len(out)-1] != flag {
-			out = append(out, flag)
-		}
-		out = append(out, arg)
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		var errs []error
+		cmd.Flags().Visit(func(f *pflag.Flag) {
+			value := f.Value
+			if d, ok := value.(decimal); ok {
+				value = d.Value
+			}
+			if err := job.CheckGiven(strings.ReplaceAll(f.Name, "-", "_"), value); err != nil {
+				errs = append(errs, fmt.Errorf("--%s %w", f.Name, err))
+			}
+		})
+		return errors.Join(errs...)
 	}
-	return out
 }
+
+// A decimal is a whole number that reads 010 as ten, where pflag would take it for octal.
+type decimal struct{ pflag.Value }
+
+func (d decimal) Set(text string) error { return d.Value.Set(strictyaml.TrimLeadingZeros(text)) }

@@ -73,7 +73,7 @@ func installEngine(ctx context.Context, d engines.Definition, opts install.Optio
 		}
 		place = "in " + place
 	} else if opts.Arch != runtime.GOARCH {
-		fmt.Printf("%s has nothing to prepare for %s: it comes %s.\n", d.Name, opts.Arch, place)
+		fmt.Fprintf(stdout, "%s has nothing to prepare for %s: it comes %s.\n", d.Name, opts.Arch, place)
 		return nil
 	}
 	// Loading it shows whether a system library is missing.
@@ -82,6 +82,6 @@ func installEngine(ctx context.Context, d engines.Definition, opts install.Optio
 			return errors.New(s.Reason)
 		}
 	}
-	fmt.Printf("%s is installed %s. Licence: %s.\n", d.Name, place, d.Licence)
+	fmt.Fprintf(stdout, "%s is installed %s. Licence: %s.\n", d.Name, place, d.Licence)
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -86,7 +85,7 @@ func (j *jobsFlags) list(cmd *cobra.Command) error {
 	if j.json {
 		return printJSON(map[string]any{"jobs": states})
 	}
-	return report.JobTable(os.Stdout, states)
+	return report.JobTable(stdout, states)
 }
 
 func (j *jobsFlags) start(cmd *cobra.Command, name string) error {
@@ -99,11 +98,11 @@ func (j *jobsFlags) start(cmd *cobra.Command, name string) error {
 	case err != nil:
 		return err
 	case !j.wait:
-		fmt.Println(name, "is queued.")
+		fmt.Fprintln(stdout, name, "is queued.")
 	case state.Error != "":
 		return failed(errors.New(name + ": " + state.Error))
 	default:
-		fmt.Printf("%s finished: %s\n", name, filepath.Join(client.StateDir, "runs", name, state.Run, report.PageFile))
+		fmt.Fprintf(stdout, "%s finished: %s\n", name, filepath.Join(client.StateDir, "runs", name, state.Run, report.PageFile))
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/piwwbench/piwwbench/internal/report"
 )
 
 // A junitFile is the path that --junit gives. An empty one writes nothing.
@@ -21,10 +22,31 @@ func junitFlag(cmd *cobra.Command, f *junitFile) {
 
 // clear comes before the work: a file from an earlier run must not pass for this one's, and a bad path should not cost a whole run.
 func (f junitFile) clear() error {
-	if ext := strings.ToLower(filepath.Ext(string(f))); ext == ".yaml" || ext == ".yml" || ext == ".json" {
-		return fmt.Errorf("--junit would write over %s: give it a file of its own, such as results.xml", f)
+	if f == "" {
+		return nil
+	}
+	if !f.replaceable() {
+		return fmt.Errorf("--junit would write over %s, which is not a JUnit file of piwwbench: give it a file of its own, such as results.xml", f)
 	}
 	return f.write(func(io.Writer) error { return nil })
+}
+
+// replaceable reports whether writing the file destroys nothing but an earlier verdict.
+func (f junitFile) replaceable() bool {
+	// These are scenarios and results, for which a name was forgotten after --junit.
+	if ext := strings.ToLower(filepath.Ext(string(f))); ext == ".yaml" || ext == ".yml" || ext == ".json" {
+		return false
+	}
+	info, err := os.Stat(string(f))
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return true
+	}
+	file, err := os.Open(string(f))
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return report.IsJUnit(file)
 }
 
 func (f junitFile) write(content func(io.Writer) error) error {
@@ -32,7 +54,13 @@ func (f junitFile) write(content func(io.Writer) error) error {
 		return nil
 	}
 	var b bytes.Buffer
-	if err := errors.Join(content(&b), os.MkdirAll(filepath.Dir(string(f)), 0o755), os.WriteFile(string(f), b.Bytes(), 0o644)); err != nil {
+	if err := content(&b); err != nil {
+		return fmt.Errorf("--junit: %w", err)
+	}
+	if err := os.MkdirAll(filepath.Dir(string(f)), 0o755); err != nil {
+		return fmt.Errorf("--junit: %w", err)
+	}
+	if err := os.WriteFile(string(f), b.Bytes(), 0o644); err != nil {
 		return fmt.Errorf("--junit: %w", err)
 	}
 	return nil

@@ -41,12 +41,6 @@ It shows the level and each detection, and a summary when Ctrl-C ends it.`,
   piwwbench listen --listener dinkum --engine porcupine --stt pocketsphinx`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := atLeastOne(cmd, "channel"); err != nil {
-				return err
-			}
-			if l.duration < 0 {
-				return errors.New("--duration cannot be negative")
-			}
 			if l.loop && len(l.Replay) == 0 {
 				return errors.New("--loop needs --replay")
 			}
@@ -107,9 +101,9 @@ func (l *listenFlags) run(ctx context.Context) error {
 	}
 	state := w.State()
 	if l.json {
-		err = json.NewEncoder(os.Stdout).Encode(map[string]any{"summary": state})
+		err = json.NewEncoder(stdout).Encode(map[string]any{"summary": state})
 	} else {
-		err = report.LiveTable(os.Stdout, state)
+		err = report.LiveTable(stdout, state)
 	}
 	if err == nil && len(choice.Failed) > 0 {
 		return failed(fmt.Errorf("%s failed", choice.Failed[0].Label))
@@ -127,7 +121,7 @@ func (l *listenFlags) limited(ctx context.Context) (context.Context, context.Can
 
 func (l *listenFlags) print(d watch.Detection) {
 	if l.json {
-		_ = json.NewEncoder(os.Stdout).Encode(d)
+		_ = json.NewEncoder(stdout).Encode(d)
 		return
 	}
 	line := fmt.Sprintf("%9.2f s  %s", d.Seconds, plain.Text(d.Engine))
@@ -137,7 +131,7 @@ func (l *listenFlags) print(d watch.Detection) {
 	if d.File != "" {
 		line += "  " + plain.Text(d.File)
 	}
-	fmt.Println(line)
+	fmt.Fprintln(stdout, line)
 }
 
 func listDevices(ctx context.Context, asJSON bool) error {
@@ -151,7 +145,7 @@ func listDevices(ctx context.Context, asJSON bool) error {
 	if len(devices) == 0 {
 		return errors.New("found no microphone or speaker: plug one in, and install libasound2 or start PulseAudio")
 	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "KIND\tBACKEND\tID\tNAME")
 	for _, d := range devices {
 		if d.Default {

@@ -67,9 +67,9 @@ func (l *listenFlags) printMessage(seconds float64, m bus.Message) {
 	m = m.Forward(m.Type, m.Data) // fills in empty data and context
 	captured := metrics.Captured{Seconds: seconds, Type: m.Type, Data: m.Data, Context: m.Context}
 	if l.json {
-		_ = json.NewEncoder(os.Stdout).Encode(captured)
+		_ = json.NewEncoder(stdout).Encode(captured)
 	} else {
-		fmt.Println(report.MessageLine(captured))
+		fmt.Fprintln(stdout, report.MessageLine(captured))
 	}
 }
 

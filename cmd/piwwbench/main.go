@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -37,12 +36,6 @@ func failed(err error) error {
 	return failure{err}
 }
 
-func printJSON(v any) error {
-	enc := json.NewEncoder(os.Stdout)
-	enc.SetIndent("", "  ")
-	return enc.Encode(v)
-}
-
 func main() {
 	worker.Main()
 	os.Exit(run(os.Args[1:]))
@@ -68,7 +61,20 @@ a scenario or a comparison failed, and 2 for wrong usage or unusable input.`,
 	addGroup(root, "Run the appliance", serveCommand(), jobsCommand())
 	addGroup(root, "Set up", enginesCommand(), dataCommand(), doctorCommand())
 	setUpHelp(root)
+	checkFlagsAsKeys(root)
 	return root
+}
+
+func execute(ctx context.Context, args []string) error {
+	root := rootCommand()
+	args, err := spreadLists(root, args)
+	if err != nil {
+		return err
+	}
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	return root.ExecuteContext(ctx)
 }
 
 func run(args []string) int {
@@ -76,18 +82,15 @@ func run(args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
-	root := rootCommand()
-	root.SetArgs(spreadLists(args))
-
-	err := root.ExecuteContext(ctx)
+	err := execute(ctx, args)
 	if err == nil {
 		return 0
 	}
 	if errors.Is(err, context.Canceled) {
-		fmt.Fprintln(os.Stderr, "piwwbench: interrupted")
+		fmt.Fprintln(stderr, "piwwbench: interrupted")
 		return exitInterrupted
 	}
-	fmt.Fprintln(os.Stderr, "piwwbench:", err)
+	fmt.Fprintln(stderr, "piwwbench:", err)
 	if _, failed := errors.AsType[failure](err); failed {
 		return exitFailed
 	}

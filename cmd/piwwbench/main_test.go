@@ -91,19 +91,6 @@ func output(t *testing.T, args ...string) []byte {
 	return out
 }
 
-func TestSpreadLists(t *testing.T) {
-	for args, want := range map[string]string{
-		"bench --background a b --json":  "bench --background a --background b --json",
-		"bench --snr -5 0 --snr=10 -2.5": "bench --snr -5 --snr 0 --snr=10 --snr -2.5",
-		"bench --keyword smart mirror":   "bench --keyword smart mirror",
-		"detect --engine fake a.wav":     "detect --engine fake a.wav",
-	} {
-		if got := strings.Join(spreadLists(strings.Fields(args)), " "); got != want {
-			t.Errorf("%s: got %s", args, got)
-		}
-	}
-}
-
 func TestInstallTheRealPackages(t *testing.T) {
 	downloads := filepath.Join(home.Dir(), "downloads")
 	if found, _ := filepath.Glob(filepath.Join(downloads, "*.tgz")); len(found) < 2 {

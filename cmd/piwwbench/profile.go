@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -25,12 +24,6 @@ embedded sample's speech. Cost depends on the audio, so use your own to decide.`
 		Example: `  piwwbench profile --keyword alexa
   piwwbench profile --keyword alexa --engine snowboy --paced --runs 3 speech/`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if err := atLeastOne(cmd, "runs"); err != nil {
-				return err
-			}
-			if p.Length == 0 {
-				return errors.New("--length must be at least 1s")
-			}
 			screen := console.New(os.Stderr)
 			p.Audio = paths
 			opts, err := p.Options(screen.Log())
@@ -46,7 +39,7 @@ embedded sample's speech. Cost depends on the audio, so use your own to decide.`
 			if asJSON {
 				err = printJSON(result)
 			} else {
-				err = report.CostTable(os.Stdout, result)
+				err = report.CostTable(stdout, result)
 			}
 			if err != nil {
 				return err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -45,10 +44,10 @@ docs/serve.md describes the file.`,
 				if err := app.Check(cmd.Context(), c); err != nil {
 					return err
 				}
-				fmt.Println("The configuration is valid.")
+				fmt.Fprintln(stdout, "The configuration is valid.")
 				return nil
 			}
-			err = app.Serve(cmd.Context(), c, slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: least})))
+			err = app.Serve(cmd.Context(), c, slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: least})))
 			if cmd.Context().Err() != nil {
 				return nil //nolint:nilerr // told to stop, perhaps while still starting
 			}

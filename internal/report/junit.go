@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -35,6 +36,12 @@ type junitCase struct {
 type junitFault struct {
 	Message string `xml:"message,attr"`
 	Detail  string `xml:",chardata"`
+}
+
+// IsJUnit reports whether a file starts as those of [JUnit] and [ComparisonJUnit] do. Its end may be lost.
+func IsJUnit(r io.Reader) bool {
+	start, err := io.ReadAll(io.LimitReader(r, 256))
+	return err == nil && bytes.HasPrefix(start, []byte(xml.Header+"<testsuites>\n  <testsuite name=\"piwwbench"))
 }
 
 func (doc junitSuites) write(w io.Writer) error {

@@ -24,6 +24,13 @@ import (
 // A Document tells where things were in the text.
 type Document struct{ root *yaml.Node }
 
+// A Checker is a destination of Decode that refuses some values.
+type Checker interface {
+	// CheckValue gets each key that has a single value, wherever in the document it is.
+	// The error's text is put after the key.
+	CheckValue(key string, value any) error
+}
+
 // Decode fills out, a pointer to a struct whose fields all have yaml tags. Empty text leaves it as it is.
 func Decode(text []byte, out any) (Document, error) {
 	var doc yaml.Node
@@ -45,6 +52,7 @@ func Decode(text []byte, out any) (Document, error) {
 	}
 	root := doc.Content[0]
 	w := walker{seen: map[visit]bool{}}
+	w.checker, _ = out.(Checker)
 	w.walk(root, reflect.TypeOf(out).Elem(), "the file")
 	if len(w.errs) > 0 {
 		return Document{}, errors.Join(w.errs...)
@@ -95,6 +103,8 @@ type visit struct {
 type walker struct {
 	errs []error
 	seen map[visit]bool // aliases may form cycles, or multiply
+	// checker may be nil.
+	checker Checker
 }
 
 func (w *walker) fail(node *yaml.Node, format string, args ...any) {
@@ -161,9 +171,29 @@ func (w *walker) mapping(node *yaml.Node, t reflect.Type, name string) {
 			if fields := fieldsOf(t); fields[key.Value] == nil {
 				w.fail(key, "unknown key %q in %s: use %s", key.Value, name, strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
 			} else {
-				w.walk(value, fields[key.Value], key.Value)
+				w.field(key.Value, value, fields[key.Value])
 			}
 		}
+	}
+}
+
+// field walks a key's value, and then lets the checker see it if it is well formed.
+func (w *walker) field(key string, node *yaml.Node, t reflect.Type) {
+	faults := len(w.errs)
+	w.walk(node, t, key)
+	scalar := node
+	if node.Kind == yaml.AliasNode {
+		scalar = node.Alias
+	}
+	if w.checker == nil || len(w.errs) > faults || scalar.Kind != yaml.ScalarNode || scalar.Tag == "!!null" {
+		return
+	}
+	value := reflect.New(t)
+	if scalar.Decode(value.Interface()) != nil {
+		return // decoding the whole document reports it
+	}
+	if err := w.checker.CheckValue(key, value.Elem().Interface()); err != nil {
+		w.fail(node, "%s %v", key, err)
 	}
 }
 
@@ -182,6 +212,9 @@ func fieldsOf(t reflect.Type) map[string]reflect.Type {
 
 var leadingZeros = regexp.MustCompile(`^([-+]?)0+(\d+)$`)
 
+// TrimLeadingZeros keeps a whole number such as 010 from being read as octal.
+func TrimLeadingZeros(number string) string { return leadingZeros.ReplaceAllString(number, "$1$2") }
+
 func (w *walker) scalar(node *yaml.Node, t reflect.Type, name string) {
 	want := "text"
 	switch zero := reflect.Zero(t); {
@@ -197,8 +230,7 @@ func (w *walker) scalar(node *yaml.Node, t reflect.Type, name string) {
 	// Templates quote everything. Reading such a value as if it were bare is no guess.
 	if node.Kind == yaml.ScalarNode && t.Kind() != reflect.String {
 		node.Tag, node.Style = "", 0
-		// The library would read 010 as octal.
-		node.Value = leadingZeros.ReplaceAllString(node.Value, "$1$2")
+		node.Value = TrimLeadingZeros(node.Value)
 	}
 	switch {
 	case node.Kind != yaml.ScalarNode:

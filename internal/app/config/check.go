@@ -11,6 +11,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/harness/bus"
+	"github.com/piwwbench/piwwbench/internal/job"
 	"github.com/piwwbench/piwwbench/internal/strictyaml"
 )
 
@@ -22,6 +23,9 @@ func (k *checker) specs(texts []string, path ...any) {
 		k.Note(err, append(slices.Clip(path), i)...)
 	}
 }
+
+// CheckValue implements strictyaml.Checker.
+func (*Config) CheckValue(key string, value any) error { return job.CheckGiven(key, value) }
 
 func (c *Config) check(doc strictyaml.Document) error {
 	if c.Watch == nil && len(c.Jobs) == 0 && c.Tap == nil {
@@ -74,8 +78,8 @@ func (k *checker) jobs(jobs []Job) {
 			k.Note(fmt.Errorf("two jobs are named %q", j.Name), "jobs", i, "name")
 		case j.Kind() == "":
 			k.Note(fmt.Errorf("job %q needs either bench or profile or check", j.Name), "jobs", i)
-		case j.Baseline != nil && (j.Bench == nil || j.Baseline.Run == "" || j.Baseline.Target < 0):
-			k.Note(errors.New("a baseline goes with bench, and needs run: the folder of a finished run. Its target cannot be negative"), "jobs", i, "baseline")
+		case j.Baseline != nil && (j.Bench == nil || j.Baseline.Run == ""):
+			k.Note(errors.New("a baseline goes with bench, and needs run: the folder of a finished run"), "jobs", i, "baseline")
 		default:
 			k.specs(j.engines(), "jobs", i, j.Kind(), "engines")
 		}
