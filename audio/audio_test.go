@@ -204,9 +204,6 @@ func TestBadFiles(t *testing.T) {
 		"alignment":      {patch(good, 32, 7), "inconsistent"},
 		"NaN":            {riff(format(3, 1, 16000, 32), chunk("data", float32(math.NaN()))), "not numbers"},
 		"FLAC header":    {flac[:20], "truncated"},
-		"FLAC cut":       {flac[:len(flac)-100], "truncated"},
-		"FLAC too short": {patch(flac, flacTotal, 1), "truncated"},
-		"FLAC piped cut": {patch(flac, flacTotal, 0, 0, 0, 0)[:5000], "truncated"},
 		"FLAC damaged":   {patch(flac, 9000, 1, 2, 3), "decoding FLAC at 0.3 s"},
 	} {
 		if _, err := decode(test.file); err == nil || errors.Is(err, io.EOF) || !strings.Contains(err.Error(), test.want) {

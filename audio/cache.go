@@ -67,6 +67,13 @@ func rememberIndex[T any](r io.ReadSeeker, learn func() (T, int64, error)) (T, e
 
 // identity names a state of a file on disk, and gives its size. The name is empty for any other reader.
 func identity(r io.ReadSeeker) (name string, size int64) {
+	if s, ok := r.(*section); ok {
+		_, start, size := s.Outer()
+		if name, _ = identity(s.file); name == "" {
+			return "", 0
+		}
+		return fmt.Sprintf("%s from %d for %d", name, start, size), size
+	}
 	f, ok := r.(interface{ Stat() (fs.FileInfo, error) })
 	if !ok {
 		return "", 0

@@ -1,6 +1,7 @@
 package audio
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -61,8 +62,12 @@ type conversion struct {
 }
 
 func convert(program string, format *foreignFormat, r io.ReadSeeker, channel int) (*conversion, error) {
-	c := &conversion{channel: channel, cut: format.cut}
-	err := c.run(program, format.demuxer, r)
+	examined, err := format.examine(r)
+	if err != nil {
+		return nil, err
+	}
+	c := &conversion{channel: channel, cut: examined.cut}
+	err = c.run(program, examined, r)
 	if err == nil && c.out.size == 0 { // as Debian 12's does with 32-bit FLAC
 		err = errors.New("ffmpeg found no audio that it can decode")
 	}
@@ -73,20 +78,25 @@ func convert(program string, format *foreignFormat, r io.ReadSeeker, channel int
 	return c, nil
 }
 
-func (c *conversion) run(program, demuxer string, r io.ReadSeeker) error {
+func (c *conversion) run(program string, format foreignFormat, r io.ReadSeeker) error {
 	// ffmpeg gets a descriptor and never a name. It must be a file, since an M4A's index may come last.
 	input, ok := r.(*os.File)
-	if !ok {
+	if !ok || format.sizes != nil {
 		var err error
 		if input, err = copyToFile(r); err != nil {
 			return err
 		}
 		defer input.Close()
+		for _, field := range format.sizes {
+			if _, err := input.WriteAt(field.value, format.start+int64(field.offset)); err != nil {
+				return fault.Mark(err)
+			}
+		}
 	}
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
 	cmd := exec.CommandContext(ctx, program, strings.Fields("-nostdin -v error -threads 1 -err_detect crccheck+explode"+
-		" -protocol_whitelist file -f "+demuxer+" -i file:/proc/self/fd/3"+
+		" -protocol_whitelist file -f "+format.demuxer+" -i file:/proc/self/fd/3"+
 		" -map 0:a:0 -map_metadata -1 -c:a pcm_f32be -f au pipe:1")...)
 	var complaint firstBytes
 	cmd.ExtraFiles, cmd.Stderr, cmd.WaitDelay = []*os.File{input}, &complaint, time.Second
@@ -117,6 +127,8 @@ func (c *conversion) run(program, demuxer string, r io.ReadSeeker) error {
 		return context.Cause(ctx)
 	case exit != nil && hindered(cmd.ProcessState, complaint):
 		return fault.Mark(fmt.Errorf("ffmpeg could not do its work: %w", errors.Join(exit, complaint.err())))
+	case c.out.size > 0 && cmd.ProcessState.Exited() && (c.cut || complaint.isOfTheEnd()):
+		c.cut = true
 	case len(complaint) > 0: // it goes on after many errors, and exits with 0
 		return complaint.err()
 	case exit != nil:
@@ -149,6 +161,15 @@ type firstBytes []byte
 func (b *firstBytes) Write(p []byte) (int, error) {
 	*b = append(*b, p[:min(len(p), 300-len(*b))]...)
 	return len(p), nil
+}
+
+// earlyEnds are ffmpeg's words for a cut that a container of unstated size does not show.
+var earlyEnds = regexp.MustCompile(`File ended prematurely|Invalid PCM packet|Input packet size too small`)
+
+// isOfTheEnd reports whether nothing was wrong before the file ended.
+func (b *firstBytes) isOfTheEnd() bool {
+	line, _, _ := bytes.Cut(*b, []byte("\n"))
+	return earlyEnds.Match(line)
 }
 
 // err is the first line, or nil.

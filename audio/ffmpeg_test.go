@@ -54,13 +54,12 @@ func TestFormatsThroughFFmpeg(t *testing.T) {
 	paths := encode(t, wav, forms...)
 
 	t.Run("without ffmpeg", func(t *testing.T) {
-		flac, ogg := flacOf(t, wav, ""), must.Read(t, "testdata/mono16.ogg")
+		flac := flacOf(t, wav, "")
 		t.Setenv("PATH", "")
 		for i, test := range tests {
 			wantError(t, test.form, must.Read(t, paths[i]), "reading "+test.name)
 		}
 		wantError(t, "FLAC", patch(flac, 20, flac[20]|1), "FLAC with 32 bits needs ffmpeg: install it")
-		wantError(t, "chained", pack(ogg, ogg), "several streams needs ffmpeg")
 	})
 	for i, test := range tests {
 		t.Run(filepath.Base(paths[i]), func(t *testing.T) {

@@ -14,18 +14,20 @@ import (
 	"github.com/mewkiz/flac/frame"
 	"github.com/mewkiz/flac/meta"
 
+	"github.com/piwwbench/piwwbench/audio/internal/fault"
 	"github.com/piwwbench/piwwbench/audio/internal/flacframe"
 )
 
 type flacCodec struct {
-	r         io.ReadSeeker
-	buf       *bufio.Reader
-	info      *meta.StreamInfo
-	dataStart int64
-	fileSize  int64
-	total     int64 // 0 while unknown
-	at        int64
-	fast      flacframe.Decoder
+	r          io.ReadSeeker
+	buf        *bufio.Reader
+	info       *meta.StreamInfo
+	dataStart  int64
+	fileSize   int64
+	total      int64 // 0 while unknown, and what the header states until ended is set
+	ended, cut bool  // the end has been found, and the recording was cut there
+	at         int64
+	fast       flacframe.Decoder
 }
 
 // logFilter passes on all of the standard logger's output but one message. The
@@ -85,27 +87,71 @@ func (c *flacCodec) offset() (int64, error) {
 func (c *flacCodec) rate() int { return int(c.info.SampleRate) }
 
 func (c *flacCodec) channels() int { return int(c.info.NChannels) }
-func (c *flacCodec) cuts() []int64 { return nil }
+func (c *flacCodec) cuts() []int64 { return cutAtEnd(c.cut, c.total) }
 
+// length reads the last frames, since a file that is cut states more samples than it has.
 func (c *flacCodec) length() (int64, error) {
-	if c.total > 0 {
+	if c.ended {
 		return c.total, nil
 	}
 	offset, err := c.offset()
 	if err != nil {
 		return 0, err
 	}
-	counter := *c
+	at := c.at
+	err = c.findEnd()
+	c.at = at
+	if err := c.moveTo(offset); err != nil {
+		return 0, err
+	}
+	if c.total > 0 && !fault.Is(err) && !errors.Is(err, errFLACRate) {
+		return c.total, nil // damage is reported when reading comes to it
+	}
+	return c.total, err
+}
+
+func (c *flacCodec) findEnd() (err error) {
+	if c.total > 0 {
+		_, err = c.seek(c.total - 1)
+	}
 	var block []float32
 	for err == nil {
-		block, err = counter.next(block[:0])
+		block, err = c.next(block[:0])
 	}
-	if !errors.Is(err, io.EOF) {
-		return 0, errors.Join(err, c.moveTo(offset))
+	if errors.Is(err, io.EOF) {
+		return nil
 	}
-	c.total = counter.at
-	return c.total, c.moveTo(offset)
+	return err
 }
+
+// endOrDamage is for a failure to read a frame at offset. If no whole frame follows, the recording ends there.
+func (c *flacCodec) endOrDamage(offset int64, cause error) error {
+	if fault.Is(cause) {
+		return cause
+	}
+	_, later, err := c.findFrame(offset+1, c.fileSize)
+	if err != nil {
+		return err
+	}
+	if later != nil {
+		return fmt.Errorf("decoding FLAC at %.1f s: %w", c.seconds(), cause)
+	}
+	end, err := beforeTrailingTags(c.r, offset, c.fileSize)
+	if err != nil {
+		return err
+	}
+	c.cut = c.at < c.total || offset < end
+	c.total = c.at
+	c.ended = true
+	return io.EOF
+}
+
+func (c *flacCodec) seconds() float64 { return float64(c.at) / float64(c.rate()) }
+
+var (
+	errFLACRate   = errors.New("the FLAC file changes its sample rate")
+	errFLACFormat = errors.New("a frame's format differs from the header's")
+)
 
 // parseFrame reads and verifies the frame at the current position. It is valid until the next call.
 func (c *flacCodec) parseFrame() (f *frame.Frame, err error) {
@@ -132,7 +178,7 @@ func (c *flacCodec) parseFrame() (f *frame.Frame, err error) {
 		f.BitsPerSample = c.info.BitsPerSample
 	}
 	if f.BitsPerSample != c.info.BitsPerSample || f.Channels.Count() != int(c.info.NChannels) {
-		return nil, errors.New("a frame's format differs from the header's")
+		return nil, errFLACFormat
 	}
 	if err := f.Parse(); err != nil {
 		return nil, truncation(err)
@@ -146,15 +192,23 @@ func (c *flacCodec) parseFrame() (f *frame.Frame, err error) {
 }
 
 func (c *flacCodec) next(dst []float32) ([]float32, error) {
-	if c.total > 0 && c.at >= c.total {
+	if (c.ended || c.total > 0) && c.at >= c.total {
+		c.ended = true
 		return dst, io.EOF // what follows may be a tag
 	}
-	if _, err := c.buf.Peek(1); c.total == 0 && errors.Is(err, io.EOF) {
-		return dst, io.EOF
+	offset, err := c.offset()
+	if err != nil {
+		return dst, err
 	}
 	f, err := c.parseFrame()
+	if errors.Is(err, errFLACFormat) {
+		return dst, fmt.Errorf("decoding FLAC at %.1f s: %w", c.seconds(), err)
+	}
 	if err != nil {
-		return dst, fmt.Errorf("decoding FLAC at %.1f s: %w", float64(c.at)/float64(c.rate()), err)
+		return dst, c.endOrDamage(offset, err)
+	}
+	if f.SampleRate != 0 && f.SampleRate != c.info.SampleRate {
+		return dst, fmt.Errorf("%w from %d to %d Hz: convert it to one rate", errFLACRate, c.info.SampleRate, f.SampleRate)
 	}
 	n := int64(f.BlockSize)
 	if c.total > 0 {
@@ -223,7 +277,10 @@ func (c *flacCodec) findFrame(from, to int64) (offset int64, f *frame.Frame, err
 		return 0, nil, err
 	}
 	for offset = from; offset < to; offset++ {
-		code, _ := c.buf.Peek(2)
+		code, err := c.buf.Peek(2)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return 0, nil, err
+		}
 		if len(code) < 2 {
 			break
 		}

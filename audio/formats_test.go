@@ -165,7 +165,6 @@ func TestCutAndJoinedMP3(t *testing.T) {
 
 func TestBadLossyFiles(t *testing.T) {
 	mp3, ogg := mp3Frames(t), must.Read(t, "testdata/mono16.ogg")
-	bare := mp3[frameSize:]
 	last := bytes.LastIndex(ogg, []byte("OggS"))
 	penultimate := bytes.LastIndex(ogg[:last], []byte("OggS"))
 	book := bytes.Index(ogg, []byte("BCV"))
@@ -181,16 +180,7 @@ func TestBadLossyFiles(t *testing.T) {
 		"playlist":          {[]byte("#EXTM3U\n#EXTINF:1,\ntestdata/mono48.mp3\n"), "not an audio file"},
 		"concat script":     {[]byte("ffconcat version 1.0\nfile testdata/mono48.mp3\n"), "not an audio file"},
 		"only a tag":        {id3([]byte("title")), "truncated"},
-		"MP3 cut":           {bare[:len(bare)-50], "truncated"},
-		"MP3 cut, tagged":   {pack(bare[:len(bare)-50], "TAG", make([]byte, 125)), "truncated"},
-		"MP3 cut in header": {bare[:20*frameSize+2], "truncated"},
-		"MP3 cut cleanly":   {mp3[:len(mp3)-frameSize], "truncated"},
-		"MP3 unfinished":    {pack(bare, make([]byte, 100_000)), "damaged at 1.2 s"},
-		"MP3 with a hole":   {patch(mp3, 4000, make([]byte, 1000)...), "damaged at 0.5 s"},
 		"MP3 bad frame":     {patch(mp3, 21*frameSize+6, 0xff, 0xff, 0xff, 0xff), "decoding MP3 at 0.5 s"},
-		"MP3 of two rates":  {pack(mp3, must.Read(t, "testdata/mono16.mp3")), "changes its rate"},
-		"Ogg cut":           {ogg[:len(ogg)-50], "truncated"},
-		"Ogg cut cleanly":   {ogg[:last], "truncated"},
 		"Ogg header":        {ogg[:40], "truncated"},
 		"Ogg damaged":       {patch(ogg, last-20, 1, 2, 3), "checksum"},
 		"Ogg page lost":     {pack(ogg[:penultimate], ogg[last:]), "a page is missing"},

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// mp3MaxJunk bounds what is neither a tag nor a frame, before the first frame and after the last.
+	// mp3MaxJunk bounds what is neither a tag nor a frame, before the first frame. More after the last is a cut.
 	mp3MaxJunk = 64 << 10
 	// mp3Run is the number of frames in a row that tells MP3 from chance. The format has no signature.
 	mp3Run = 6
@@ -33,16 +33,20 @@ type mp3Index struct {
 	frames      int64
 	lead, total int64 // samples before the recording, and in it
 	warmUp      int64 // frames that bring a fresh decoder to the state of one that has read all before
+	cut         bool
+	// parts is set, and the rest means nothing, if the frames have gaps or change their format.
+	parts []part
 }
 
 type mp3Codec struct {
 	*mp3Index
 	in           *cursor
 	dec          mpeg.Decoder
-	began, frame int64 // the first frame that dec was given, and the next
+	began, frame int64   // the first frame that dec was given, and the next
+	gaps         []int64 // where frames were found to be missing while decoding
 }
 
-func openMP3(r io.ReadSeeker, start, size int64) (codec, error) {
+func openMP3(r io.ReadSeeker, start, size int64, channel int) (codec, error) {
 	index, err := rememberIndex(r, func() (*mp3Index, int64, error) {
 		end, err := beforeTrailingTags(r, start, size)
 		if err != nil {
@@ -51,13 +55,16 @@ func openMP3(r io.ReadSeeker, start, size int64) (codec, error) {
 		in, index := newCursor(r, end, 16<<10), &mp3Index{end: end}
 		in.moveTo(start)
 		err = index.scan(in)
-		return index, 8 * int64(cap(index.marks)), cmp.Or(in.err, err)
+		return index, int64(8*cap(index.marks) + 24*cap(index.parts)), cmp.Or(in.err, err)
 	})
 	if err != nil {
 		return nil, err
 	}
+	if index.parts != nil {
+		return openJoined(r, index.parts, channel)
+	}
 	if !mpeg.Available {
-		return nil, &foreignFormat{name: "MP3 in a build without cgo", demuxer: "mp3"}
+		return nil, &foreignFormat{name: "MP3 in a build without cgo", demuxer: "mp3", cut: index.cut}
 	}
 	c := &mp3Codec{mp3Index: index, in: newCursor(r, index.end, 16<<10)}
 	_, err = c.seek(0)
@@ -86,9 +93,9 @@ func mp3RunAt(in *cursor) (frames int, ends bool) {
 	return frames, false
 }
 
-// findMP3 moves to the next run of frames, if there is one soon.
-func findMP3(in *cursor) bool {
-	for limit := min(in.end, in.at+mp3MaxJunk+1); in.at < limit; in.skip(1) {
+// findMP3 moves to the next run of frames, if one starts before limit.
+func findMP3(in *cursor, limit int64) bool {
+	for ; in.at < min(limit, in.end) && in.err == nil; in.skip(1) {
 		if n, _ := mp3RunAt(in); n == mp3Run {
 			return true
 		}
@@ -111,47 +118,38 @@ func mp3Header(in *cursor) (mpeg.Header, bool) {
 }
 
 func (x *mp3Index) scan(in *cursor) error {
+	start := in.at
+	padded := bytes.HasPrefix(in.peek(4), make([]byte, 4))
 	// A shorter run will do where it is the whole file.
-	if n, whole := mp3RunAt(in); (n < 2 || !whole) && !findMP3(in) {
+	if n, whole := mp3RunAt(in); (n < 2 || !whole) && !findMP3(in, start+mp3MaxJunk+1) {
 		return errNotAudio
 	}
+	first := in.at
 	h, _ := mpeg.ParseHeader(in.peek(4))
 	x.Format = h.Format
 	info, hasInfo := parseMP3Info(h, in.peek(h.Size))
 	if hasInfo {
 		in.skip(int64(h.Size))
 	}
+	startsInAFrame := !hasInfo && !padded && first > start && first-start < mpeg.MaxFrameSize
 
 	leanest := mp3Reservoir
-	for ; ; x.frames++ {
-		h, ok := mp3Header(in)
-		if !ok {
-			break
-		}
-		if h.Format != x.Format {
-			if n, _ := mp3RunAt(in); n < 2 {
-				break
-			}
-			return fmt.Errorf("the MP3 file changes its rate or channels at %.1f s", x.seconds(x.frames))
-		}
+	run := walkMP3(in, x.Format, func(h mpeg.Header) {
 		if x.frames%mp3Stride == 0 {
 			x.marks = append(x.marks, in.at)
 		}
 		leanest = min(leanest, h.Size-h.Side-2)
-		in.skip(int64(h.Size))
-	}
+		x.frames++
+	})
 	x.warmUp = int64(mp3Reservoir/max(1, leanest)) + 3
-
-	rest := in.end - in.at
-	cutHeader := rest < 4 && bytes.HasPrefix(in.peek(1), []byte{0xff})
-	switch {
-	case rest < 0, cutHeader, x.frames == 0:
+	if x.frames == 0 {
 		return errTruncated
-	case rest > mp3MaxJunk, findMP3(in):
-		return fmt.Errorf("the MP3 file is damaged at %.1f s", x.seconds(x.frames))
-	case x.frames < info.frames-1, x.frames < info.frames && info.gapless: // some encoders count the info frame
-		return fmt.Errorf("%w: %d of %d MP3 frames are there", errTruncated, x.frames, info.frames)
 	}
+	if x.parts = mp3Parts(in, start, run); x.parts != nil {
+		return nil
+	}
+	lacksFrames := x.frames < info.frames-1 || x.frames < info.frames && info.gapless // some encoders count the info frame
+	x.cut = startsInAFrame || run.cut || lacksFrames
 
 	x.total = x.frames * int64(x.Samples)
 	if info.gapless {
@@ -162,6 +160,64 @@ func (x *mp3Index) scan(in *cursor) error {
 		x.total = max(0, x.total-x.lead)
 	}
 	return nil
+}
+
+// An mp3Walk says how a run of frames ended.
+type mp3Walk struct {
+	last, lastEnd int64 // the last whole frame
+	end           int64 // after any tags that follow it
+	cut           bool  // if no other run follows
+}
+
+// walkMP3 visits whole frames of one format, with the cursor at each, for as long as they follow each other.
+func walkMP3(in *cursor, format mpeg.Format, visit func(mpeg.Header)) (run mp3Walk) {
+	for {
+		h, ok := mp3Header(in)
+		rest := in.end - in.at
+		if !ok || h.Format != format || int64(h.Size) > rest {
+			inHeader := rest < 4 && bytes.HasPrefix(in.peek(1), []byte{0xff})
+			run.cut = ok && h.Format == format || inHeader || rest < 0 || rest > mp3MaxJunk
+			run.end = min(in.at, in.end)
+			return run
+		}
+		visit(h)
+		run.last = in.at
+		in.skip(int64(h.Size))
+		run.lastEnd = in.at
+	}
+}
+
+// findNext moves to the next run. After a gap, that may start within what the last frame claims.
+func (run mp3Walk) findNext(in *cursor) bool {
+	if run.end == in.end {
+		return false
+	}
+	in.moveTo(run.last + 1)
+	if findMP3(in, run.lastEnd) {
+		return true
+	}
+	in.moveTo(run.end)
+	return findMP3(in, in.end)
+}
+
+// mp3Parts lists the runs of a file whose first has been walked, or returns nil if that is the only one.
+func mp3Parts(in *cursor, start int64, run mp3Walk) (parts []part) {
+	for run.findNext(in) {
+		p := part{start: start, end: run.lastEnd}
+		if in.at != run.end {
+			// The gap may begin within the last frame, which would then decode to a burst of noise.
+			p.end = run.last
+			p.gapAfter = true
+		}
+		parts = append(parts, p)
+		start = in.at
+		h, _ := mpeg.ParseHeader(in.peek(4))
+		run = walkMP3(in, h.Format, func(mpeg.Header) {})
+	}
+	if parts == nil {
+		return nil
+	}
+	return append(parts, part{start: start, end: in.end})
 }
 
 func (x *mp3Index) seconds(frames int64) float64 {
@@ -202,7 +258,7 @@ func parseMP3Info(h mpeg.Header, frame []byte) (info mp3Info, ok bool) {
 
 func (c *mp3Codec) rate() int              { return c.Rate }
 func (c *mp3Codec) channels() int          { return c.Channels }
-func (c *mp3Codec) cuts() []int64          { return nil }
+func (c *mp3Codec) cuts() []int64          { return append(cutAtEnd(c.cut, c.total), c.gaps...) }
 func (c *mp3Codec) length() (int64, error) { return c.total, nil }
 
 // position is the first sample of the next frame. It is negative in the lead.
@@ -230,9 +286,13 @@ func (c *mp3Codec) next(dst []float32) ([]float32, error) {
 		return dst, cmp.Or(c.in.err, errChanged)
 	}
 	dst, err := c.dec.Decode(dst, h, frame)
-	if errors.Is(err, mpeg.ErrReservoir) && c.frame-c.began < c.warmUp {
-		// So it is after a seek, and at the start of what was cut from a longer stream.
-		dst, err = append(dst, make([]float32, h.Samples*h.Channels)...), nil
+	if errors.Is(err, mpeg.ErrReservoir) {
+		// So it is after a seek and at the start of what was cut from a longer stream. Later, frames are missing.
+		if c.frame-c.began >= c.warmUp {
+			c.gaps = append(c.gaps, at)
+		}
+		dst = append(dst, make([]float32, h.Samples*h.Channels)...)
+		err = nil
 	}
 	if err != nil {
 		return dst, fmt.Errorf("decoding MP3 at %.1f s: %w", c.seconds(c.frame), err)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 )
 
 var errNotAudio = errors.New("not an audio file of a known format")
@@ -12,8 +11,10 @@ var errNotAudio = errors.New("not an audio file of a known format")
 // A foreignFormat is the error for a file that only ffmpeg can decode.
 type foreignFormat struct {
 	name    string
-	demuxer string // and its options
-	cut     bool   // the container shows that the file is cut
+	demuxer string      // and its options
+	start   int64       // where the container begins, after any tags
+	sizes   []sizeField // to be filled in before ffmpeg reads the file
+	cut     bool        // the container shows that the file is cut
 }
 
 func (f *foreignFormat) Error() string {
@@ -57,14 +58,14 @@ func openCodec(r io.ReadSeeker, channel int) (codec, error) {
 	if size == 0 {
 		return nil, errors.New("the file is empty")
 	}
-	c, err := openNative(r, size)
+	c, err := openNative(r, size, channel)
 	if format, ok := errors.AsType[*foreignFormat](err); ok {
 		return openForeign(r, format, channel)
 	}
 	return c, err
 }
 
-func openNative(r io.ReadSeeker, size int64) (codec, error) {
+func openNative(r io.ReadSeeker, size int64, channel int) (codec, error) {
 	var start int64
 	var head []byte
 	for range maxTags {
@@ -89,7 +90,7 @@ func openNative(r io.ReadSeeker, size int64) (codec, error) {
 	case matches(head, "fLaC") && head[4]&0x7f == 0:
 		return openFLAC(r, start, size)
 	case matches(head, "OggS\x00"):
-		return openOgg(r, start, size)
+		return openOgg(r, start, size, channel)
 	case head[0] == 0xff && head[1]&0xf6 == 0xf0:
 		if err := checkADTS(r, start, size); !errors.Is(err, errNotAudio) {
 			return nil, err
@@ -97,14 +98,17 @@ func openNative(r io.ReadSeeker, size int64) (codec, error) {
 	}
 	for _, s := range signatures {
 		if matches(head, s.pattern) {
-			return nil, checkStatedSize(r, s.foreignFormat, start, size)
+			format := s.foreignFormat
+			format.start = start
+			return nil, &format
 		}
 	}
-	return openMP3(r, start, size)
+	return openMP3(r, start, size, channel)
 }
 
 // checkADTS returns the foreignFormat of bare AAC, if a second frame follows the first.
 func checkADTS(r io.ReadSeeker, start, size int64) error {
+	format := &foreignFormat{name: "AAC", demuxer: "aac", start: start}
 	head := make([]byte, 6)
 	for range 2 {
 		if start+6 > size {
@@ -113,43 +117,11 @@ func checkADTS(r io.ReadSeeker, start, size int64) error {
 		if err := readAt(r, head, start); err != nil {
 			return err
 		}
-		length := int64(be.Uint32(head[2:]) >> 5 & 0x1fff)
-		if head[0] != 0xff || head[1]&0xf6 != 0xf0 || length < 7 {
+		length := adtsFrameSize(head)
+		if length < adtsHeadSize {
 			return errNotAudio
 		}
 		start += length
 	}
-	return &foreignFormat{name: "AAC", demuxer: "aac"}
-}
-
-// checkStatedSize returns format, unless the file is truncated in a way that ffmpeg would pass over.
-func checkStatedSize(r io.ReadSeeker, format foreignFormat, start, size int64) error {
-	head := make([]byte, 512)
-	if err := readAt(r, head[:min(int64(len(head)), size-start)], start); err != nil {
-		return err
-	}
-	var stated uint64
-	switch format.name {
-	case "RF64", "BW64":
-		if stated = le.Uint64(head[20:]); stated == 0 {
-			format.demuxer += " -ignore_length 1"
-		}
-	case "Wave64":
-		stated = le.Uint64(head[16:])
-	case "AIFF":
-		stated = uint64(be.Uint32(head[4:]))
-	case "AU":
-		stated = uint64(be.Uint32(head[8:]))
-	case "WMA":
-		const fileProperties = "\xa1\xdc\xab\x8c\x47\xa9\xcf\x11"
-		if at := strings.Index(string(head[:len(head)-48]), fileProperties); at >= 0 {
-			stated = le.Uint64(head[at+40:])
-		}
-	}
-	// A writer that cannot seek back leaves 0, or about the most that the field holds.
-	unknown := stated >= 1<<62 || stated >= 0x7f000000 && (format.name == "AIFF" || format.name == "AU")
-	if !unknown && stated > uint64(size-start) {
-		return fmt.Errorf("%w: %d of %d bytes are there", errTruncated, size-start, stated)
-	}
-	return &format
+	return format
 }

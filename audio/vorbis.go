@@ -14,11 +14,15 @@ import (
 // vorbisStride is the least number of bytes between the marks of an index.
 const vorbisStride = 8 << 10
 
+const vorbisSignature = "\x01vorbis"
+
 // A vorbisIndex comes from counting every packet's samples. Pages state their
 // positions, but those that were copied from another container are off by a little.
 type vorbisIndex struct {
 	stream      *vorbis.Stream
-	foreign     *foreignFormat // set when the file is whole, but for ffmpeg
+	foreign     *foreignFormat // set when the file is for ffmpeg
+	chain       []oggLink      // set when the file has several links
+	cut         bool
 	marks       []vorbisMark
 	lead, total int64 // samples before the recording, and in it
 }
@@ -34,25 +38,17 @@ type vorbisCodec struct {
 	at      int64 // negative in the lead
 }
 
-func openOgg(r io.ReadSeeker, start, size int64) (codec, error) {
+func openOgg(r io.ReadSeeker, start, size int64, channel int) (codec, error) {
 	in := newCursor(r, size, oggMaxPageSize)
 	index, err := rememberIndex(r, func() (*vorbisIndex, int64, error) {
 		in.moveTo(start)
-		var s vorbisScanner
-		if err := walkOgg(in, s.page); in.err != nil || err != nil {
-			return nil, 0, cmp.Or(in.err, err)
-		}
-		if s.foreign != nil {
-			return &vorbisIndex{foreign: s.foreign}, 0, nil //nolint:nilerr // the verdict is to be remembered
-		}
-		if len(s.marks) == 0 {
-			return nil, 0, errors.New("the Ogg file holds no audio")
-		}
-		index := s.vorbisIndex
-		return &index, int64(16*cap(s.marks) + s.stream.Size()), nil
+		return indexOgg(in)
 	})
 	if err != nil {
 		return nil, err
+	}
+	if index.chain != nil {
+		return openOggChain(r, index.chain, channel)
 	}
 	if index.foreign != nil {
 		return nil, index.foreign
@@ -63,6 +59,28 @@ func openOgg(r io.ReadSeeker, start, size int64) (codec, error) {
 	}
 	_, err = c.seek(0)
 	return c, err
+}
+
+func indexOgg(in *cursor) (index *vorbisIndex, cost int64, err error) {
+	var s vorbisScanner
+	links, err := walkOgg(in, s.page)
+	switch {
+	case in.err != nil:
+		return nil, 0, in.err
+	case err != nil:
+		return nil, 0, err
+	case len(links) > 1:
+		return &vorbisIndex{chain: links}, 32 * int64(cap(links)), nil
+	case links[0].cut && !links[0].audio:
+		return nil, 0, fmt.Errorf("%w before its first whole page of audio", errTruncated)
+	case s.foreign != nil:
+		s.foreign.cut = links[0].cut
+		return &vorbisIndex{foreign: s.foreign}, 0, nil //nolint:nilerr // the verdict is to be remembered
+	case len(s.marks) == 0:
+		return nil, 0, errors.New("the Ogg file holds no audio")
+	}
+	s.cut = links[0].cut
+	return new(s.vorbisIndex), int64(16*cap(s.marks) + s.stream.Size()), nil
 }
 
 type vorbisScanner struct {
@@ -83,7 +101,9 @@ func (s *vorbisScanner) page(p oggPage) error {
 	if s.foreign != nil {
 		return nil //nolint:nilerr // the other pages are still to be checked
 	}
-	if s.packets.open != (p.flags&oggContinued != 0) && len(p.lacing) > 0 {
+	continued := p.flags&oggContinued != 0
+	joinedLate := continued && s.headers == 3 && len(s.marks) == 0 // a live stream may be joined within a packet
+	if s.packets.open != continued && len(p.lacing) > 0 && !joinedLate {
 		return fmt.Errorf("%w: a packet is broken", errNoOggPage)
 	}
 	if !s.packets.open {
@@ -99,17 +119,16 @@ func (s *vorbisScanner) page(p oggPage) error {
 		s.foreign, err = &foreignFormat{name: "this unusual kind of Ogg Vorbis", demuxer: "ogg"}, nil
 	}
 	// A position short of the count asks to drop samples: from the end on the last page, from the start on the first.
+	end := s.samples
 	switch {
+	case p.granule < 0:
 	case p.flags&oggLast != 0:
-		end := s.samples
-		if p.granule >= 0 {
-			end = max(before, min(end, p.granule-s.origin))
-		}
-		s.total = max(0, end-s.lead)
-	case before == 0 && s.samples > 0 && p.granule >= 0:
+		end = max(before, min(end, p.granule-s.origin))
+	case before == 0 && s.samples > 0:
 		s.origin = p.granule - s.samples
 		s.lead = max(0, -s.origin)
 	}
+	s.total = max(0, end-s.lead)
 	return err
 }
 
@@ -118,7 +137,7 @@ func oggKind(packet []byte, another bool) *foreignFormat {
 	switch {
 	case another:
 		return &foreignFormat{name: "Ogg with several streams", demuxer: "ogg"}
-	case bytes.HasPrefix(packet, []byte("\x01vorbis")):
+	case bytes.HasPrefix(packet, []byte(vorbisSignature)):
 		return nil
 	case bytes.HasPrefix(packet, []byte("OpusHead")):
 		return &foreignFormat{name: "Opus", demuxer: "ogg"}
@@ -157,7 +176,7 @@ func (s *vorbisScanner) packet(packet []byte) (err error) {
 
 func (c *vorbisCodec) rate() int              { return int(c.stream.Rate) }
 func (c *vorbisCodec) channels() int          { return c.stream.Channels }
-func (c *vorbisCodec) cuts() []int64          { return nil }
+func (c *vorbisCodec) cuts() []int64          { return cutAtEnd(c.cut, c.total) }
 func (c *vorbisCodec) length() (int64, error) { return c.total, nil }
 
 func (c *vorbisCodec) seek(n int64) (int64, error) {
@@ -181,9 +200,7 @@ func (c *vorbisCodec) next(dst []float32) ([]float32, error) {
 				return nil
 			}
 			samples, err := c.dec.Decode(packet)
-			for _, v := range samples {
-				dst = append(dst, v*32768)
-			}
+			dst = appendInWAVOrder(dst, samples, channels)
 			return err
 		})
 	}
@@ -193,4 +210,31 @@ func (c *vorbisCodec) next(dst []float32) ([]float32, error) {
 	at := c.at
 	c.at += int64((len(dst) - before) / channels)
 	return keepWithin(dst, before, channels, at, c.total), nil
+}
+
+// vorbisOrder gives the place in a Vorbis stream of each channel of a WAV file, by their number.
+// Encoders move the channels there and ffmpeg moves them back, so a channel has one number in every format.
+var vorbisOrder = map[int][]int{
+	3: {0, 2, 1},
+	5: {0, 2, 1, 3, 4},
+	6: {0, 2, 1, 5, 3, 4},
+	7: {0, 2, 1, 6, 5, 3, 4},
+	8: {0, 2, 1, 7, 5, 6, 3, 4},
+}
+
+// appendInWAVOrder takes interleaved samples whose full scale is 1.
+func appendInWAVOrder(dst, samples []float32, channels int) []float32 {
+	order := vorbisOrder[channels]
+	if order == nil {
+		for _, v := range samples {
+			dst = append(dst, v*32768)
+		}
+		return dst
+	}
+	for ; len(samples) >= channels; samples = samples[channels:] {
+		for _, place := range order {
+			dst = append(dst, samples[place]*32768)
+		}
+	}
+	return dst
 }

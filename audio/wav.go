@@ -42,9 +42,7 @@ const (
 	wavMuLaw      = 7
 	wavExtensible = 0xfffe
 
-	// A recorder that cannot seek back leaves a data size of 0, or one near 2^31 or 2^32.
-	wavUnknownSize = 0x7fff0000
-	wavMaxChunks   = 1000
+	wavMaxChunks = 1000
 )
 
 // wavCodec reads the container itself: go-audio/wav's decoder hides the
@@ -67,7 +65,7 @@ func openWAV(r io.ReadSeeker, start, fileSize int64) (codec, error) {
 	if err := readAt(r, head, start); err != nil {
 		return nil, err
 	}
-	finished := start+8+int64(le.Uint32(head[4:])) == fileSize
+	riffEnd := start + 8 + int64(le.Uint32(head[4:]))
 
 	var foreign *foreignFormat
 	offset := start + 12
@@ -76,7 +74,7 @@ func openWAV(r io.ReadSeeker, start, fileSize int64) (codec, error) {
 			return nil, fmt.Errorf("looking for WAV audio data: %w", err)
 		}
 		offset += 8
-		size, left := int64(le.Uint32(head[4:])), fileSize-offset
+		size := int64(le.Uint32(head[4:]))
 		switch string(head[:4]) {
 		case "fmt ":
 			format := make([]byte, min(size, 40))
@@ -87,25 +85,37 @@ func openWAV(r io.ReadSeeker, start, fileSize int64) (codec, error) {
 				return nil, err
 			}
 		case "data":
-			switch {
-			case c.sample == nil && foreign == nil:
+			if c.sample == nil && foreign == nil {
 				return nil, errors.New("the WAV file has no format chunk before its data")
-			case size == 0 && !finished, size >= wavUnknownSize && (size > left || !finished):
-				size = left
-			case size > left:
-				size = left
-				c.cut = true
 			}
-			if foreign != nil {
-				foreign.cut = c.cut
-				return nil, foreign
-			}
-			c.dataStart, c.frames = offset, size/int64(c.width*c.channelCount)
-			return c, nil
+			data := wavData{start: offset, stated: size, riffEnd: riffEnd, fileSize: fileSize}
+			return c.useData(data, foreign)
 		}
 		offset += size + size&1
 	}
 	return nil, fmt.Errorf("no audio data in the first %d WAV chunks", wavMaxChunks)
+}
+
+// useData returns c, or foreign if that is not nil.
+func (c *wavCodec) useData(data wavData, foreign *foreignFormat) (codec, error) {
+	size, cut, err := data.measure(c.r)
+	if err != nil {
+		return nil, err
+	}
+	if foreign != nil {
+		foreign.cut = cut
+		if cut {
+			foreign.demuxer += " -ignore_length 1"
+		}
+		return nil, foreign
+	}
+	stride := int64(c.width * c.channelCount)
+	c.dataStart = data.start
+	c.frames = size / stride
+	// A chunk of odd size is padded with a byte.
+	padded := size%stride == 1 && size%2 == 0
+	c.cut = cut || size != data.stated && size%stride != 0 && !padded
+	return c, nil
 }
 
 func (c *wavCodec) parseFormat(b []byte) error {
