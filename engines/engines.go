@@ -37,6 +37,8 @@ type Definition struct {
 	Inventory func(home string) (Inventory, error)
 	// Secrets returns strings to blank out of whatever the engine prints. It is optional.
 	Secrets func(Config) []string
+	// Hide takes secrets out of options, before they are shown or stored. It is optional.
+	Hide func(options map[string]string)
 	// RelativeTo changes options so that paths inside their values start at dir.
 	// It is optional, and is for what Option.Path cannot say.
 	RelativeTo func(options map[string]string, dir string)

@@ -23,6 +23,11 @@ type Info struct {
 	Options map[string]string
 	// Files maps the role of each library and model to its SHA-256.
 	Files map[string]string
+	// Paths are the files and folders that Open loads. A benchmark fails the engine if one changes while it runs.
+	Paths []string
+	// Unidentified is true when something that can change a detection cannot be known, as a Service's
+	// flags never can. Stored results then serve only to finish a command that was interrupted.
+	Unidentified bool
 	// Enrolled holds the SHA-256 of the decoded, little-endian samples of each
 	// clip that the model was made from. A benchmark refuses to score those.
 	Enrolled []string

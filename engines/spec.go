@@ -113,6 +113,15 @@ func (s Spec) RelativeTo(dir string) Spec {
 	return s
 }
 
+// Shown returns the spec without its secrets, for labels and results.
+func (s Spec) Shown() Spec {
+	if d, _ := Lookup(s.Name); d.Hide != nil {
+		s.Options = maps.Clone(s.Options)
+		d.Hide(s.Options)
+	}
+	return s
+}
+
 var escapeValue = strings.NewReplacer(`\`, `\\`, `,`, `\,`)
 
 // String gives the text that ParseSpec reads.

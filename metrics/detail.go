@@ -14,6 +14,8 @@ type Detail struct {
 	FalseAlarmsByDataset []Alarms    `json:"false_alarms_by_dataset,omitempty"`
 	// NegativesAccepted is the share of near-miss clips that woke the engine.
 	NegativesAccepted *Share `json:"negatives_accepted,omitempty"`
+	// AcceptedByColumn is there for near misses from a table.
+	AcceptedByColumn []Breakdown `json:"accepted_by_column,omitempty"`
 
 	// These list the first MaxEvents of each kind, in the corpus's order. The point has the full counts.
 	Missed      []Event `json:"missed,omitempty"`
@@ -38,7 +40,7 @@ func NewShare(name string, count, total int) Share {
 	return Share{name, count, total, float64(count) / float64(total), Wilson(count, total)}
 }
 
-// A Breakdown is the misses for each value of a column. Clips without a value are under an empty name.
+// A Breakdown is the misses, or the accepted near misses, for each value of a column. Clips without a value are under an empty name.
 type Breakdown struct {
 	Column string  `json:"column"`
 	Groups []Share `json:"groups"`

@@ -95,6 +95,8 @@ type Corpus struct {
 	Keywords          int     `json:"keywords"`
 	BackgroundClips   int     `json:"background_clips"`
 	BackgroundSeconds float64 `json:"background_seconds"`
+	// SilentSeconds is the digital silence in the background, which BackgroundSeconds leaves out.
+	SilentSeconds float64 `json:"silent_seconds,omitempty"`
 	// Negatives is the number of near-miss clips.
 	Negatives int       `json:"negatives,omitempty"`
 	Skipped   []Skipped `json:"skipped"`

@@ -7,10 +7,13 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
+	"github.com/piwwbench/piwwbench/internal/pcm"
 )
 
 // ErrUnusable is wrapped by errors that say a dataset has nothing to measure with.
 var ErrUnusable = errors.New("no usable")
+
+var errSoundless = errors.New("it is digital silence, which adds no hours")
 
 func unusable(role string, sets []*dataset.Dataset, skipped []dataset.Skipped) error {
 	if len(sets) == 0 {
@@ -66,7 +69,14 @@ func (p *Plan) checkPositives() error {
 func (p *Plan) checkBackground() error {
 	var block []int16
 	return anyUsable("background", p.opts.Background, p.background, func(b piece) error {
-		return b.blocks(&block, func([]int16) error { return nil })
+		var silence pcm.SilenceFinder
+		if err := b.blocks(&block, func(block []int16) error { silence.Add(block); return nil }); err != nil {
+			return err
+		}
+		if silence.Finish(); !silence.HeardSound() {
+			return errSoundless
+		}
+		return nil
 	})
 }
 

@@ -100,20 +100,16 @@ func render(t *testing.T, p *Plan, index int, c Condition) (Labels, []int16) {
 	return s.Labels, samples
 }
 
-type untouchable struct{}
-
-func (untouchable) Open(name string) (fs.File, error) { panic("opened " + name) }
-
-// listing has no files, and opening a clip panics.
+// listing has no files, so no clip can be read.
 func listing(prefix string, sizes []int64) []*dataset.Dataset {
-	d := &dataset.Dataset{FS: untouchable{}}
+	d := &dataset.Dataset{FS: vanished{}}
 	for i, size := range sizes {
 		d.Clips = append(d.Clips, dataset.Clip{Path: fmt.Sprintf("%s%03d.%s", prefix, i, []string{"wav", "flac"}[i%2]), Size: size})
 	}
 	return []*dataset.Dataset{d}
 }
 
-func TestPlanHoldsEveryClipOnceAndOpensNone(t *testing.T) {
+func TestPlanHoldsEveryClipOnce(t *testing.T) {
 	if err := flag.Set("rapid.seed", "1"); err != nil {
 		t.Fatal(err)
 	}
@@ -160,7 +156,11 @@ func TestGolden(t *testing.T) {
 
 	opts, _ := small(30000)
 	other := pcm.Bytes(sound("other", 20000, 20000))
-	opts.Background = append(opts.Background, folder("rates", wav(1, 16, 44100, other), wav(1, 16, 44101, other), wav(7, 8, 8000, other[:4000]))...)
+	muLaw := slices.Clone(other[:4000])
+	for i := range muLaw {
+		muLaw[i] ^= byte(i&2) << 6 // so that its signs cancel, and it has no DC offset
+	}
+	opts.Background = append(opts.Background, folder("rates", wav(1, 16, 44100, other), wav(1, 16, 44101, other), wav(7, 8, 8000, muLaw))...)
 	p := must(New(opts))
 	for _, c := range []Condition{{}, tenDB, {Noisy: true, SNR: -3.5}} {
 		for i := range p.Segments() {
@@ -170,12 +170,12 @@ func TestGolden(t *testing.T) {
 	}
 	want := []string{
 		"bb23ec4c546d4909c60b24aa01f0de75e2e0ac345dbffd19bfc5d33cfee4b299", // the plan
-		"f80c933ca670998b60bfbc8abb7aae9f5770ad38beb905e7604071e8f747b68a", // clean
-		"a7dcd14e155c556db27892b4de889f7402a34970ece771210d42899298970a52",
-		"de844fe9951eb1f536a99645fe0a84127b8c2b6a8ecaaec8f4ac01f32aa96bf6", // 10 dB
-		"67afaa7a08265bc3dcec9186123b2999b9b1fcb6a83e7191d8950fc52e5f64a5",
-		"15f1a922878037e500e806886a487e6552157a76714d366404cbcd8776b9b1f7", // -3.5 dB
-		"c13dd59285237f27f0dc9a5c4c0999a31fa09754a668e4cfc165de4a869d78cc",
+		"fc0353192b758e9663bb6019cb07459aa77f227aaaa6774ce167f45546d2e0b5", // clean
+		"55ac45440f9ea47202006d51e2424aaa63e83f04988968ab055866ed56e0747d",
+		"44a2ea7da6e467d959d19a31064062bd5432af29ca9b4f4828a84b9089bfd67a", // 10 dB
+		"e28e10767bc5efa5cee5400d92ed2cf9656dd23df70d2f1ea925c983f688ff02",
+		"38b0608474d6456e5379f5a2219b667ead48cd2eeecdf0fd76cfe61477bd6a8f", // -3.5 dB
+		"41084d89dfd12ae4a5d28186ba964c70c11bf4ddaf64d5ca2cd386a3455d9ff6",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -319,7 +319,9 @@ func TestSNROfTheOutput(t *testing.T) {
 		for i := range clip {
 			clip[i] = clip[i&^1]
 		}
-		p := must(New(Options{Positives: folder("pos", wav16(clip), wav16(clip)), Background: folder("bg", wav16(clip), wav16(clip)), Noise: folder("noise", wav16(noise))}))
+		// Each differs from the others in one sample, so that none is left out as a copy.
+		take := func(n int16) []byte { return wav16(append([]int16{clip[0] ^ n}, clip[1:]...)) }
+		p := must(New(Options{Positives: folder("pos", take(0), take(1)), Background: folder("bg", take(2), take(3)), Noise: folder("noise", wav16(noise))}))
 		for _, snr := range []float64{-5, 0, 10, 30} {
 			for index := range 2 {
 				labels, samples := render(t, p, index, Condition{Noisy: true, SNR: snr})
@@ -344,25 +346,21 @@ func TestSNROfTheOutput(t *testing.T) {
 	t.Logf("the largest error is %.4f dB", worst)
 }
 
-func TestNoiseRunsFromLeadToTailAndSparesSilence(t *testing.T) {
+func TestNoiseRunsFromLeadToTail(t *testing.T) {
 	opts, _ := small(3000)
-	opts.Positives = folder("pos", wav16(sound("clip", second, 3000)), wav16(make([]int16, second)))
-	// Only the last is usable. Being constant, it shows the gain at every sample.
-	opts.Noise = folder("noise", []byte("junk"), wav16(make([]int16, 100)), wav16(slices.Repeat([]int16{700}, 999)))
+	// Only the last is usable. Being of one magnitude, it shows the gain at every sample.
+	opts.Noise = folder("noise", []byte("junk"), wav16(make([]int16, 100)), wav16(slices.Repeat([]int16{700, -700}, 500)))
 	p := must(New(opts))
 	cleanLabels, clean := render(t, p, 0, Condition{})
 	labels, noisy := render(t, p, 0, tenDB)
-	if !slices.Equal(labels.Keywords, cleanLabels.Keywords) || labels.Mixes != 1 {
+	if !slices.Equal(labels.Keywords, cleanLabels.Keywords) || labels.Mixes != 4 {
 		t.Fatalf("noisy labels %+v, clean labels %+v", labels, cleanLabels)
 	}
+	added := func(i int64) int16 { return max(noisy[i]-clean[i], clean[i]-noisy[i]) }
 	for _, span := range append(labels.Keywords, Span{File: "warm-up", Start: 5 * second / 2, End: 10 * second}) {
-		added := noisy[span.Start] - clean[span.Start]
-		if (added == 0) != (span.File == "pos/1.wav") {
-			t.Errorf("%s got noise of %d", span.File, added)
-		}
 		for i := span.Start - 5*second/2; i < span.End; i++ {
-			if noisy[i]-clean[i] != added {
-				t.Fatalf("%s: noise of %d at sample %d, want %d", span.File, noisy[i]-clean[i], i, added)
+			if added(i) == 0 || added(i) != added(span.Start) {
+				t.Fatalf("%s: noise of %d at sample %d, want %d", span.File, added(i), i, added(span.Start))
 			}
 		}
 	}
@@ -382,7 +380,9 @@ func TestUnusable(t *testing.T) {
 		"9 of them for this reason: votes": func(o *Options) {
 			o.Background = []*dataset.Dataset{{LeftOut: []dataset.LeftOut{{Reason: "votes", Clips: 9}, {Reason: "words", Clips: 1}}}}
 		},
-		"noise in x: it is silent": func(o *Options) { o.Noise = folder("x", wav16(make([]int16, second))) },
+		"x/0.wav (left out of the positives: it is silent": func(o *Options) { o.Positives = folder("x", wav16(make([]int16, second))) },
+		"x/0.wav (it is digital silence":                   func(o *Options) { o.Background = folder("x", wav16(make([]int16, second))) },
+		"noise in x: it is silent":                         func(o *Options) { o.Noise = folder("x", wav16(make([]int16, second))) },
 	} {
 		opts, _ := small(9000)
 		spoil(&opts)

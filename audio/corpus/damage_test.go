@@ -51,10 +51,12 @@ func TestFaultOfTheMachineIsNoBadClip(t *testing.T) {
 
 func TestFaultOfTheMachineChangesNoNoiseAndNoPlan(t *testing.T) {
 	opts, _ := small(9000)
+	p := must(New(opts))
 	opts.Noise[0].FS = failing{opts.Noise[0].FS, "1.wav", syscall.EMFILE}
-	if _, err := must(New(opts)).Render(t.Context(), 0, tenDB); !errors.Is(err, syscall.EMFILE) {
+	if _, err := p.Render(t.Context(), 0, tenDB); !errors.Is(err, syscall.EMFILE) {
 		t.Errorf("rendering gave %v", err)
 	}
+	opts, _ = small(9000)
 	set := opts.Background[0]
 	set.FS, set.Clips[1].Size = failing{set.FS, "1.wav", syscall.EMFILE}, 1<<30
 	if _, err := New(opts); !errors.Is(err, syscall.EMFILE) {

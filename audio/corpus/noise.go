@@ -38,7 +38,7 @@ type mixResult struct {
 
 // add mixes noise into all of samples, at the level that gives samples[from:to] the SNR.
 func (n *noise) add(place string, samples []int16, from, to int) (mixResult, error) {
-	signal := levelOf(samples[from:to])
+	signal := centre(samples[from:to], 0, to-from)
 	if signal.peak == 0 {
 		return mixResult{}, nil
 	}
@@ -61,7 +61,7 @@ func (n *noise) add(place string, samples []int16, from, to int) (mixResult, err
 			n.skipped = append(n.skipped, dataset.Skipped{File: clip.file(), Reason: err.Error()})
 			continue
 		}
-		if under := levelOf(n.stretch[from:to]); under.peak > 0 {
+		if under := centre(n.stretch, from, to); under.peak > 0 {
 			return mixResult{true, mix(samples, n.stretch, signal, under, n.snr), clip.scene()}, nil
 		}
 	}
@@ -110,17 +110,35 @@ func (n *noise) read(clip piece, random rng.Stream, length int) error {
 }
 
 // A level is the energy of a stretch's loudest whole frame, or of all of a shorter one, and that of the whole.
-type level struct{ peak, total int64 }
+type level struct {
+	peak  int64
+	total float64
+}
 
-func levelOf(samples []int16) (l level) {
+func peakOf(samples []int16) (peak int64) {
 	for frame := range slices.Chunk(samples, snrFrame) {
-		energy := pcm.Energy(frame)
-		l.total += energy
 		if len(frame) == min(snrFrame, len(samples)) {
-			l.peak = max(l.peak, energy)
+			peak = max(peak, pcm.Energy(frame))
 		}
 	}
-	return l
+	return peak
+}
+
+// centre takes the DC offset out of samples, and returns the level of samples[from:to].
+// An offset that moves that level by under 0.1 dB stays, since stored runs depend on the samples.
+func centre(samples []int16, from, to int) level {
+	const negligible = 50 // times less energy than the loudest frame has
+	part := samples[from:to]
+	peak := peakOf(part)
+	if offset := pcm.Offset(samples); negligible*int64(offset)*int64(offset)*int64(min(snrFrame, len(part))) > peak {
+		pcm.Subtract(samples, offset)
+		peak = peakOf(part)
+	}
+	total := pcm.LevelOf(part).Energy()
+	if total == 0 {
+		return level{}
+	}
+	return level{peak, total}
 }
 
 // mix adds noise to samples in place and returns the resulting SNR by RMS
@@ -131,7 +149,7 @@ func levelOf(samples []int16) (l level) {
 func mix(samples, noise []int16, signal, under level, snr float64) float64 {
 	ratio := float64(signal.peak) / float64(under.peak)
 	gain := float32(math.Sqrt(ratio) * math.Pow(10, -snr/20))
-	rmsSNR := 10*math.Log10(float64(signal.total)/float64(under.total)) - 20*math.Log10(float64(gain))
+	rmsSNR := 10*math.Log10(signal.total/under.total) - 20*math.Log10(float64(gain))
 
 	noise = noise[:len(samples)]
 	peak := float32(math.MaxInt16)

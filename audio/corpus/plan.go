@@ -1,12 +1,13 @@
 // Package corpus turns datasets into the audio that engines are scored on.
 //
 // [New] makes a [Plan]: a seeded division of the clips into segments of about
-// five minutes. It depends only on the datasets' listings and the options, so
+// five minutes. It depends only on the datasets and the options, so
 // every machine derives the same one. [Plan.Render] decodes one segment, mixes
 // in noise, and says where its keywords and its scored background lie.
 package corpus
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -65,8 +66,9 @@ type Plan struct {
 	background []piece // shuffled
 	noise      []piece
 	negatives  []piece
-	skipped    []dataset.Skipped
-	repeats    int
+	// skipped is what the listings could not use, and sifted what the sieve left out of each role.
+	skipped []dataset.Skipped
+	sifted  map[dataset.Role][]dataset.Skipped
 }
 
 type segment struct {
@@ -96,31 +98,36 @@ func (p piece) estimate() int64 {
 	return bitrate.Samples(p.clip.Path, p.clip.Size)
 }
 
-// New makes the plan. It opens only files that seem longer than ten minutes.
-func New(opts Options) (*Plan, error) {
+// New is [NewContext] for a program that does not interrupt it.
+func New(opts Options) (*Plan, error) { return NewContext(context.Background(), opts) }
+
+// NewContext makes the plan. It decodes every take, and the opening of every other
+// clip, to leave out silent takes and copies.
+func NewContext(ctx context.Context, opts Options) (*Plan, error) {
 	err := opts.complete()
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{opts: opts}
-	var positives ledger
-	p.keywords, positives = p.once(dataset.Positives, p.list(opts.Positives), nil)
-	// Near misses may be part of the background too.
-	p.negatives, _ = p.once(dataset.Negatives, p.list(opts.Negatives), positives)
-	p.background, _ = p.once(dataset.Background, p.list(opts.Background), positives)
+	p := &Plan{opts: opts, sifted: map[dataset.Role][]dataset.Skipped{}}
+	p.keywords = p.list(opts.Positives)
+	p.negatives = p.list(opts.Negatives)
+	p.background = p.list(opts.Background)
+	p.noise = p.list(opts.Noise)
+	if err := p.sift(ctx); err != nil {
+		return nil, err
+	}
 	if p.background, err = split(p.background); err != nil {
 		return nil, err
 	}
-	p.noise = p.list(opts.Noise)
 	switch {
 	case len(p.keywords) == 0:
-		return nil, unusable("positives", opts.Positives, nil)
+		return nil, unusable("positives", opts.Positives, p.sifted[dataset.Positives])
 	case len(p.background) == 0:
-		return nil, unusable("background", opts.Background, p.skipped)
+		return nil, unusable("background", opts.Background, p.sifted[dataset.Background])
 	case len(p.noise) == 0 && len(opts.Noise) > 0:
-		return nil, unusable("noise", opts.Noise, nil)
+		return nil, unusable("noise", opts.Noise, p.sifted[dataset.Noise])
 	case len(p.negatives) == 0 && len(opts.Negatives) > 0:
-		return nil, unusable("negatives", opts.Negatives, p.skipped)
+		return nil, unusable("negatives", opts.Negatives, p.sifted[dataset.Negatives])
 	}
 	rng.Shuffle(rng.New(opts.Seed, "keywords"), p.keywords)
 	rng.Shuffle(rng.New(opts.Seed, "background"), p.background)
@@ -214,10 +221,12 @@ func (p *Plan) Estimate(segment int) time.Duration {
 }
 
 // Skipped lists the files that planning left out. Rendering may find more.
-func (p *Plan) Skipped() []dataset.Skipped { return p.skipped }
+func (p *Plan) Skipped() []dataset.Skipped { return slices.Concat(p.skipped, p.Sifted()) }
 
-// Repeats is the number of clips that are further links to a file in the same role.
-func (p *Plan) Repeats() int { return p.repeats }
+// Sifted lists those of them that can be read, but are silent, copies, or positives in another role.
+func (p *Plan) Sifted() []dataset.Skipped {
+	return slices.Concat(p.sifted[dataset.Positives], p.sifted[dataset.Negatives], p.sifted[dataset.Background], p.sifted[dataset.Noise])
+}
 
 // Options returns the options, with defaults filled in.
 func (p *Plan) Options() Options { return p.opts }

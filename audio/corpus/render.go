@@ -9,18 +9,23 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
+	"github.com/piwwbench/piwwbench/internal/pcm"
 	"github.com/piwwbench/piwwbench/internal/rng"
 	"github.com/piwwbench/piwwbench/internal/spool"
 )
 
-// A Span is the part of a segment that belongs to one clip, in samples.
+// A Span is the part of a segment that belongs to one clip, in samples. A
+// background clip has one for each stretch between its digital silences.
 type Span struct {
 	File  string `json:"file"`
 	Start int64  `json:"start"`
 	End   int64  `json:"end"`
 	// Offset is where in the file the span starts. It is not zero for the
-	// later pieces of a very long file.
+	// later pieces of a very long file, or after a silence.
 	Offset int64 `json:"offset,omitempty"`
+	// Silent is the digital silence that ends a background span. It adds no hours,
+	// but a late detection of the sound before it is still a false alarm.
+	Silent int64 `json:"silent,omitempty"`
 
 	// Dataset is a background clip's place among the background datasets, from 1.
 	Dataset int `json:"dataset,omitempty"`
@@ -28,19 +33,25 @@ type Span struct {
 	WordEnd int64 `json:"word_end,omitempty"`
 }
 
+// Heard is the number of samples that a background span adds to the hours.
+func (s Span) Heard() int64 { return s.End - s.Start - s.Silent }
+
 // Labels says what a segment holds. Audio outside its spans is unscored.
 type Labels struct {
 	// Keywords are the windows: each a clip and its tail.
 	Keywords []Span `json:"keywords,omitempty"`
-	// Scenes name the noise under keywords, and Columns are what their tables say. Both go by the index in Keywords.
+	// Scenes name the noise under keywords, and Columns are what their tables say. Both go by the index
+	// in Keywords, and in a segment of near misses Columns go by the index in Negatives.
 	Scenes  map[int]string            `json:"scenes,omitempty"`
 	Columns map[int]map[string]string `json:"columns,omitempty"`
 	// Negatives are the windows of near misses, which lie as keywords do.
 	Negatives []Span `json:"negatives,omitempty"`
 	// Background are the scored background clips, which lie end to end.
-	Background []Span            `json:"background,omitempty"`
-	Skipped    []dataset.Skipped `json:"skipped,omitempty"`
-	Samples    int64             `json:"samples"`
+	Background []Span `json:"background,omitempty"`
+	// Silence is the number of samples in those clips that are digital silence.
+	Silence int64             `json:"silence,omitempty"`
+	Skipped []dataset.Skipped `json:"skipped,omitempty"`
+	Samples int64             `json:"samples"`
 	// Hash identifies the segment's samples.
 	Hash string `json:"sha256"`
 	// Mixes counts the scored clips that got noise, and RMSSNRSum adds up
@@ -128,7 +139,9 @@ func (r *renderer) render(ctx context.Context, s segment) error {
 		}
 	}
 	if s.role == dataset.Negatives {
-		r.out.Negatives, r.out.Keywords, r.out.Scenes, r.out.Columns = r.out.Keywords, nil, nil, nil
+		r.out.Negatives = r.out.Keywords
+		r.out.Keywords = nil
+		r.out.Scenes = nil
 	}
 	return nil
 }
@@ -205,8 +218,10 @@ func put[V any](m *map[int]V, key int, value V) {
 func (r *renderer) addBackground(place string, p piece) error {
 	start := r.out.samples.Len()
 	var mixes []mixResult
+	var silence pcm.SilenceFinder
 	var fatal error
 	err := p.blocks(&r.block, func(block []int16) error {
+		silence.Add(block)
 		var m mixResult
 		m, fatal = r.write(fmt.Sprint(place, " ", len(mixes)), block, 0, len(block))
 		mixes = append(mixes, m)
@@ -222,8 +237,25 @@ func (r *renderer) addBackground(place string, p piece) error {
 	for _, m := range mixes {
 		r.count(m)
 	}
-	r.out.Background = append(r.out.Background, Span{
-		File: p.file(), Start: start, End: r.out.samples.Len(), Offset: p.from, Dataset: 1 + slices.Index(r.plan.opts.Background, p.set),
-	})
+	whole := Span{File: p.file(), Start: start, End: r.out.samples.Len(), Offset: p.from, Dataset: 1 + slices.Index(r.plan.opts.Background, p.set)}
+	r.scoreAround(whole, silence.Finish())
 	return nil
+}
+
+// scoreAround labels a background clip. Beyond its first second a silence is not
+// scored, so that it gives neither hours nor, with noise over it, false alarms.
+func (r *renderer) scoreAround(whole Span, silences []pcm.Stretch) {
+	rest := whole
+	for _, s := range silences {
+		span := rest
+		span.Silent = min(s.End-s.Start, pcm.LongestPause)
+		span.End = whole.Start + s.Start + span.Silent
+		r.out.Background = append(r.out.Background, span)
+		r.out.Silence += s.End - s.Start
+		rest.Start = whole.Start + s.End
+		rest.Offset = whole.Offset + s.End
+	}
+	if rest.Start < rest.End {
+		r.out.Background = append(r.out.Background, rest)
+	}
 }

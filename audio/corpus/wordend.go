@@ -17,12 +17,12 @@ func wordEnd(clip []int16) int {
 		loudest = 12 // frames
 		pause   = 15
 	)
-	var energies []int64
-	for samples := range slices.Chunk(clip, frame) {
-		energies = append(energies, pcm.Energy(samples))
+	var energies []float64
+	for _, l := range pcm.Levels(clip, frame) {
+		energies = append(energies, l.Energy())
 	}
 	var at int
-	var level int64
+	var level float64
 	for i := range energies {
 		// The median of the stretch, which a click does not move.
 		stretch := slices.Sorted(slices.Values(energies[i:min(i+loudest, len(energies))]))

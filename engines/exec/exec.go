@@ -4,16 +4,12 @@ package exec
 
 import (
 	"cmp"
-	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/internal/digest"
 )
 
 func init() {
@@ -26,6 +22,8 @@ func init() {
 			{Name: "dir", Help: "the folder that it runs in; by default the current one, or that of the file that names it", Path: true},
 		},
 		Describe: describe,
+		Secrets:  secrets,
+		Hide:     hide,
 		Open: func(c engines.Config, setting float64) (engines.Engine, error) {
 			return start(c, &setting)
 		},
@@ -41,12 +39,19 @@ func init() {
 }
 
 func describe(c engines.Config) (engines.Info, error) {
+	dir := c.Options["dir"]
+	argv, _ := words(c.Options["command"]) // start reports what is wrong with it
+	loaded := argumentSources(dir, argv[min(1, len(argv)):])
 	p, err := start(c, nil)
 	if err != nil {
 		return engines.Info{}, err
 	}
-	defer p.Close()
+	_ = p.Close()
 	h := p.hello
+	loaded["program"] = source{path: inDir(dir, p.cmd.Path)}
+	for role, path := range h.Files {
+		loaded["file "+role] = source{path: inDir(dir, path)}
+	}
 	info := engines.Info{
 		Version:     cmp.Or(h.Version, "unknown"),
 		Runtime:     cmp.Or(h.Runtime, filepath.Base(p.cmd.Path)),
@@ -71,7 +76,7 @@ func describe(c engines.Config) (engines.Info, error) {
 		info.Sweep = slices.Sorted(slices.Values(info.Sweep))
 		slices.Reverse(info.Sweep)
 	}
-	info.Files, err = p.hashes()
+	err = loaded.identify(&info)
 	return info, err
 }
 
@@ -81,31 +86,4 @@ func probabilities() (sweep []float64) {
 		sweep = append(sweep, math.Round(1e6/(1+math.Exp(-logit)))/1e6)
 	}
 	return sweep
-}
-
-// hashes covers the program, the arguments that name files, and the files that the hello lists.
-func (p *plugin) hashes() (map[string]string, error) {
-	inDir := func(path string) string {
-		if filepath.IsAbs(path) {
-			return path
-		}
-		return filepath.Join(p.cmd.Dir, path)
-	}
-	paths := map[string]string{"program": inDir(p.cmd.Path)}
-	for _, arg := range p.cmd.Args[1:] {
-		_, value, _ := strings.Cut(arg, "=")
-		for _, path := range []string{arg, value} {
-			if stat, err := os.Stat(inDir(path)); err == nil && stat.Mode().IsRegular() {
-				paths["argument "+path] = inDir(path)
-			}
-		}
-	}
-	for role, path := range p.hello.Files {
-		paths["file "+role] = inDir(path)
-	}
-	sums, err := digest.Files(paths)
-	if err != nil {
-		return nil, fmt.Errorf("hashing the plug-in's files: %w", err)
-	}
-	return sums, nil
 }

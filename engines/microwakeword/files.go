@@ -28,6 +28,7 @@ type source struct {
 	manifestPath, modelPath string
 	data                    []byte
 	hashes                  map[string]string
+	paths                   []string
 }
 
 // installed gives the manifests of one generation, of which there is at least one.
@@ -105,5 +106,6 @@ func (s *source) readFile(role, file string, limit int64) ([]byte, error) {
 	}
 	data, err := os.ReadFile(file)
 	s.hashes[role] = fmt.Sprintf("%x", sha256.Sum256(data))
+	s.paths = append(s.paths, file)
 	return data, err
 }

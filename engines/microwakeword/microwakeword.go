@@ -97,6 +97,7 @@ func describe(c engines.Config) (engines.Info, error) {
 	return engines.Info{
 		Version:        version,
 		Runtime:        "native",
+		Paths:          s.paths,
 		FrameLength:    frameLength,
 		Scores:         true,
 		Sweep:          s.detector.sweep(s.cutoff),

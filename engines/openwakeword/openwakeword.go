@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -77,6 +78,7 @@ func describe(c engines.Config) (engines.Info, error) {
 	if s.class != "" {
 		info.Options["class"] = strconv.Itoa(trial.class)
 	}
+	info.Paths = slices.Sorted(maps.Values(s.files))
 	info.Files, err = digest.Files(s.files)
 	// Heads share an embedding that comes from the same files on the same runtime.
 	shared := maps.Clone(info.Files)

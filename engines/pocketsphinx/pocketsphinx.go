@@ -116,6 +116,7 @@ func describe(c engines.Config) (engines.Info, error) {
 			paths = append(paths, filepath.Join(s.model, part.Name()))
 		}
 	}
+	info.Paths = paths
 	info.Files["model"], err = digest.File(paths...)
 	return info, err
 }

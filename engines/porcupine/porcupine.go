@@ -5,8 +5,10 @@ package porcupine
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
@@ -134,6 +136,7 @@ func describe(c engines.Config) (engines.Info, error) {
 		Sweep:          []float64{0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1},
 		DefaultSetting: 0.5,
 		Files:          files,
+		Paths:          slices.Sorted(maps.Values(s.files)),
 	}, err
 }
 

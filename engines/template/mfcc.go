@@ -125,3 +125,12 @@ func spokenPart(samples []int16) []vector {
 	}
 	return vectors[reach(-1) : reach(1)+1]
 }
+
+// hidesEdges reports whether a DC offset is within 30 dB of a recording's loudest frame, so that spokenPart would take it for sound.
+func hidesEdges(offset int16, samples []int16) bool {
+	var loudest float64
+	for _, frame := range pcm.Levels(samples, hop) {
+		loudest = max(loudest, frame.Amplitude())
+	}
+	return 32*math.Abs(float64(offset)) > loudest
+}

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -40,8 +41,16 @@ func init() {
 	})
 }
 
-// enrol returns a matcher for each recording, and each recording's hash.
-func enrol(c engines.Config) (matchers []*matcher, hashes []string, err error) {
+// An enrolment is what the engine makes of its recordings.
+type enrolment struct {
+	matchers []*matcher
+	// hashes are of the recordings' samples, and paths are their files.
+	hashes, paths []string
+	// centred is true if a recording's DC offset had to be taken out.
+	centred bool
+}
+
+func enrol(c engines.Config) (e enrolment, err error) {
 	var set *dataset.Dataset
 	switch dir := c.Options["enroll"]; {
 	case dir != "":
@@ -49,34 +58,46 @@ func enrol(c engines.Config) (matchers []*matcher, hashes []string, err error) {
 	case c.Keyword == sample.Keyword:
 		set, err = dataset.FromFS("sample/enroll", sample.Folder("enroll"))
 	default:
-		return nil, nil, fmt.Errorf("%w for %q: give a folder of recordings with template:enroll=DIR", engines.ErrNoModel, c.Keyword)
+		return e, fmt.Errorf("%w for %q: give a folder of recordings with template:enroll=DIR", engines.ErrNoModel, c.Keyword)
 	}
 	if err != nil {
-		return nil, nil, fmt.Errorf("%w: enroll: %w", engines.ErrOption, err)
+		return e, fmt.Errorf("%w: enroll: %w", engines.ErrOption, err)
 	}
 	if n := len(set.Clips); n == 0 || n > maxRecordings {
-		return nil, nil, fmt.Errorf("%w: enroll: %s has %d recordings; it needs 1 to %d", engines.ErrOption, set.Name, n, maxRecordings)
+		return e, fmt.Errorf("%w: enroll: %s has %d recordings; it needs 1 to %d", engines.ErrOption, set.Name, n, maxRecordings)
 	}
 	for _, clip := range set.Clips {
 		samples, err := set.Load(clip, maxRecording)
 		if err != nil {
-			return nil, nil, fmt.Errorf("%w: enroll: %s: %w", engines.ErrOption, set.File(clip), err)
+			return e, fmt.Errorf("%w: enroll: %s: %w", engines.ErrOption, set.File(clip), err)
+		}
+		e.hashes = append(e.hashes, pcm.Hash(samples))
+		if offset := pcm.Offset(samples); hidesEdges(offset, samples) {
+			pcm.Subtract(samples, offset)
+			e.centred = true
 		}
 		word := spokenPart(samples)
 		if len(word) < minWordFrames {
-			return nil, nil, fmt.Errorf("%w: enroll: %s holds no word", engines.ErrOption, set.File(clip))
+			return e, fmt.Errorf("%w: enroll: %s holds no word", engines.ErrOption, set.File(clip))
 		}
-		matchers, hashes = append(matchers, newMatcher(word)), append(hashes, pcm.Hash(samples))
+		e.matchers = append(e.matchers, newMatcher(word))
+		if set.Root != "" {
+			e.paths = append(e.paths, filepath.Join(set.Root, clip.Path))
+		}
 	}
-	return matchers, hashes, nil
+	return e, nil
 }
 
 func describe(c engines.Config) (engines.Info, error) {
-	_, hashes, err := enrol(c)
+	e, err := enrol(c)
 	if err != nil {
 		return engines.Info{}, err
 	}
-	slices.Sort(hashes)
+	hashes := slices.Sorted(slices.Values(e.hashes))
+	var options map[string]string
+	if e.centred {
+		options = map[string]string{"offset": "removed"}
+	}
 	note := "a baseline, enrolled on synthetic voices; not an engine to ship"
 	if c.Options["enroll"] != "" {
 		note = fmt.Sprintf("a baseline, enrolled on %d recordings; not an engine to ship", len(hashes))
@@ -94,6 +115,8 @@ func describe(c engines.Config) (engines.Info, error) {
 		Sweep:          sweep,
 		DefaultSetting: 0.75,
 		Files:          map[string]string{"recordings": fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(hashes, ""))))},
+		Options:        options,
+		Paths:          e.paths,
 		Enrolled:       hashes,
 		Note:           note,
 	}, nil
@@ -105,11 +128,11 @@ type engine struct {
 }
 
 func open(c engines.Config, _ float64) (engines.Engine, error) {
-	matchers, _, err := enrol(c)
+	e, err := enrol(c)
 	if err != nil {
 		return nil, err
 	}
-	return &engine{newMFCC(), matchers}, nil
+	return &engine{newMFCC(), e.matchers}, nil
 }
 
 func (e *engine) Process(frame []int16) (float64, error) {

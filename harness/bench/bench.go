@@ -43,7 +43,7 @@ func prepare(ctx context.Context, o Options) (r *run, choice worker.Choice, err 
 		return nil, choice, err
 	}
 	r = &run{opts: o, lost: map[int]error{}, conditions: []corpus.Condition{{}}}
-	if r.plan, err = corpus.New(o.Corpus); err != nil {
+	if r.plan, err = corpus.NewContext(ctx, o.Corpus); err != nil {
 		return nil, choice, err
 	}
 	if err = r.plan.Check(); err != nil {
@@ -80,7 +80,7 @@ func Run(ctx context.Context, opts Options) (_ *metrics.Results, err error) {
 		return nil, err
 	}
 	defer func() { err = resumable(err) }()
-	if r.store, err = openStore(r.opts.Out, newManifest(r.plan, r.opts), func(s *store) error { return s.verify(ctx, r.plan) }); err != nil {
+	if err = r.open(ctx); err != nil {
 		return nil, err
 	}
 	defer r.store.close()

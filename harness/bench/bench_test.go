@@ -53,9 +53,14 @@ func TestMain(m *testing.M) {
 // clicks maps times in seconds to levels as a share of full scale.
 type clicks map[float64]float64
 
-// wav is four seconds of silence with clicks.
-func (c clicks) wav() []byte {
-	samples := make([]int16, 4*audio.SampleRate)
+// wav is four seconds of a faint hum with clicks. The number of the take keeps it from being a copy of another.
+func (c clicks) wav(take int) []byte {
+	hum := slices.Repeat([]int16{2, -2}, 2*audio.SampleRate)
+	hum[1] = int16(40 + take)
+	return c.over(hum)
+}
+
+func (c clicks) over(samples []int16) []byte {
 	for at, level := range c {
 		samples[int(at*audio.SampleRate)] = int16(level * 32768)
 	}
@@ -67,9 +72,14 @@ func (c clicks) wav() []byte {
 
 func folder(t *testing.T, clips ...clicks) []*dataset.Dataset {
 	t.Helper()
+	return folderOf(t, clicks.wav, clips)
+}
+
+func folderOf(t *testing.T, wav func(c clicks, take int) []byte, clips []clicks) []*dataset.Dataset {
+	t.Helper()
 	dir := t.TempDir()
 	for i, c := range clips {
-		content := c.wav()
+		content := wav(c, i)
 		if c == nil {
 			content = []byte("not audio")
 		}
@@ -79,6 +89,8 @@ func folder(t *testing.T, clips ...clicks) []*dataset.Dataset {
 	must.OK(t, err)
 	return []*dataset.Dataset{set}
 }
+
+func silence(clicks, int) []byte { return clicks{}.over(make([]int16, audio.SampleRate)) }
 
 // The corpus makes two segments. Its clicks are far enough from the clips' ends
 // that no order of the clips brings two within a second. testdata/run-format-1 was made from it.
@@ -355,7 +367,7 @@ func TestUnusableOptions(t *testing.T) {
 		"an SNR of 99":         func(o *bench.Options) { o.SNRs, o.Corpus.Noise = []float64{99}, folder(t, noise...) },
 		"no usable positives":  func(o *bench.Options) { o.Corpus.Positives = folder(t, nil) },
 		"no usable background": func(o *bench.Options) { o.Corpus.Background = folder(t) },
-		"no usable noise":      func(o *bench.Options) { o.Corpus.Noise = folder(t, clicks{}) },
+		"no usable noise":      func(o *bench.Options) { o.Corpus.Noise = folderOf(t, silence, []clicks{{}}) },
 		"but no run.json":      holding("results.json", "{}"),
 		"a newer piwwbench":    holding("run.json", `{"format": 99, "seed": "text"}`),
 	} {
@@ -372,11 +384,15 @@ func TestUnusableOptions(t *testing.T) {
 // that fails this test needs a new format.
 func TestFormat1Resumes(t *testing.T) {
 	opts := options(t, "fake:setting=0.4/0.6", "fake:scores=true,label=scorer")
-	opts.Corpus.Noise = folder(t, noise...)
+	inSilence := func(c clicks, _ int) []byte { return c.over(make([]int16, 4*audio.SampleRate)) }
+	opts.Corpus = corpus.Options{Positives: folderOf(t, inSilence, positives), Background: folderOf(t, inSilence, background), Noise: folderOf(t, inSilence, noise)}
 	must.OK(t, os.CopyFS(opts.Out, os.DirFS(filepath.Join(testenv.Root(), "testdata", "run-format-1"))))
 	results := run(t, opts, 0)
 	wantCounts(t, results, map[string][]string{"fake": known[1:3], "scorer": known})
 	if results.Work.PassesReused != 12 {
 		t.Errorf("work was %+v, want 12 passes reused", results.Work)
+	}
+	if c := results.Corpus; c.BackgroundSeconds != 4.28 || c.SilentSeconds != 7.72 {
+		t.Errorf("its digital silence is counted: %+v", c)
 	}
 }

@@ -57,9 +57,6 @@ func (r *run) compute(ctx context.Context) error {
 		missing, reused := r.expect(first)
 		if first && reused > 0 {
 			r.opts.Log.Info("resuming", "folder", r.opts.Out, "passes_stored", reused)
-			if len(r.services) > 0 {
-				r.opts.Log.Warn("a service's stored results are reused: if its flags or models have changed, give it another label")
-			}
 		}
 		// The first round also restores labels that are missing.
 		if missing == 0 && !first {
@@ -126,7 +123,7 @@ func (r *run) measure(ctx context.Context, segment int, condition corpus.Conditi
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, b := range labels.Background {
-		r.background.samples += b.End - b.Start
+		r.background.samples += b.Heard()
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/harness/internal/describe"
 	"github.com/piwwbench/piwwbench/internal/version"
@@ -60,9 +61,6 @@ func (r *run) describe(choice worker.Choice) *metrics.Results {
 			warn(results, set.Warnings...)
 		}
 	}
-	if n := r.plan.Repeats(); n > 0 {
-		results.Warnings = append(results.Warnings, fmt.Sprintf("%d clips are links to other clips, so the intervals are too narrow.", n))
-	}
 	if c.Synthetic {
 		results.Warnings = append(results.Warnings, "The sample is synthetic speech. It shows that the tool works, not which engine hears people best.")
 	}
@@ -83,7 +81,7 @@ func warn(r *metrics.Results, warnings ...string) {
 func (j *journal) describeAudio(r *metrics.Results) error {
 	c := &r.Corpus
 	c.Keywords, c.Negatives, c.BackgroundClips = 0, 0, 0
-	var background int64
+	var background, silence int64
 	skipped := map[metrics.Skipped]bool{}
 	for i := range r.Conditions {
 		condition, hash := &r.Conditions[i], sha256.New()
@@ -108,11 +106,10 @@ func (j *journal) describeAudio(r *metrics.Results) error {
 				continue
 			}
 			c.Keywords, c.Negatives = c.Keywords+len(l.Keywords), c.Negatives+len(l.Negatives)
+			c.BackgroundClips += backgroundClips(l.Background)
+			silence += l.Silence
 			for _, b := range l.Background {
-				background += b.End - b.Start
-				if b.Offset == 0 {
-					c.BackgroundClips++
-				}
+				background += b.Heard()
 			}
 		}
 		condition.Audio = fmt.Sprintf("%x", hash.Sum(nil))
@@ -120,8 +117,21 @@ func (j *journal) describeAudio(r *metrics.Results) error {
 			condition.RMSSNR = new(snrSum / mixes)
 		}
 	}
-	c.BackgroundSeconds, c.Skipped = audio.Seconds(background), slices.AppendSeq(c.Skipped, maps.Keys(skipped))
+	c.BackgroundSeconds = audio.Seconds(background)
+	c.SilentSeconds = audio.Seconds(silence)
+	c.Skipped = slices.AppendSeq(c.Skipped, maps.Keys(skipped))
 	slices.SortFunc(c.Skipped, func(a, b metrics.Skipped) int { return strings.Compare(a.File+a.Reason, b.File+b.Reason) })
 	c.Skipped = slices.Compact(c.Skipped)
 	return nil
+}
+
+// backgroundClips counts the clips that start among the spans, and are not silent throughout.
+func backgroundClips(spans []corpus.Span) (clips int) {
+	for i, s := range spans {
+		goesOn := i+1 < len(spans) && spans[i+1].File == s.File
+		if s.Offset == 0 && (s.Heard() > 0 || goesOn) {
+			clips++
+		}
+	}
+	return clips
 }

@@ -42,42 +42,15 @@ func (h hearing) events(r *metrics.Results) (e events) {
 	return e
 }
 
-// groups counts the misses and the clips under each name.
-type groups map[string]*group
-
-type group struct{ misses, clips int }
-
-func (g groups) add(name string, missed bool) {
-	if g[name] == nil {
-		g[name] = &group{}
-	}
-	g[name].clips++
-	if missed {
-		g[name].misses++
-	}
-}
-
-// shares puts what is left of the misses and the clips under an empty name.
-func (g groups) shares(misses, clips int) (list []metrics.Share) {
-	for _, name := range slices.Sorted(maps.Keys(g)) {
-		list = append(list, metrics.NewShare(name, g[name].misses, g[name].clips))
-		misses, clips = misses-g[name].misses, clips-g[name].clips
-	}
-	if len(list) > 0 && clips > 0 {
-		list = slices.Insert(list, 0, metrics.NewShare("", misses, clips))
-	}
-	return list
-}
-
 // An analysis gathers one curve's detail.
 type analysis struct {
 	results *metrics.Results
 	detail  metrics.Detail
 	// heard has an element for each keyword.
-	heard   []bool
-	delays  []float64
-	scenes  groups
-	columns map[string]groups
+	heard                []bool
+	delays               []float64
+	scenes               groups
+	missesBy, acceptedBy columns
 	// alarms are by the number that a background span gives its dataset.
 	alarms map[int]metrics.Counts
 	tally
@@ -94,18 +67,14 @@ func (a *analysis) add(h hearing) {
 		if scene := h.Scenes[i]; scene != "" {
 			a.scenes.add(scene, len(found) == 0)
 		}
-		for column, value := range h.Columns[i] {
-			if a.columns[column] == nil {
-				a.columns[column] = groups{}
-			}
-			if value != "" {
-				a.columns[column].add(value, len(found) == 0)
-			}
-		}
+		a.missesBy.add(h.Columns[i], len(found) == 0)
+	}
+	for i, n := range h.Negatives {
+		a.acceptedBy.add(h.Columns[i], len(h.within(n)) > 0)
 	}
 	for _, b := range h.Background {
 		c := a.alarms[b.Dataset]
-		c.Add(metrics.Counts{FalseAlarms: len(h.within(b)), BackgroundSamples: b.End - b.Start})
+		c.Add(metrics.Counts{FalseAlarms: len(h.within(b)), BackgroundSamples: b.Heard()})
 		a.alarms[b.Dataset] = c
 	}
 	d, e := &a.detail, h.events(a.results)
@@ -123,12 +92,8 @@ func (a *analysis) finish() *metrics.Detail {
 		d.Delay = &metrics.Delay{Hits: len(a.delays), P10: quantile(0.1), Median: quantile(0.5), P90: quantile(0.9)}
 	}
 	d.MissesByScene = a.scenes.shares(a.Misses, len(a.heard))
-	for _, column := range slices.Sorted(maps.Keys(a.columns)) {
-		// A column with a value of its own for each clip is an identifier or a length, and groups nothing.
-		if g := a.columns[column]; len(g) > 0 && (len(g) < len(a.heard) || len(g) <= 20) {
-			d.MissesByColumn = append(d.MissesByColumn, metrics.Breakdown{Column: column, Groups: g.shares(a.Misses, len(a.heard))})
-		}
-	}
+	d.MissesByColumn = a.missesBy.breakdowns(a.Misses, len(a.heard))
+	d.AcceptedByColumn = a.acceptedBy.breakdowns(a.accepted, a.negatives)
 	if a.negatives > 0 {
 		d.NegativesAccepted = new(metrics.NewShare("", a.accepted, a.negatives))
 	}
@@ -186,7 +151,7 @@ func (j *journal) explain(r *metrics.Results) error {
 				curves, picks = append(curves, &r.Curves[i]), append(picks, pickOf(r, c.Engine, p))
 				analyses = append(analyses, &analysis{
 					results: r, detail: metrics.Detail{Setting: p.Setting, WithinTarget: within},
-					scenes: groups{}, columns: map[string]groups{}, alarms: map[int]metrics.Counts{},
+					scenes: groups{}, missesBy: columns{}, acceptedBy: columns{}, alarms: map[int]metrics.Counts{},
 				})
 			}
 		}

@@ -58,20 +58,25 @@ func TestDetail(t *testing.T) {
 	for i, speaker := range []string{"ann", "ann", "bo", "bo"} {
 		opts.Corpus.Positives[0].Clips[i].Details = &dataset.Details{Columns: map[string]string{"speaker": speaker}}
 	}
+	for i, phrase := range []string{"a lexus", "a lexus", "alex"} {
+		opts.Corpus.Negatives[0].Clips[i].Details = &dataset.Details{Columns: map[string]string{"phrase": phrase}}
+	}
 	opts.Playable, opts.Export = 3, filepath.Join(opts.Out, "export")
 	results := run(t, opts, 2)
 	wantCounts(t, results, map[string][]string{"fake": known[2:3]})
 	d := results.Curves[0].Detail
 	got := map[string]any{
 		"columns": shares(d.MissesByColumn[0].Groups), "scenes": shares(results.Curves[1].Detail.MissesByScene),
-		"missed": names(d.Missed), "alarms": names(d.FalseAlarms), "accepted": names(d.Accepted),
+		"phrases": shares(d.AcceptedByColumn[0].Groups),
+		"missed":  names(d.Missed), "alarms": names(d.FalseAlarms), "accepted": names(d.Accepted),
 		"datasets":  []any{d.FalseAlarmsByDataset[0].Count, d.FalseAlarmsByDataset[0].PerHour, d.FalseAlarmsByDataset[1].Count, d.FalseAlarmsByDataset[1].Seconds},
 		"negatives": []int{d.NegativesAccepted.Count, d.NegativesAccepted.Total, *results.Curves[0].Points[0].NegativesAccepted, results.Corpus.Negatives},
 		"audio":     []string{loudest(t, filepath.Join(opts.Out, d.FalseAlarms[0].Audio))[3:], loudest(t, filepath.Join(opts.Out, d.Accepted[0].Audio)), d.Missed[1].Audio},
 	}
 	want := map[string]any{
 		"columns": []string{" 1/1", "ann 0/2", "bo 1/2"}, "scenes": []string{"0 2/5"},
-		"missed": []string{"3.wav 0", "4.wav 0"}, "alarms": []string{"0.wav 1.02", "0.wav 1.52", "0.wav 2.02"}, "accepted": []string{"0.wav 0"},
+		"phrases": []string{"a lexus 1/2", "alex 0/1"},
+		"missed":  []string{"3.wav 0", "4.wav 0"}, "alarms": []string{"0.wav 1.02", "0.wav 1.52", "0.wav 2.02"}, "accepted": []string{"0.wav 0"},
 		"datasets": []any{2, 1800.0, 1, 8.0}, "negatives": []int{1, 3, 1, 3}, "audio": []string{" in 3 s", "0.6 in 4 s", ""},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -147,7 +152,7 @@ func TestTooManyUnusableFilesStopARun(t *testing.T) {
 
 	// This one opens, and fails only when it is decoded.
 	opts.Corpus.Positives = folder(t, positives...)
-	hollow := clicks{}.wav()[:44]
+	hollow := clicks{}.wav(0)[:44]
 	copy(hollow[4:], "\x24\x00\x00\x00")
 	copy(hollow[40:], "\x00\x00\x00\x00")
 	dir := opts.Corpus.Background[0].Root

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/internal/digest"
 	"github.com/piwwbench/piwwbench/internal/pcm"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
@@ -30,8 +30,9 @@ type entrant struct {
 	// listener is the kind that the engine runs behind, if any. alone is then the engine without it.
 	listener string
 	alone    *entrant
-	// files are those that its options name, as they were when it got its id.
-	files map[string]fs.FileInfo
+	// paths are what it loads, and files is how those were when it got its id.
+	paths []string
+	files digest.Snapshot
 }
 
 // identify gives the key of an engine's firings. Stored runs depend on how it is made.
@@ -55,7 +56,8 @@ func identify(spec engines.Spec, label, keyword string, info engines.Info) strin
 
 func newEntrant(e *worker.Engine, opts Options) *entrant {
 	info := e.Info
-	en := &entrant{Engine: e, id: identify(e.Spec, e.Label, opts.Keyword, info), settings: info.Sweep, files: filesOf(e.Spec)}
+	en := &entrant{Engine: e, id: identify(e.Spec, e.Label, opts.Keyword, info), settings: info.Sweep, paths: pathsOf(e)}
+	en.files, _ = digest.Take(en.paths...) // checkFiles meets the same error
 
 	switch {
 	case len(e.Spec.Settings) > 0:
@@ -74,28 +76,34 @@ func newEntrant(e *worker.Engine, opts Options) *entrant {
 	return en
 }
 
-func filesOf(spec engines.Spec) map[string]fs.FileInfo {
-	files := map[string]fs.FileInfo{}
-	d, _ := engines.Lookup(spec.Name)
+// pathsOf lists what an engine loads: what it says, and the files that its options name.
+func pathsOf(e *worker.Engine) []string {
+	paths := slices.Clone(e.Info.Paths)
+	d, _ := engines.Lookup(e.Spec.Name)
 	for _, o := range d.Options {
-		if path := spec.Options[o.Name]; o.Path && !o.Incidental {
+		if path := e.Spec.Options[o.Name]; o.Path && !o.Incidental {
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-				files[path] = info
+				paths = append(paths, path)
 			}
 		}
 	}
-	return files
+	return paths
 }
 
 // checkFiles notices a model that is trained again during a run. Each pass loads it anew, so the curve would be of two models.
 func (e *entrant) checkFiles() error {
-	for path, was := range e.files {
-		if now, err := os.Stat(path); err != nil || !os.SameFile(was, now) || now.Size() != was.Size() || !now.ModTime().Equal(was.ModTime()) {
-			return fmt.Errorf("%s changed during the run: run the same command again to measure it as it is now", path)
-		}
+	now, err := digest.Take(e.paths...)
+	if err != nil {
+		return err
+	}
+	if path := e.files.Changed(now); path != "" {
+		return fmt.Errorf("%s changed during the run: run the same command again to measure it as it is now", path)
 	}
 	return nil
 }
+
+// unidentified reports whether the engine may have changed, with the same id, since an earlier command.
+func (e *entrant) unidentified() bool { return e.Info.Unidentified || e.Info.Service != "" }
 
 // name tells an engine behind a listener from the same one alone.
 func (e *entrant) name() string {

@@ -34,6 +34,8 @@ type pass struct {
 type record struct {
 	pass
 	Labels *corpus.Labels `json:"labels,omitempty"`
+	// Void forgets the labels and firings that earlier lines gave the place, whose audio has changed.
+	Void bool `json:"void,omitempty"`
 	// Firings are the ends of frames, in samples. Scores go with them for an engine that scores.
 	Firings []int64   `json:"firings,omitempty"`
 	Scores  []float64 `json:"scores,omitempty"`
@@ -64,7 +66,8 @@ type journal struct {
 	// torn is true while the file ends within a line.
 	torn bool
 	// lines are by place and engine. Labels are under no engine.
-	lines map[pass][]line
+	lines   map[pass][]line
+	engines map[string]bool
 }
 
 type line struct {
@@ -74,13 +77,13 @@ type line struct {
 
 // readJournal finds every intact record. A later one replaces an earlier one of the same pass.
 func readJournal(file *os.File) (*journal, error) {
-	j := &journal{file: file, lines: map[pass][]line{}}
+	j := &journal{file: file, lines: map[pass][]line{}, engines: map[string]bool{}}
 	lines := bufio.NewReader(io.NewSectionReader(file, 0, math.MaxInt64))
 	for {
 		text, err := lines.ReadBytes('\n')
 		var r record
-		if json.Unmarshal(text, &r) == nil && (r.Scores == nil || len(r.Scores) == len(r.Firings)) && (r.Engine == "") == (r.Labels != nil) {
-			j.note(r.pass, len(text))
+		if json.Unmarshal(text, &r) == nil && (r.Scores == nil || len(r.Scores) == len(r.Firings)) && (r.Engine == "") == (r.Labels != nil || r.Void) {
+			j.note(&r, len(text))
 		}
 		j.size += int64(len(text))
 		if errors.Is(err, io.EOF) {
@@ -93,7 +96,15 @@ func readJournal(file *os.File) (*journal, error) {
 	}
 }
 
-func (j *journal) note(p pass, length int) {
+func (j *journal) note(r *record, length int) {
+	p := r.pass
+	if r.Void {
+		for engine := range j.engines {
+			delete(j.lines, pass{place: p.place, Engine: engine})
+		}
+		return
+	}
+	j.engines[p.Engine] = true
 	key := pass{place: place{unique.Make(p.Condition).Value(), p.Segment}, Engine: unique.Make(p.Engine).Value()}
 	others := slices.DeleteFunc(j.lines[key], func(l line) bool { return l.setting == p.Setting })
 	j.lines[key] = append(others, line{p.Setting, j.size, int64(length)})
@@ -127,7 +138,7 @@ func (j *journal) write(r *record) error {
 	}
 	n, err := j.file.Write(text)
 	if err == nil {
-		j.note(r.pass, n)
+		j.note(r, n)
 	}
 	j.size, j.torn = j.size+int64(n), err != nil
 	return err
@@ -164,6 +175,19 @@ func (j *journal) labels(at place) (*corpus.Labels, error) {
 		return nil, err
 	}
 	return r.Labels, nil
+}
+
+// eachLabels visits the labels of every place.
+func (j *journal) eachLabels(visit func(*corpus.Labels)) error {
+	places, _ := j.list()
+	for _, at := range places {
+		labels, err := j.labels(at)
+		if err != nil {
+			return err
+		}
+		visit(labels)
+	}
+	return nil
 }
 
 // list returns the places that have labels, in order, and whether any has firings.

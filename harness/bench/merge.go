@@ -44,7 +44,7 @@ func Merge(ctx context.Context, out string, shards []string) (_ *metrics.Results
 	// Without a stamp, a bench that goes on in this folder checks the audio against its own datasets.
 	whole := parts[0].manifest
 	whole.Shard, whole.Stamp = "", ""
-	s, err := openStore(out, whole, func(*store) error { return nil })
+	s, err := openStore(out, whole, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ const openingsVersion = 1
 // that were asked for, or else at one.
 func (e *entrant) inListener(kind string, config listener.Config) *entrant {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%d %+v", openingsVersion, config))
-	in := &entrant{Engine: e.Engine, id: fmt.Sprintf("%s-%s-%x", e.id, kind, sum[:4]), settings: e.settings, listener: kind, alone: e, files: e.files}
+	in := &entrant{Engine: e.Engine, id: fmt.Sprintf("%s-%s-%x", e.id, kind, sum[:4]), settings: e.settings, listener: kind, alone: e, paths: e.paths, files: e.files}
 	if len(e.Spec.Settings) == 0 {
 		if in.settings = thin(e.settings, 1); slices.Contains(e.settings, e.Info.DefaultSetting) {
 			in.settings = []float64{e.Info.DefaultSetting}

@@ -103,6 +103,9 @@ type tally struct {
 
 func (t *tally) add(h hearing) {
 	t.Add(metrics.Truth{Keywords: windows(h.Keywords), Background: windows(h.Background)}.Score(h.detections))
+	for _, b := range h.Background {
+		t.BackgroundSamples -= b.Silent
+	}
 	t.negatives += len(h.Negatives)
 	t.accepted += metrics.Truth{Keywords: windows(h.Negatives)}.Score(h.detections).Hits
 }

@@ -2,7 +2,6 @@ package bench
 
 import (
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -18,14 +17,15 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/internal/digest"
 	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
 const (
 	journalFile = "firings.jsonl"
-	// labelsVersion changes when labels say more, so that a resumed run makes them again.
-	labelsVersion = 2
+	// reading changes when the same datasets may give other audio or labels, so that a resumed run checks its own.
+	reading = 3
 )
 
 // ErrOtherRun is wrapped by the error for a folder whose run is of other audio.
@@ -47,16 +47,21 @@ type manifest struct {
 	Shard string `json:"shard,omitempty"`
 	// Stamp hashes where the files were, when they were last changed, and what their tables say.
 	Stamp string `json:"stamp"`
+	// Reading is 0 in a folder from before it was recorded.
+	Reading int `json:"reading,omitempty"`
+	// Attempt changes when a command has finished, and not when one was interrupted.
+	// It is part of the id of an engine that cannot be identified.
+	Attempt string `json:"attempt,omitempty"`
 }
 
 func newManifest(plan *corpus.Plan, opts Options) manifest {
 	o := plan.Options()
-	m := manifest{Format: metrics.Format, Seed: o.Seed, TailSeconds: o.Tail.Seconds(), Plan: plan.Hash(), Room: opts.roomName(), Shard: opts.Shard.String()}
+	m := manifest{Format: metrics.Format, Seed: o.Seed, TailSeconds: o.Tail.Seconds(), Plan: plan.Hash(), Room: opts.roomName(), Shard: opts.Shard.String(), Reading: reading}
 	m.Noise, m.Negatives = listings(o.Noise), listings(o.Negatives)
 	h := sha256.New()
-	fmt.Fprintln(h, labelsVersion)
+	fmt.Fprintln(h, reading)
 	for _, set := range slices.Concat[[]*dataset.Dataset](o.Positives, o.Background, o.Noise, o.Negatives) {
-		fmt.Fprintln(h, set.Root)
+		fmt.Fprintln(h, set.Root, set.Name, set.Channel)
 		for _, clip := range set.Clips {
 			fmt.Fprintln(h, clip.Modified.UnixNano())
 			if clip.Details != nil {
@@ -81,6 +86,10 @@ func listings(sets []*dataset.Dataset) string {
 
 // differs says why a run with manifest m cannot continue one with manifest old.
 func (m manifest) differs(old manifest) string {
+	return cmp.Or(m.otherOptions(old), m.otherCorpus(old))
+}
+
+func (m manifest) otherOptions(old manifest) string {
 	switch {
 	case m.Seed != old.Seed:
 		return fmt.Sprintf("seed %d, not %d", old.Seed, m.Seed)
@@ -90,6 +99,12 @@ func (m manifest) differs(old manifest) string {
 		return fmt.Sprintf("audio from %s, not from %s", cmp.Or(old.Room, "files"), cmp.Or(m.Room, "files"))
 	case m.Shard != old.Shard:
 		return fmt.Sprintf("the segments of shard %s, not %s", cmp.Or(old.Shard, "1/1"), cmp.Or(m.Shard, "1/1"))
+	}
+	return ""
+}
+
+func (m manifest) otherCorpus(old manifest) string {
+	switch {
 	case m.Plan != old.Plan:
 		return "a different corpus (other positives or background)"
 	case m.Noise != old.Noise && m.Noise != "" && old.Noise != "":
@@ -105,11 +120,12 @@ type store struct {
 	*journal
 	dir string
 	// lock is the journal's file.
-	lock *os.File
+	lock    *os.File
+	attempt string
 }
 
-// openStore calls verify when the folder's audio may have changed although its manifest fits.
-func openStore(dir string, current manifest, verify func(*store) error) (*store, error) {
+// openStore leaves it to reconcile whether the stored audio is the current. If that is nil, the manifests must agree.
+func openStore(dir string, current manifest, reconcile func(s *store, old manifest) error) (*store, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, fmt.Errorf("making the run's folder: %w", err)
 	}
@@ -125,14 +141,14 @@ func openStore(dir string, current manifest, verify func(*store) error) (*store,
 		return nil, err
 	}
 	s := &store{dir: dir, lock: file}
-	if err := s.load(current, verify); err != nil {
+	if err := s.load(current, reconcile); err != nil {
 		s.close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *store) load(current manifest, verify func(*store) error) error {
+func (s *store) load(current manifest, reconcile func(*store, manifest) error) error {
 	if err := syscall.Flock(int(s.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
 		return fmt.Errorf("another benchmark is running in %s", s.dir)
 	}
@@ -143,14 +159,23 @@ func (s *store) load(current manifest, verify func(*store) error) error {
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	if reason := current.differs(old); reason != "" {
+	reason := current.otherOptions(old)
+	if reconcile == nil {
+		reason = current.differs(old)
+	}
+	if reason != "" {
 		return s.refuse(reason)
 	}
+	s.attempt = old.Attempt
+	if finished, err := digest.File(filepath.Join(s.dir, report.ResultsFile)); err == nil {
+		s.attempt = finished[:12]
+	}
+	current.Attempt = s.attempt
 	if s.journal, err = readJournal(s.lock); err != nil {
 		return err
 	}
-	if current.Stamp != old.Stamp {
-		if err := verify(s); err != nil {
+	if reconcile != nil {
+		if err := reconcile(s, old); err != nil {
 			return err
 		}
 	}
@@ -173,30 +198,14 @@ func readManifest(path string) (m manifest, err error) {
 	return m, err
 }
 
-func (s *store) refuse(reason string) error {
-	return fmt.Errorf("%s holds a run with %s: %w", s.dir, reason, ErrOtherRun)
-}
+type otherRun struct{ dir, reason string }
 
-// verify decodes the stored segments again. Equal listings do not prove equal
-// audio: two folders of one-second WAV files have the same names and sizes.
-func (s *store) verify(ctx context.Context, plan *corpus.Plan) error {
-	places, _ := s.list()
-	for _, at := range places {
-		condition, ok := corpus.ParseCondition(at.Condition)
-		if !ok || at.Segment < 0 || at.Segment >= plan.Segments() || condition.Noisy && len(plan.Options().Noise) == 0 {
-			continue
-		}
-		segment, err := plan.Render(ctx, at.Segment, condition)
-		if err != nil {
-			return err
-		}
-		_ = segment.Close()
-		if err := s.saveLabels(at, &segment.Labels); err != nil {
-			return err
-		}
-	}
-	return nil
+func (e *otherRun) Error() string {
+	return fmt.Sprintf("%s holds a run with %s: %v", e.dir, e.reason, ErrOtherRun)
 }
+func (*otherRun) Unwrap() error { return ErrOtherRun }
+
+func (s *store) refuse(reason string) error { return &otherRun{s.dir, reason} }
 
 // saveLabels stores a place's labels, unless they are stored. Those of the same audio are replaced: names and columns may change.
 func (s *store) saveLabels(at place, labels *corpus.Labels) error {
@@ -205,7 +214,7 @@ func (s *store) saveLabels(at place, labels *corpus.Labels) error {
 	case err != nil:
 		return err
 	case stored != nil && stored.Hash != labels.Hash:
-		return s.refuse("a different corpus (the same names and sizes, but other audio)")
+		return s.refuse("a different corpus (the same names and sizes, but other audio in the condition " + at.Condition + ")")
 	case reflect.DeepEqual(stored, labels):
 		return nil
 	}

@@ -23,7 +23,7 @@ import (
 func apart(t *testing.T, clips ...clicks) []*dataset.Dataset {
 	files := fstest.MapFS{}
 	for i, c := range clips {
-		files[fmt.Sprint(i, ".wav")] = &fstest.MapFile{Data: c.wav()}
+		files[fmt.Sprint(i, ".wav")] = &fstest.MapFile{Data: c.wav(i)}
 	}
 	set, err := dataset.FromFS("apart", fs.FS(files))
 	must.OK(t, err)

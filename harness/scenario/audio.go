@@ -104,7 +104,8 @@ func addNoise(samples []int16, path string, level float64) error {
 	if err != nil {
 		return err
 	}
-	rms := math.Sqrt(float64(pcm.Energy(noise)) / float64(len(noise)))
+	pcm.Subtract(noise, pcm.Offset(noise))
+	rms := pcm.LevelOf(noise).Amplitude()
 	if rms == 0 {
 		return fmt.Errorf("%s is silent", path)
 	}

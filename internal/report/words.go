@@ -73,7 +73,11 @@ func count(n int, noun string) string {
 }
 
 func corpusSummary(c metrics.Corpus) string {
-	return fmt.Sprintf("%s, and %s of background in %s", count(c.Keywords, "recording")+" of the word", length(c.BackgroundSeconds), count(c.BackgroundClips, "clip"))
+	summary := fmt.Sprintf("%s of the word, and %s of background in %s", count(c.Keywords, "recording"), length(c.BackgroundSeconds), count(c.BackgroundClips, "clip"))
+	if c.SilentSeconds > 0 {
+		summary += fmt.Sprintf(", not counting %s of digital silence", length(c.SilentSeconds))
+	}
+	return summary
 }
 
 func conditionTitle(c metrics.Condition) string {

@@ -115,7 +115,7 @@ func distinctLabels(specs []engines.Spec) (labels []string, err error) {
 	for _, s := range specs {
 		label := cmp.Or(s.Label, s.Name)
 		if s.Label == "" && unlabelled[s.Name] > 1 {
-			label = engines.Spec{Name: s.Name, Options: s.Options}.String()
+			label = engines.Spec{Name: s.Name, Options: s.Options}.Shown().String()
 		}
 		if slices.Contains(labels, label) {
 			return nil, fmt.Errorf("%s is given twice: join its settings with slashes, or tell the two apart with label=", label)

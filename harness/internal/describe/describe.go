@@ -14,7 +14,7 @@ func Board() metrics.Board { return metrics.Board(board.This.Identify()) }
 func Engine(e *worker.Engine) metrics.Engine {
 	return metrics.Engine{
 		Engine:  e.Label,
-		Spec:    e.Spec.String(),
+		Spec:    e.Spec.Shown().String(),
 		Version: e.Info.Version,
 		Runtime: e.Info.Runtime,
 		Options: e.Info.Options,

@@ -1,0 +1,115 @@
+package digest
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// MaxEntries bounds a snapshot, since a folder that is named may be a whole disk.
+const MaxEntries = 10_000
+
+// ErrTooLarge is the error for folders with more than MaxEntries files and folders.
+var ErrTooLarge = fmt.Errorf("it holds over %d files", MaxEntries)
+
+// A Snapshot is the state of some files, by path. It tells cheaply whether a model has changed.
+type Snapshot map[string]fs.FileInfo
+
+// Take looks at files, and at the files in and below folders. It passes over paths
+// that do not exist, and in folders over what is no model and changes by itself:
+// hidden files, logs, Python's caches, and the folders of benchmarks.
+func Take(paths ...string) (Snapshot, error) {
+	s := Snapshot{}
+	for _, path := range paths {
+		entries := 0
+		if err := s.add(path, &entries); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return s, nil
+}
+
+func (s Snapshot) add(path string, count *int) error {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return err
+	case info.Mode().IsRegular():
+		s[path] = info
+		return nil
+	case !info.IsDir():
+		return nil
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return err
+	}
+	below := *count > 0
+	if below && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "firings.jsonl" }) {
+		return nil
+	}
+	if *count += len(entries); *count > MaxEntries {
+		return ErrTooLarge
+	}
+	for _, e := range entries {
+		if name := e.Name(); strings.HasPrefix(name, ".") || name == "__pycache__" || IsLog(name) {
+			continue
+		}
+		if err := s.add(filepath.Join(path, e.Name()), count); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// IsLog reports whether a file is named as a log is.
+func IsLog(name string) bool {
+	return filepath.Ext(name) == ".log" || filepath.Base(name) == "nohup.out"
+}
+
+// Changed returns a file that has been written, replaced, added or removed in a later snapshot, or "".
+func (s Snapshot) Changed(later Snapshot) string {
+	for _, path := range slices.Sorted(maps.Keys(s)) {
+		was, now := s[path], later[path]
+		if now == nil || !os.SameFile(was, now) || now.Size() != was.Size() || !now.ModTime().Equal(was.ModTime()) {
+			return path
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(later)) {
+		if s[path] == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+// Bytes is the size of all the files.
+func (s Snapshot) Bytes() (n int64) {
+	for _, info := range s {
+		n += info.Size()
+	}
+	return n
+}
+
+// Hash covers the contents of the files in a snapshot of a folder, and their names within it.
+func (s Snapshot) Hash(folder string) (string, error) {
+	h := sha256.New()
+	for _, path := range slices.Sorted(maps.Keys(s)) {
+		sum, err := File(path)
+		if err != nil {
+			return "", err
+		}
+		name, _ := filepath.Rel(folder, path) // which lies below it
+		fmt.Fprintf(h, "%q %s\n", name, sum)
+	}
+	return hex.EncodeToString(h.Sum(nil)), nil
+}
