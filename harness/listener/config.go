@@ -3,7 +3,10 @@ package listener
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"reflect"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -127,14 +130,18 @@ func (c *Config) ReadMycroftConf(path string) error {
 
 func (c *Config) overlay(text string) error {
 	var lines []string
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
 		// Upstream also takes whole lines that start with # for comments.
 		if strings.HasPrefix(strings.TrimSpace(line), "#") {
 			line = "\n"
 		}
 		lines = append(lines, line)
 	}
-	standard, err := hujson.Standardize([]byte(strings.Join(lines, "") + "\n"))
+	text = strings.Join(lines, "") + "\n"
+	if err := checkDepth(text); err != nil {
+		return err
+	}
+	standard, err := hujson.Standardize([]byte(text))
 	if err != nil {
 		return err
 	}
@@ -142,7 +149,12 @@ func (c *Config) overlay(text string) error {
 	if json.Unmarshal(standard, &top) != nil {
 		return fmt.Errorf("it must hold a JSON object, not %.20q", strings.TrimSpace(string(standard)))
 	}
-	for key := range c.fields() {
+	for _, name := range []string{"listener", "Audio"} {
+		if _, isObject := top[name].(map[string]any); !isObject && top[name] != nil {
+			return fmt.Errorf("%s must be a JSON object", name)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(c.fields())) {
 		section, _ := top["listener"].(map[string]any)
 		switch key {
 		case "lang", "confirm_listening", "filter_hallucinations", "hallucination_list":
@@ -154,6 +166,29 @@ func (c *Config) overlay(text string) error {
 			if err := c.Set(key, value); err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// maxDepth limits the nesting of a mycroft.conf, which hujson follows by
+// recursion with no limit of its own. The file that upstream ships has under 10 levels.
+const maxDepth = 100
+
+// opaque matches the strings and comments, in which a bracket is only text.
+var opaque = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*(?:"|\z)|//[^\n]*|/\*.*?(?:\*/|\z)`)
+
+func checkDepth(text string) error {
+	var depth int
+	for _, r := range opaque.ReplaceAllString(text, "") {
+		switch r {
+		case '[', '{':
+			depth++
+		case ']', '}':
+			depth--
+		}
+		if depth > maxDepth {
+			return fmt.Errorf("its brackets are nested deeper than the limit of %d levels", maxDepth)
 		}
 	}
 	return nil

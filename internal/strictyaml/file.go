@@ -8,9 +8,12 @@ import (
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/piwwbench/piwwbench/internal/usertext"
 )
 
-// ReadFile reads a file that a person wrote, and refuses one that is far too large for that.
+// ReadFile reads a file that a person wrote, as UTF-8. It refuses one that is
+// far too large for that, or that [usertext.Decode] refuses.
 func ReadFile(path string) ([]byte, error) {
 	const limit = 1 << 20
 	f, err := os.Open(path)
@@ -18,11 +21,18 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(f, limit+1))
-	if err == nil && len(text) > limit {
-		err = fmt.Errorf("%s is over the limit of 1 MiB", path)
+	data, err := io.ReadAll(io.LimitReader(f, limit+1))
+	if err != nil {
+		return nil, err
 	}
-	return text, err
+	if len(data) > limit {
+		return nil, fmt.Errorf("%s is over the limit of 1 MiB", path)
+	}
+	text, err := usertext.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return text, nil
 }
 
 // CheckFormat refuses a file whose key format is above newest. That is the
