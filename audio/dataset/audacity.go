@@ -13,6 +13,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset/internal/words"
 	"github.com/piwwbench/piwwbench/internal/table"
+	"github.com/piwwbench/piwwbench/internal/usertext"
 )
 
 // Lengths in samples.
@@ -105,13 +106,19 @@ func (f *finder) givenLabels() (string, error) {
 	switch err := f.readLabels(f.given, recording); {
 	case errors.Is(err, table.ErrNotLabels) && pairs[f.given] != "":
 		return "", fmt.Errorf("%w: each line is a start, an end and a text, with tabs between them", err)
-	case errors.Is(err, table.ErrNotLabels):
+	case errors.Is(err, table.ErrNotLabels), errors.Is(err, usertext.ErrEncoding) && f.decodes(f.given):
 		return "", nil
 	case err == nil && recording == "":
 		return "", fmt.Errorf("%s holds labels, but which recording they mark is unclear: put it beside them as %s.wav", f.shown(f.given), stem(f.given))
 	default:
 		return recording, err
 	}
+}
+
+// decodes reports whether a file is audio, which may have any extension.
+func (f *finder) decodes(name string) bool {
+	dec, err := f.d.Open(Clip{Path: name})
+	return err == nil && dec.Close() == nil
 }
 
 func (f *finder) readLabels(name, recording string) error {
@@ -160,13 +167,52 @@ func span(l table.Label) (from, to int64) {
 // labelWords leaves off the number that tells takes apart, as in "Sound 12".
 func labelWords(text string) string { return strings.TrimRight(words.Normal(text), "0123456789 ") }
 
+// plainMark is a label that names no word, such as those that Audacity's Label Sounds makes.
+var plainMark = regexp.MustCompile(`^(?:sound|label|take|clip|utterance|speech|word|region|marker|[a-z]|)$`)
+
+// keywordLabels returns the test of which labels are the keyword. Notes may follow it, as in "alexa far".
+func (f *finder) keywordLabels(name string, labels []table.Label) (isKeyword func(table.Label) bool, err error) {
+	says := func(l table.Label) bool { return f.names.senseOf(l.Text).isKeyword() }
+	every := func(table.Label) bool { return true }
+	isOne := func(l table.Label) bool { return l.Text == "1" }
+	isZero := func(l table.Label) bool { return l.Text == "0" }
+	// Two labels that say 0 and 1 may only be numbered.
+	isFlags := len(labels) > 2 && slices.ContainsFunc(labels, isZero) && !slices.ContainsFunc(labels, func(l table.Label) bool { return !isOne(l) && !isZero(l) })
+	switch {
+	case isFlags && !f.everyRow:
+		return isOne, nil
+	case f.opts.Role == Negatives:
+		return says, nil
+	case f.keyword.Empty():
+		return every, nil
+	case slices.ContainsFunc(labels, says):
+		return says, nil
+	}
+	var texts []string
+	for _, l := range labels {
+		texts = append(texts, labelWords(l.Text))
+	}
+	slices.Sort(texts)
+	texts = slices.Compact(texts)
+	if len(texts) == 1 && (plainMark.MatchString(texts[0]) || f.names.mayRespell(texts[0]) || f.names.senseOf(texts[0]) == conditionName) {
+		if texts[0] != "" {
+			f.warn("The labels in %s say %q, yet each is taken for %q.", f.shown(name), texts[0], f.opts.Keyword)
+		}
+		return every, nil
+	}
+	if len(texts) > 1 && f.given == "" {
+		return says, nil // one recording among several may lack the keyword
+	}
+	return nil, fmt.Errorf("no label in %s says %q, and one says %.40q: write the keyword in its labels, or leave their texts empty", f.shown(name), f.opts.Keyword, texts[len(texts)-1])
+}
+
 func (f *finder) useLabels(c Clip, file labelFile, length int64) {
 	labels := slices.Compact(file.labels)
 	f.leave(listedTwice, len(file.labels)-len(labels))
-	keyword, first := labelWords(f.opts.Keyword), labelWords(labels[0].Text)
-	differ := slices.ContainsFunc(labels, func(l table.Label) bool { return labelWords(l.Text) != first })
-	if f.opts.Role == Positives && keyword != "" && !differ && first != "" && first != keyword {
-		f.warn("The labels in %s say %q, yet each is taken for %q.", f.shown(file.name), first, f.opts.Keyword)
+	isKeyword, err := f.keywordLabels(file.name, labels)
+	if err != nil {
+		f.fail(err)
+		return
 	}
 	for i, l := range labels {
 		from, to := span(l)
@@ -180,9 +226,10 @@ func (f *finder) useLabels(c Clip, file labelFile, length int64) {
 			}
 		}
 		switch {
-		case f.opts.Role == Negatives && !f.suits(l.Text):
-		case f.opts.Role == Positives && keyword != "" && differ && labelWords(l.Text) != keyword:
-			f.leave("the label is not the keyword", 1)
+		case f.opts.Role == Negatives && isKeyword(l):
+			f.leave(holdsKeyword, 1)
+		case f.opts.Role == Positives && !isKeyword(l):
+			f.leave(labelIsNotKeyword, 1)
 		case toSamples(l.Start) >= length:
 			f.d.skip(Clip{Path: file.name}, fmt.Errorf("the label at %g s is past the end of the recording, at %.2f s", l.Start, audio.Seconds(length)))
 		default:

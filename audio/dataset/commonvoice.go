@@ -29,21 +29,33 @@ var (
 )
 
 // hasColumns reports whether a table has all the columns, besides a path.
-func (f *finder) hasColumns(name string, columns ...string) (has bool) {
-	_ = f.read(name, func(src io.Reader) error {
+func (f *finder) hasColumns(name string, columns ...string) bool {
+	has, _ := f.probeColumns(name, columns...) // the fault is reported where the table is read
+	return has
+}
+
+func (f *finder) probeColumns(name string, columns ...string) (has bool, err error) {
+	err = f.read(name, func(src io.Reader) error {
 		r, err := table.NewReader(src)
 		has = err == nil && !slices.ContainsFunc(columns, func(c string) bool { return r.Column(c) == "" })
 		return err
 	})
-	return has
+	return has, err
 }
 
 func (f *finder) isLocaleTable(name string) bool {
-	return f.hasColumns(name, "path", "sentence") && f.isDir(path.Join(path.Dir(name), "clips"))
+	if !f.isDir(path.Join(path.Dir(name), "clips")) {
+		return false
+	}
+	has, err := f.probeColumns(name, "path", "sentence")
+	f.refuseEncoding(err)
+	return has
 }
 
 func (f *finder) isV1Table(name string) bool {
-	return f.hasColumns(name, "filename", "text", "up_votes", "down_votes")
+	has, err := f.probeColumns(name, "filename", "text", "up_votes", "down_votes")
+	f.refuseEncoding(err)
+	return has
 }
 
 // commonVoice lists a locale's folder, and returns the entries that are not part of it.
@@ -52,7 +64,7 @@ func (f *finder) commonVoice(dir string, entries []fs.DirEntry) []fs.DirEntry {
 	if at < 0 || !f.locale(dir, path.Join(dir, "clips")) {
 		return entries
 	}
-	return slices.Delete(entries, at, at+1)
+	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "clips" || path.Ext(e.Name()) == ".tsv" })
 }
 
 // locale reads the tables in dir, if there are any. The folder of clips is too large to list.
@@ -89,12 +101,16 @@ func (f *finder) commonVoiceV1(dir string, entries []fs.DirEntry) []fs.DirEntry 
 		for _, split := range splits {
 			at := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return e.Name() == split })
 			if at >= 0 && f.isV1Table(path.Join(dir, split+".csv")) {
-				found, entries = append(found, path.Join(dir, split)), slices.Delete(entries, at, at+1)
+				found = append(found, path.Join(dir, split))
+				entries = slices.Delete(entries, at, at+1)
 			}
 		}
 		return found
 	}
 	used, unused := take(v1Used), take(v1Other)
+	for _, split := range slices.Concat(used, unused) {
+		f.seenTables[split+".csv"] = true
+	}
 	if used == nil {
 		used, unused = unused, nil
 	}
@@ -151,8 +167,8 @@ func (f *finder) commonVoiceTable(name string) bool {
 }
 
 func (f *finder) leaveTable(name, reason string) {
-	// These rows are only counted, so a fault in them need not stop a run.
-	_ = f.rows(name, func(*table.Reader) bool { f.leave(reason, 1); return true })
+	// These rows are only counted, so a broken row need not stop a run.
+	f.refuseEncoding(f.rows(name, func(*table.Reader) bool { f.leave(reason, 1); return true }))
 }
 
 // voices uses the rows that have the votes and a suitable sentence.
@@ -221,7 +237,7 @@ func (f *finder) applyDurations(held []candidate) {
 	}
 	for _, clips := range f.durations {
 		// Older releases have no such table, and then sizes serve.
-		_ = f.rows(path.Join(clips, "..", durationsTable), func(r *table.Reader) bool {
+		err := f.rows(path.Join(clips, "..", durationsTable), func(r *table.Reader) bool {
 			if i, ok := index[path.Join(clips, rowFile(r))]; ok {
 				if ms, err := table.Seconds(r.Get("duration[ms]")); err == nil {
 					held[i].length = int64(math.Round(ms * (audio.SampleRate / 1000)))
@@ -229,5 +245,6 @@ func (f *finder) applyDurations(held []candidate) {
 			}
 			return true
 		})
+		f.refuseEncoding(err)
 	}
 }

@@ -29,6 +29,10 @@ func (f *finder) demand(c Clip) bool {
 		return false
 	}
 	f.layouts["DEMAND"] = true
+	if f.opts.Role == Positives {
+		f.leave(notKeywordCorpus, 1)
+		return true
+	}
 	if best, ok := f.scenes[m[1]]; ok {
 		f.leave("another channel or rate of the same scene", 1)
 		if cmp.Or(strings.Compare(stem(best.Path)[2:], stem(c.Path)[2:]), cmp.Compare(best.Size, c.Size)) <= 0 {

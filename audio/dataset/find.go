@@ -57,21 +57,26 @@ func (o Options) check() error {
 
 // Find recognises the layout of a folder, table or file, and lists its clips.
 // The folder may lie above or below the layout's root, and may hold several
-// layouts. Audio that belongs to none is listed as by [Open].
+// layouts. Audio that belongs to none is listed as by [Open], less what the
+// tables near it or the names of its folders show to be wrong for the role.
+// Where they leave it unclear which audio is the keyword, that is an error.
 //
 // The list may be empty; LeftOut and Skipped then say what became of any audio.
 // One that a benchmark could not hold in this machine's memory is an error,
 // which [Options.Hours] avoids.
-func Find(name string, opts Options) (*Dataset, error) {
-	opts.Role, opts.Votes = cmp.Or(opts.Role, Background), cmp.Or(opts.Votes, &Votes{MinUp: 2})
-	if err := opts.check(); err != nil {
+func Find(name string, opts Options) (*Dataset, error) { return find(name, search{opts: opts}) }
+
+func find(name string, s search) (*Dataset, error) {
+	s.opts.Role = cmp.Or(s.opts.Role, Background)
+	s.opts.Votes = cmp.Or(s.opts.Votes, &Votes{MinUp: 2})
+	if err := s.opts.check(); err != nil {
 		return nil, err
 	}
 	info, err := os.Stat(name)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, withoutPath(err))
 	}
-	s := search{opts: opts, place: Dataset{Name: filepath.Clean(name)}}
+	s.place.Name = filepath.Clean(name)
 	if info.Mode().IsRegular() {
 		s.place.Name, s.given = filepath.Dir(name), info.Name()
 	} else if !info.IsDir() {
@@ -100,7 +105,7 @@ func List(name string) (*Dataset, error) {
 	if isLabels {
 		opts.Role = Positives
 	}
-	return Find(name, opts)
+	return find(name, search{opts: opts, everyRow: true})
 }
 
 // A search is what Find was asked.
@@ -110,6 +115,8 @@ type search struct {
 	place Dataset
 	// given is the file that was named, or empty for the folder.
 	given string
+	// everyRow takes the rows of a table whatever their labels say.
+	everyRow bool
 	// unusable is an example, if an earlier try at a subset had to skip most of its clips.
 	unusable *Skipped
 }

@@ -230,7 +230,8 @@ func TestSpeechCommands(t *testing.T) {
 	want(t, "sc", noise, "Speech Commands: _background_noise_/dude_miaowing.wav[scene:dude_miaowing]", "2 words, not noise")
 	want(t, "sc", as(dataset.Positives, ""), "Speech Commands:", "2 no keyword was given to choose a word's folder", "1 noise, not words")
 	want(t, "sc/marvin", as(dataset.Background, "marvin"), "Speech Commands:", "1 the transcript holds the keyword")
-	want(t, "sc/yes", positives, "Speech Commands: 1b88bf70_nohash_1.wav[speaker:1b88bf70]", `The Speech Commands folder "yes" is taken for "alexa".`)
+	want(t, "sc/yes", positives, `error: sc/yes holds the word "yes", not "alexa": name the keyword's folder, or change --keyword`)
+	want(t, "sc/marvin", as(dataset.Positives, "hey marvin"), "Speech Commands: 0a7c2a8d_nohash_0.wav[speaker:0a7c2a8d]")
 }
 
 func TestMUSAN(t *testing.T) {
@@ -264,18 +265,12 @@ func TestManifest(t *testing.T) {
 {"audio_filepath": "takes/a.wav", "duration": 3.9, "text": "Alexia", "scene": null}`, long), 0o644))
 	must.OK(t, os.Symlink("set", "link"))
 	want(t, "link/nemo.json", noise, "Manifest: long.wav@1-3[scene:car] takes/a.wav")
-	want(t, "set/nemo.json", positives, "Manifest: long.wav@1-3[metres:3 scene:car] takes/a.wav", `No transcript in set/nemo.json holds "alexa", yet every row is taken for it.`)
+	want(t, "set/nemo.json", positives, "Manifest: long.wav@1-3[metres:3 scene:car] takes/a.wav", `Every transcript in set/nemo.json says "alexia", which is taken for a spelling of "alexa".`)
 }
 
 func TestManifestFindsAccentsInEitherForm(t *testing.T) {
 	files{"e\u0301.wav \u00fc.wav": "x", "manifest.csv": "path\n\u00e9.wav\nu\u0308.wav\n"}.create(t)
 	want(t, ".", positives, "Manifest: e\u0301.wav \u00fc.wav")
-}
-
-func TestUnusableManifestIsReported(t *testing.T) {
-	files{"a/x.wav b/x.wav": "x", "a/manifest.csv": "name\nx.wav\n", "b/metadata.csv": "file_name\nold/x.wav\n"}.create(t)
-	want(t, "a", background, "Folder: x.wav", "A table is not used: a/manifest.csv: no column names the audio files: call it path, file, filename or audio_filepath.")
-	want(t, "b", background, "Folder: x.wav", "b/metadata.csv is not used, because none of the files that it names is there.")
 }
 
 func TestAudacityLabels(t *testing.T) {

@@ -20,10 +20,11 @@ type finder struct {
 	search
 	d *Dataset
 	// unwanted is the keyword and the excluded words.
-	keyword, unwanted *words.Set
-	subset            *subset
-	layouts           map[string]bool
-	leftOut           map[string]int
+	keyword, excluded, unwanted *words.Set
+	names                       vocabulary
+	subset                      *subset
+	layouts                     map[string]bool
+	leftOut                     map[string]int
 	// untranscribed counts, by layout, the speech in which the keyword may hide.
 	untranscribed map[string]int
 	videos        []Clip
@@ -36,6 +37,26 @@ type finder struct {
 	durations []string
 	labelled  map[string]labelFile
 	manifests []*manifest
+	word      struct {
+		text  string
+		sense sense
+	}
+
+	// For the tables that are not manifests.
+	sides      map[string]*sideTables
+	seenTables map[string]bool
+	objections []string
+	index      *fileIndex
+	doubts     []doubt
+	// withAudio has the folders with audio below them, and unvouched those where no table or layout speaks for some of it.
+	withAudio, unvouched map[string]bool
+
+	// For audio that is sorted by its folders. waiting counts the clips in positives.
+	keywordFolders map[string]bool
+	positives      wordFolder
+	waiting        int
+	// isMixedExport is whether the folder is an export with both missed keywords and other audio.
+	isMixedExport bool
 }
 
 func newFinder(s search, room int64) *finder {
@@ -45,6 +66,10 @@ func newFinder(s search, room int64) *finder {
 		unwanted: words.NewSet(append([]string{s.opts.Keyword}, s.opts.ExcludeWords...)...),
 		layouts:  map[string]bool{}, leftOut: map[string]int{}, untranscribed: map[string]int{},
 		scenes: map[string]Clip{}, labelled: map[string]labelFile{},
+		excluded: words.NewSet(s.opts.ExcludeWords...),
+		names:    newVocabulary(s.opts.Keyword),
+		sides:    map[string]*sideTables{}, seenTables: map[string]bool{},
+		withAudio: map[string]bool{}, unvouched: map[string]bool{}, keywordFolders: map[string]bool{},
 		allowance: allowance{bytes: smallListingBytes},
 	}
 	if s.opts.Hours > 0 {
@@ -61,8 +86,9 @@ func (f *finder) list() error {
 	if f.given != "" {
 		f.fail(f.givenFile())
 	} else if !f.insideCommonVoice() {
-		wanted := func(name string) bool { return isAudio(name) || hasExtension(name, videoExtensions) }
-		f.fail(walker{d: f.d, wanted: wanted, file: f.file, folder: f.folder}.start())
+		f.isMixedExport = !f.keyword.Empty() && isMixedExport(f.d.FS)
+		w := walker{d: f.d, wanted: isMedia, file: f.file, folder: f.folder}
+		f.fail(w.start())
 	}
 	if len(f.layouts) > 0 {
 		f.leave("video files beside other audio", len(f.videos))
@@ -71,17 +97,19 @@ func (f *finder) list() error {
 			f.plain(c)
 		}
 	}
+	f.raiseDoubts()
+	f.usePositives()
 	f.useScenes()
 	f.statRows()
 	return f.err
 }
 
 func (f *finder) givenFile() error {
-	if hasExtension(f.given, tableExtensions) {
+	if hasExtension(f.given, tableExtensions) || transcriptList.MatchString(f.given) {
 		if f.commonVoiceTable(f.given) {
 			return nil
 		}
-		f.readManifest(&manifest{name: f.given, dir: "."})
+		f.givenManifest()
 		return nil
 	}
 	name := f.given
@@ -116,16 +144,18 @@ func (f *finder) folder(dir string, entries []fs.DirEntry) []fs.DirEntry {
 	}
 	entries = f.commonVoiceV1(dir, f.commonVoice(dir, entries))
 	f.labelsIn(dir, entries)
+	f.readSideTables(dir, entries)
 	return entries
 }
 
 // file tries the layouts that are known by a file's name and neighbours.
 func (f *finder) file(c Clip) {
+	noteAudio(f.withAudio, c)
 	switch {
 	case f.underManifest(c), f.recording(c):
 	case f.given == "" && !isAudio(c.Path):
 		f.videos = append(f.videos, c)
-	case f.libriSpeech(c), f.speechCommands(c), f.musan(c), f.demand(c):
+	case f.speechCommands(c), f.mswc(c), f.musan(c), f.demand(c), f.inSideTable(c), f.libriSpeech(c):
 	default:
 		f.plain(c)
 	}
@@ -137,10 +167,15 @@ func (f *finder) plain(c Clip) {
 	} else {
 		f.layouts[plainLayout] = true
 	}
-	f.use(c)
+	noteAudio(f.unvouched, c)
+	f.useByFolder(c, 0)
 }
 
-const plainLayout = "Folder"
+const (
+	plainLayout      = "Folder"
+	notKeywordCorpus = "from a corpus of background or noise"
+	holdsKeyword     = "the transcript holds the keyword"
+)
 
 // use takes a clip whose file has been seen.
 func (f *finder) use(c Clip) { f.useRow(c, 0) }
@@ -214,20 +249,28 @@ func (f *finder) fail(err error) {
 
 // suits reports whether a clip with this transcript can play the role, and counts it if not.
 func (f *finder) suits(transcript string) bool {
+	objection := f.objectionTo(transcript)
+	if objection != "" {
+		f.leave(objection, 1)
+	}
+	return objection == ""
+}
+
+// objectionTo says why a clip with this transcript cannot play the role, or is empty.
+func (f *finder) objectionTo(transcript string) string {
 	switch {
 	case f.opts.Role == Positives:
 		if f.keyword.Empty() || f.keyword.In(transcript) {
-			return true
+			return ""
 		}
-		f.leave("the transcript lacks the keyword", 1)
+		return "the transcript lacks the keyword"
 	case f.opts.Role == Negatives && !f.keyword.In(transcript), !f.unwanted.In(transcript):
-		return true
+		return ""
 	case f.keyword.In(transcript):
-		f.leave("the transcript holds the keyword", 1)
+		return holdsKeyword
 	default:
-		f.leave("the transcript holds an excluded word", 1)
+		return "the transcript holds an excluded word"
 	}
-	return false
 }
 
 // describes reports whether clips get columns. Background has too many clips, and no use for them.
@@ -276,11 +319,7 @@ func (f *finder) finish() *Dataset {
 		d.LeftOut = append(d.LeftOut, LeftOut{reason, f.leftOut[reason]})
 	}
 	for _, layout := range slices.Sorted(maps.Keys(f.untranscribed)) {
-		outcome := "could not be filtered out of them"
-		if f.opts.Role == Positives {
-			outcome = "may not be in them"
-		}
-		f.warn("%s has no transcript for %d of its %s clips, so the keyword %s.", f.shown(f.given), f.untranscribed[layout], layout, outcome)
+		f.warn("%s has no transcript for %d of its %s clips, so the keyword could not be filtered out of them.", f.shown(f.given), f.untranscribed[layout], layout)
 	}
 	return d
 }

@@ -10,23 +10,22 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
+	"github.com/piwwbench/piwwbench/internal/table"
 )
-
-// audioExtensions includes formats that cannot be decoded, so that their files
-// are reported as skipped instead of being passed over in silence.
-var audioExtensions = []string{".wav", ".wave", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".aac", ".aif", ".aiff", ".wma", ".webm",
-	".rf64", ".w64", ".aifc", ".caf", ".amr", ".mka", ".3gp", ".3ga"}
 
 func hasExtension(name string, extensions []string) bool {
 	return slices.Contains(extensions, strings.ToLower(path.Ext(name)))
 }
 
-func isAudio(name string) bool { return hasExtension(name, audioExtensions) }
+func isAudio(name string) bool { return table.IsAudio(name) }
+
+func isMedia(name string) bool { return isAudio(name) || hasExtension(name, videoExtensions) }
 
 func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
 
 // Open lists the audio files in a folder and below it. A single file is a
-// dataset of one clip, whatever its extension.
+// dataset of one clip, whatever its extension. The audio that piwwbench wrote
+// into a run's or an export's folder is listed only if that folder is named.
 func Open(name string) (*Dataset, error) {
 	info, err := os.Stat(name)
 	if err != nil {
@@ -98,24 +97,59 @@ type walker struct {
 	file   func(Clip)
 	// folder, if set, sees a folder's entries first, and returns those to visit.
 	folder func(dir string, entries []fs.DirEntry) []fs.DirEntry
+
+	// reportClips are those of a run that was named. They are its dataset only if it
+	// holds no other audio, since a run may be written into the recordings' folder.
+	reportClips []Clip
+	foundOther  bool
 }
 
-func (w walker) start() error {
+func (w *walker) start() error {
 	root, err := fs.Stat(w.d.FS, ".")
 	if err == nil {
-		err = w.walk(".", []fs.FileInfo{root})
+		err = w.walk(".", []fs.FileInfo{root}, w.runAbove())
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", w.d.Name, withoutPath(err))
 	}
+	if !w.foundOther {
+		for _, c := range w.reportClips {
+			w.file(c)
+		}
+	}
 	return nil
+}
+
+// runAbove returns the run whose folder of clips is the dataset's own folder, if there is one.
+func (w *walker) runAbove() []output {
+	disk, onDisk := w.d.FS.(dirFS)
+	if !onDisk {
+		return nil
+	}
+	dir, err := resolve(string(disk))
+	if err != nil || filepath.Base(dir) != "clips" || !isRun(dirFS(dir), "..") {
+		return nil
+	}
+	return []output{{dir: "..", isRun: true}}
+}
+
+// visit passes on a file, unless piwwbench wrote it into one of the outputs.
+func (w *walker) visit(c Clip, outputs []output) {
+	at := slices.IndexFunc(outputs, func(o output) bool { return o.wrote(c.Path) })
+	switch {
+	case at < 0, outputs[at].isNamed() && !outputs[at].isRun:
+		w.foundOther = true
+		w.file(c)
+	case outputs[at].isNamed():
+		w.reportClips = append(w.reportClips, c)
+	}
 }
 
 func isLitter(entry fs.DirEntry) bool {
 	return strings.HasPrefix(entry.Name(), ".") || entry.Name() == "__MACOSX"
 }
 
-func (w walker) walk(dir string, ancestors []fs.FileInfo) error {
+func (w *walker) walk(dir string, ancestors []fs.FileInfo, outputs []output) error {
 	entries, err := fs.ReadDir(w.d.FS, dir)
 	if err != nil {
 		return err
@@ -124,6 +158,9 @@ func (w walker) walk(dir string, ancestors []fs.FileInfo) error {
 		ancestors = append(ancestors, disk.above(dir)...)
 	}
 	entries = slices.DeleteFunc(entries, isLitter)
+	if out, ok := outputIn(w.d.FS, dir, entries); ok {
+		outputs = append(outputs, out)
+	}
 	if w.folder != nil {
 		entries = w.folder(dir, entries)
 	}
@@ -138,10 +175,10 @@ func (w walker) walk(dir string, ancestors []fs.FileInfo) error {
 		case err != nil:
 		case info.IsDir():
 			if !slices.ContainsFunc(ancestors, func(a fs.FileInfo) bool { return os.SameFile(a, info) }) {
-				err = w.walk(name, append(ancestors, info))
+				err = w.walk(name, append(ancestors, info), outputs)
 			}
 		case wanted && info.Mode().IsRegular():
-			w.file(Clip{Path: name, Size: info.Size(), Modified: info.ModTime()})
+			w.visit(Clip{Path: name, Size: info.Size(), Modified: info.ModTime()}, outputs)
 		}
 		if fault.Is(err) {
 			return err

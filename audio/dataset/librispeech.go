@@ -38,7 +38,10 @@ func (f *finder) libriSpeech(c Clip) bool {
 		return false
 	}
 	f.layouts[libriSpeechLayout] = true
-	if text, ok := f.chapter.lines[m[0]]; !ok {
+	if text, ok := f.chapter.lines[m[0]]; !ok && f.opts.Role == Positives {
+		f.leave("read speech with no transcript to show the keyword", 1)
+		return true
+	} else if !ok {
 		f.untranscribed[libriSpeechLayout]++
 	} else if !f.suits(text) {
 		return true
@@ -67,5 +70,6 @@ func (f *finder) readChapter(name string) {
 func (f *finder) givenChapter() error {
 	prefix := strings.TrimSuffix(f.given, transcriptSuffix) + "-"
 	wanted := func(name string) bool { return isAudio(name) && strings.HasPrefix(name, prefix) }
-	return walker{d: f.d, wanted: wanted, file: f.file}.start()
+	w := walker{d: f.d, wanted: wanted, file: f.file}
+	return w.start()
 }

@@ -1,18 +1,14 @@
 package dataset
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io/fs"
-	"math"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
-	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/internal/table"
 )
@@ -29,6 +25,8 @@ type manifest struct {
 	name, dir string
 	// above marks a table above the dataset's folder, whose rows count only if they lie inside.
 	above bool
+	// sorts is whether the table says what is spoken, or where.
+	sorts bool
 	// listed has the hashes of its files, sorted, to tell which it leaves out.
 	listed []uint64
 }
@@ -45,6 +43,9 @@ func (f *finder) manifestIn(dir string, entries []fs.DirEntry) bool {
 			m.dir, m.above = ".", true
 		}
 		if f.adopt(m) {
+			if !m.above {
+				f.besideManifest(m, entries)
+			}
 			return true
 		}
 	}
@@ -59,24 +60,22 @@ func (f *finder) manifestAbove() bool {
 	})
 }
 
-// adopt reads a table that was not named, if it names an audio file that is there.
+// adopt reads a table that was not named, if it declares its files and one of
+// them is there. Any other is left to be read as a side table.
 func (f *finder) adopt(m *manifest) bool {
-	var named, found bool
+	var found bool
+	locate := f.beside(m.name)
 	err := f.rows(m.name, func(r *table.Reader) bool {
-		if file, ok := f.fileOf(m, rowFile(r)); ok && (isAudio(file) || hasExtension(file, videoExtensions)) {
-			named, found = true, f.isFile(file)
-		}
-		return !found
+		file := locate(rowFile(r))
+		found = r.Form == table.Declared && isMedia(file) && (!m.above || filepath.IsLocal(file)) && f.isFile(file)
+		return r.Form == table.Declared && !found
 	})
-	switch {
-	case found:
-		f.readManifest(m)
+	if !m.above || f.mentionsOwnAudio(m.name) {
+		f.refuseEncoding(err)
+	}
+	if found {
+		f.readManifest(m, locate)
 		f.manifests = append(f.manifests, m)
-	case m.above:
-	case named && err == nil:
-		f.warn("%s is not used, because none of the files that it names is there.", f.shown(m.name))
-	case err != nil && (named || strings.EqualFold(stem(m.name), "manifest") && !hasExtension(m.name, []string{".json"})):
-		f.warn("A table is not used: %v.", err)
 	}
 	return found
 }
@@ -102,69 +101,96 @@ func (f *finder) underManifest(c Clip) bool {
 	return true
 }
 
-func (f *finder) fileOf(m *manifest, file string) (name string, counts bool) {
-	name = f.locate(path.Dir(m.name), file)
-	// macOS stores an accent apart from its letter, where a table has them as one, or the reverse.
-	if composed, apart := norm.NFC.String(name), norm.NFD.String(name); composed != apart && !f.isFile(name) {
-		if f.isFile(composed) {
-			name = composed
-		} else if f.isFile(apart) {
-			name = apart
-		}
+// givenManifest lists the rows of a table that was named.
+func (f *finder) givenManifest() {
+	scope := "."
+	if slices.Contains(tableFolders, strings.ToLower(filepath.Base(f.d.Root))) {
+		scope = ".."
 	}
-	return name, !m.above || filepath.IsLocal(name)
+	locate, _ := f.locatorFor(f.given, scope) // files that are not there are listed as skipped
+	f.readManifest(&manifest{name: f.given, dir: "."}, locate)
 }
 
-// locate turns a path in a table in dir into one from the dataset's folder.
-func (f *finder) locate(dir, file string) string {
-	if filepath.IsLocal(file) && filepath.IsLocal(dir) {
-		return path.Join(dir, file)
-	}
-	if !path.IsAbs(file) {
-		from := filepath.Join(f.d.Root, dir)
-		if resolved, err := filepath.EvalSymlinks(from); err == nil {
-			from = resolved
-		}
-		file = filepath.Join(from, file)
-	}
-	name, _ := filepath.Rel(f.d.Root, file) // which cannot fail, as both are absolute
-	if !filepath.IsLocal(name) {
-		// The path may lead back inside through a link.
-		if resolved, err := filepath.EvalSymlinks(filepath.Dir(file)); err == nil {
-			name, _ = filepath.Rel(f.d.Root, filepath.Join(resolved, filepath.Base(file)))
-		}
-	}
-	return name
-}
-
-func (f *finder) readManifest(m *manifest) {
+func (f *finder) readManifest(m *manifest, locate locator) {
 	f.layouts["Manifest"] = true
-	filter := f.opts.Role != Positives || f.spellsKeyword(m.name)
-	rows := f.allRows(m.name, func(r *table.Reader, file string) (err error) {
-		file, counts := f.fileOf(m, file)
-		if !counts {
-			return nil
+	s, err := f.survey(m.name)
+	if err != nil {
+		f.fail(err)
+		return
+	}
+	if s.rows == 0 {
+		f.noRows(m.name)
+		return
+	}
+	filter, err := f.rowFilterFor(m.name, s)
+	if err != nil {
+		f.fail(err)
+		return
+	}
+	m.sorts = filter.sorts() || s.transcripts != nil || s.timed
+	noted := func(file string) string {
+		name := locate(file)
+		if m.above && !filepath.IsLocal(name) {
+			return ""
 		}
 		if f.given == "" {
-			m.listed = append(m.listed, hashPath(0, file))
+			m.listed = append(m.listed, hashPath(0, name))
 		}
-		if text := r.Get(table.TextColumns...); filter && text != "" && !f.suits(text) {
-			return nil
+		return name
+	}
+	var shape rowShape
+	f.readClips(m.name, filter, noted, func(r *table.Reader, c Clip, objection string) {
+		if objection != "" {
+			f.leave(objection, 1)
+			return
 		}
-		c, details := Clip{Path: strings.Clone(file)}, Details{Columns: f.otherColumns(r)}
-		if details.From, details.Length, err = f.part(r, c); err != nil {
-			return err
+		shape.follow(r)
+		if columns := f.otherColumns(r, shape.defining); columns != nil {
+			c.Details = cmp.Or(c.Details, &Details{})
+			c.Details.Columns = columns
 		}
-		if details.Length > 0 || details.Columns != nil {
-			c.Details = &details
+		// A manifest that only lists its folder's files leaves it to their folders to say what they are.
+		if m.sorts || f.given != "" || !filepath.IsLocal(c.Path) {
+			f.useRow(c, statedLength(r))
+		} else {
+			f.useByFolder(c, statedLength(r))
 		}
-		f.useRow(c, statedLength(r))
-		return nil
 	})
 	slices.Sort(m.listed)
-	if rows == 0 {
-		f.noRows(m.name)
+}
+
+// rowFilterFor is the filter of a table that is going to be used, whose time columns it checks too.
+func (f *finder) rowFilterFor(name string, s *survey) (*rowFilter, error) {
+	if err := f.checkTimes(name, s); err != nil {
+		return nil, err
 	}
+	return f.newRowFilter(name, s)
+}
+
+// readClips gives take each row's clip, and the reason if it does not suit the role. It passes over a file that locate turns into "".
+func (f *finder) readClips(name string, filter *rowFilter, locate locator, take func(r *table.Reader, c Clip, objection string)) {
+	var shape rowShape
+	k := cutter{finder: f}
+	f.allRows(name, func(r *table.Reader, file string) error {
+		c := Clip{Path: strings.Clone(locate(file))}
+		if c.Path == "" {
+			return nil
+		}
+		objection := f.objection(filter, r)
+		if objection == "" {
+			shape.follow(r)
+			from, length, err := k.part(r, shape.times, c)
+			if err != nil {
+				return err
+			}
+			if length > 0 {
+				c.Details = &Details{From: from, Length: length}
+			}
+		}
+		take(r, c, objection)
+		return nil
+	})
+	f.fail(k.checkUnit(name))
 }
 
 func (f *finder) noRows(name string) {
@@ -175,69 +201,11 @@ func (f *finder) noRows(name string) {
 	}
 }
 
-// spellsKeyword reports whether any transcript holds the keyword. If none
-// does, the keyword is spelled another way, and cannot choose among positives.
-func (f *finder) spellsKeyword(name string) (found bool) {
-	var transcribed bool
-	_ = f.rows(name, func(r *table.Reader) bool { // a fault is reported when the rows are used
-		text := r.Get(table.TextColumns...)
-		transcribed, found = transcribed || text != "", f.keyword.In(text)
-		return !found && !f.keyword.Empty()
-	})
-	if transcribed && !found && !f.keyword.Empty() {
-		f.warn("No transcript in %s holds %q, yet every row is taken for it.", f.shown(name), f.opts.Keyword)
-	}
-	return found
-}
-
-func toSamples(seconds float64) int64 { return int64(math.Round(seconds * audio.SampleRate)) }
-
-// statedLength is the row's duration in samples, or 0.
-func statedLength(r *table.Reader) int64 {
-	if cell := r.Get(table.DurationColumn); cell != "" {
-		seconds, _ := table.Seconds(cell)
-		return toSamples(seconds)
-	}
-	return 0
-}
-
-// part is the stretch that a row names. A duration alone only describes the whole file.
-func (f *finder) part(r *table.Reader, c Clip) (from, length int64, err error) {
-	start, end, duration := r.Get(table.StartColumns...), r.Get(table.EndColumns...), r.Get(table.DurationColumn)
-	var seconds float64
-	if start != "" {
-		if seconds, err = table.Seconds(start); err != nil {
-			return 0, 0, err
-		}
-		from = toSamples(seconds)
-	}
-	switch {
-	case end != "":
-		seconds, err = table.Seconds(end)
-		length = toSamples(seconds) - from
-	case start != "" && duration != "":
-		seconds, err = table.Seconds(duration)
-		length = toSamples(seconds)
-	case from == 0:
-		return 0, 0, nil
-	case !f.isFile(c.Path):
-		err = fmt.Errorf("%s: %w", c.Path, fs.ErrNotExist)
-	default:
-		length, err = f.measure(c)
-		length -= from
-	}
-	if err == nil && length <= 0 {
-		err = errors.New("the clip does not end after it starts")
-	}
-	return from, length, err
-}
-
 // otherColumns returns the cells that describe a clip in its role, or nil.
-func (f *finder) otherColumns(r *table.Reader) (columns map[string]string) {
-	if f.opts.Role == Background {
+func (f *finder) otherColumns(r *table.Reader, defining []string) (columns map[string]string) {
+	if f.opts.Role == Background || r.Form == table.Headerless {
 		return nil
 	}
-	defining := table.Defining(r.Columns)
 	for _, name := range r.Columns {
 		if cell := r.Get(name); name != "" && cell != "" && !slices.Contains(defining, name) && (f.describes() || name == "scene") {
 			if columns == nil {

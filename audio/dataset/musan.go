@@ -15,6 +15,10 @@ func (f *finder) musan(c Clip) bool {
 		return false
 	}
 	f.layouts["MUSAN"] = true
+	if f.opts.Role == Positives {
+		f.leave(notKeywordCorpus, 1)
+		return true
+	}
 	if m[1] == "speech" {
 		// Speech that the user named is meant as babble.
 		named := f.given != "" || slices.Contains([]string{"speech", "librivox", "us-gov"}, path.Base(f.d.Root))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/internal/table"
+	"github.com/piwwbench/piwwbench/internal/usertext"
 )
 
 // read opens a regular file for parse, and puts its name in front of any error.
@@ -42,6 +43,13 @@ func (f *finder) rows(name string, row func(*table.Reader) bool) error {
 	})
 }
 
+// refuseEncoding takes the error of a table that was only probed. Any fault but its encoding may mean that it is another kind of table.
+func (f *finder) refuseEncoding(err error) {
+	if errors.Is(err, usertext.ErrEncoding) {
+		f.fail(err)
+	}
+}
+
 // allRows reads a table that the dataset depends on, and skips the rows for which row fails.
 func (f *finder) allRows(name string, row func(r *table.Reader, file string) error) (rows int) {
 	f.fail(f.rows(name, func(r *table.Reader) bool {
@@ -53,7 +61,7 @@ func (f *finder) allRows(name string, row func(r *table.Reader, file string) err
 			err = errors.New("the row names no file")
 		}
 		if err != nil {
-			f.d.skip(Clip{Path: name}, fmt.Errorf("line %d: %w", r.Line, err))
+			f.d.skip(Clip{Path: name}, fmt.Errorf("%s: %w", r.Place(), err))
 			f.checkMemory()
 		}
 		return true

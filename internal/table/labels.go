@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/piwwbench/piwwbench/internal/usertext"
 )
 
 // A Label is a stretch of a recording in seconds, or a point when End equals Start.
@@ -36,7 +38,7 @@ func Labels(r io.Reader) ([]Label, error) {
 		case err != nil && resaved.MatchString(text):
 			return nil, fmt.Errorf("line %d: a label needs tabs between its start, end and text", number)
 		case err != nil && len(labels) == 0 && !exportedAhead(lines):
-			return nil, ErrNotLabels
+			return nil, notLabels(lines)
 		case err != nil:
 			return nil, fmt.Errorf("line %d: %w", number, err)
 		case l.End < l.Start:
@@ -45,10 +47,18 @@ func Labels(r io.Reader) ([]Label, error) {
 		labels = append(labels, l)
 	}
 	if len(labels) == 0 {
-		return nil, ErrNotLabels
+		return nil, notLabels(lines)
 	}
 	slices.SortStableFunc(labels, func(a, b Label) int { return cmp.Compare(a.Start, b.Start) })
 	return labels, lines.Err()
+}
+
+// notLabels is the error for a text without labels, unless the text could not be read.
+func notLabels(lines *Lines) error {
+	if err := lines.Err(); errors.Is(err, usertext.ErrEncoding) {
+		return err
+	}
+	return ErrNotLabels
 }
 
 // resaved is a label that a spreadsheet has saved as CSV. Passing over it would count its keyword as background.

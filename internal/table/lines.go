@@ -7,22 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/piwwbench/piwwbench/internal/usertext"
 )
 
-const (
-	maxLine    = 1 << 20
-	maxSeconds = 1000 * 3600
-)
+const maxLine = 1 << 20
 
-// Lines reads the lines of a text that are not blank. The text is UTF-8,
-// UTF-16 with a byte order mark, or else Windows-1252.
+// Lines reads the lines of a text that are not blank. It ends with an error
+// at the first line that [usertext.Check] refuses.
 type Lines struct {
 	scanner *bufio.Scanner
 	read    int
@@ -36,8 +29,12 @@ type line struct {
 }
 
 // NewLines starts reading r.
-func NewLines(r io.Reader) *Lines {
-	s := bufio.NewScanner(transform.NewReader(bufio.NewReaderSize(r, 32<<10), unicode.BOMOverride(transform.Nop)))
+func NewLines(r io.Reader) *Lines { return linesOf(decoded(r)) }
+
+func decoded(r io.Reader) io.Reader { return usertext.NewReader(bufio.NewReaderSize(r, 32<<10)) }
+
+func linesOf(text io.Reader) *Lines {
+	s := bufio.NewScanner(text)
 	s.Buffer(nil, maxLine)
 	s.Split(anyLineEnd)
 	return &Lines{scanner: s}
@@ -63,12 +60,8 @@ func (l *Lines) peek(n int) (line, bool) {
 	for len(l.ahead) <= n && l.err == nil && l.scanner.Scan() {
 		l.read++
 		text := l.scanner.Text()
-		if !utf8.ValidString(text) {
-			text, _ = charmap.Windows1252.NewDecoder().String(text)
-		}
-		if strings.IndexByte(text, 0) >= 0 {
-			l.err = fmt.Errorf("line %d is not text: save the file as UTF-8", l.read)
-		} else if strings.TrimSpace(text) != "" {
+		l.err = usertext.Check(text, l.read)
+		if l.err == nil && strings.TrimSpace(text) != "" {
 			l.ahead = append(l.ahead, line{text, l.read})
 		}
 	}
@@ -100,11 +93,15 @@ func (l *Lines) Err() error {
 	return l.scanner.Err()
 }
 
-// Seconds reads a time with a decimal point or comma.
-func Seconds(text string) (float64, error) {
-	v, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(text), ",", ".", 1), 64)
-	if err == nil && v >= 0 && v <= maxSeconds {
-		return v, nil
+// Skim gives look the lines of a file that could not be read, until look
+// returns false. The lines may not be text, and a very long one comes in pieces.
+// It is for deciding whether the file's fault matters, and never for its data.
+func Skim(r io.Reader, look func(line string) bool) {
+	lines := bufio.NewReaderSize(decoded(r), 64<<10)
+	for {
+		line, _, err := lines.ReadLine()
+		if err != nil || len(line) > 0 && !look(string(line)) {
+			return
+		}
 	}
-	return 0, fmt.Errorf("%.40q is not a number of seconds from 0 to %d", text, maxSeconds)
 }

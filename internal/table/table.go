@@ -1,11 +1,10 @@
 package table
 
 import (
-	"encoding/json"
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -17,65 +16,74 @@ const (
 	maxJoined = 50
 )
 
-// ErrNoPath is the error for text that is not a table of files.
-var ErrNoPath = errors.New("no column names the audio files: call it path, file, filename or audio_filepath")
+var (
+	// ErrNoPath is the error for text that is not a table of files.
+	ErrNoPath = errors.New("no column names the audio files: call it path, file, filename or audio_filepath")
+	// ErrEmpty is the error for a file with no text, or with an empty JSON list.
+	ErrEmpty = errors.New("the table is empty")
+)
 
-// A Reader reads a table that has one of the [PathColumns]: JSON Lines, or
-// cells between tabs, commas, semicolons or bars under a header.
+// A Reader reads a table of audio files: JSON Lines, a JSON list of objects, or
+// cells between tabs, commas, semicolons or bars. The files are always in one
+// of the [PathColumns]: a column that names them under another heading is called "path".
 //
 // It does not use encoding/csv, where one unbalanced quote in a sentence
 // swallows the rows that follow.
 type Reader struct {
-	// Columns are in lower case, with "_" between words. In JSON Lines they change with the row.
+	// Columns are in lower case, with "_" between words. In JSON they change with the row.
 	Columns []string
-	// Cells and Line are those of the current row. A cell keeps its whole line in memory.
+	// Cells are those of the current row. A cell keeps its whole line in memory.
 	Cells []string
-	Line  int
+	// Line is the row's line, or its number in a JSON list.
+	Line int
 	// Fault says why the row cannot be read. Its cells are then empty, and the rows after it are not affected.
 	Fault error
+	// Form says how the column of files was found.
+	Form Form
 
 	lines     *Lines
-	separator string // empty for JSON Lines
+	separator string // empty for JSON
+	list      *list  // nil unless the table is a JSON list
+	// pathKey is the JSON key that names the files, if it is none of the PathColumns.
+	pathKey string
 }
+
+// A Form is how plainly a table says which column names its files.
+type Form int
+
+// The forms, the plainest first.
+const (
+	// Declared tables have one of the [PathColumns] in a header or in JSON Lines.
+	Declared Form = iota
+	// Inferred tables are JSON lists, or have audio files under another heading.
+	Inferred
+	// Headerless tables start with a row. Their columns of words are called label_2, label_3 and so on.
+	Headerless
+)
 
 // NewReader reads the header.
 func NewReader(src io.Reader) (*Reader, error) {
-	r := &Reader{lines: NewLines(src)}
-	for i := range maxTitle + 1 {
-		header, ok := r.lines.peek(i)
-		if !ok {
-			break
-		}
-		if i == 0 && strings.HasPrefix(strings.TrimSpace(header.text), "{") {
-			if err := r.object(header.text); err != nil {
-				return nil, fmt.Errorf("line %d: %w", header.number, err)
-			}
-			if r.Column(PathColumns...) == "" {
-				return nil, ErrNoPath
-			}
-			return r, nil
-		}
-		for _, separator := range []string{"\t", ",", ";", "|"} {
-			names, _ := split(nil, header.text, separator)
-			for j := range names {
-				names[j] = ColumnName(names[j])
-			}
-			if len(names) > len(r.Columns) && slices.ContainsFunc(names, func(n string) bool { return slices.Contains(PathColumns, n) }) {
-				r.Columns, r.separator = names, separator
-			}
-		}
-		if r.Columns != nil {
-			r.lines.drop(i + 1)
-			return r, nil
-		}
+	text := bufio.NewReader(decoded(src))
+	r := &Reader{}
+	var err error
+	if start, _ := text.Peek(text.Size()); listStart.Match(start) {
+		err = r.startList(text)
+	} else {
+		r.lines = linesOf(text)
+		err = r.readHeader()
 	}
-	if err := r.lines.Err(); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	if first, _ := r.lines.peek(0); strings.HasPrefix(first.text, "[") {
-		return nil, fmt.Errorf("%w, with one JSON object on each line and no list around them", ErrNoPath)
+	return r, nil
+}
+
+// Place names the current row for a message.
+func (r *Reader) Place() string {
+	if r.list != nil {
+		return fmt.Sprint("item ", r.Line)
 	}
-	return nil, ErrNoPath
+	return fmt.Sprint("line ", r.Line)
 }
 
 // Column returns the first of the names that the table has, or "".
@@ -94,7 +102,7 @@ func (r *Reader) Get(columns ...string) string {
 // Next moves to the next row that is not empty. Afterwards there is a cell for every column.
 func (r *Reader) Next() bool {
 	for {
-		text, number := r.lines.Next()
+		text, number := r.nextText()
 		if number == 0 {
 			return false
 		}
@@ -114,23 +122,19 @@ func (r *Reader) Next() bool {
 	}
 }
 
-// Err is what ended the reading early.
-func (r *Reader) Err() error { return r.lines.Err() }
+func (r *Reader) nextText() (text string, number int) {
+	if r.list != nil {
+		return r.list.next()
+	}
+	return r.lines.Next()
+}
 
-func (r *Reader) object(text string) error {
-	var object map[string]json.RawMessage
-	if err := json.Unmarshal([]byte(text), &object); err != nil {
-		return fmt.Errorf("not a JSON object: %w", err)
+// Err is what ended the reading early.
+func (r *Reader) Err() error {
+	if r.list != nil {
+		return r.list.err
 	}
-	r.Columns, r.Cells = r.Columns[:0], r.Cells[:0]
-	for _, key := range slices.Sorted(maps.Keys(object)) {
-		var cell string
-		if json.Unmarshal(object[key], &cell) != nil {
-			cell = string(object[key])
-		}
-		r.Columns, r.Cells = append(r.Columns, ColumnName(key)), append(r.Cells, cell)
-	}
-	return nil
+	return r.lines.Err()
 }
 
 func (r *Reader) row(text string) error {
@@ -142,6 +146,10 @@ func (r *Reader) row(text string) error {
 	if len(r.Cells) < want && strings.Count(text, r.separator) == want-1 {
 		// Stray quotes in two cells looked like a pair.
 		r.Cells = strings.Split(text, r.separator)
+	}
+	if len(r.Cells) > want && r.Form == Headerless && want > 1 {
+		// Only the first row gave the width, and a later sentence may hold the separator.
+		r.Cells = append(r.Cells[:want-1], strings.Join(r.Cells[want-1:], r.separator))
 	}
 	if len(r.Cells) > want && !r.mendSentence() {
 		if strings.TrimSpace(strings.Join(r.Cells[want:], "")) != "" {

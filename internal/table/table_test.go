@@ -3,12 +3,15 @@ package table
 import (
 	"encoding/csv"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/piwwbench/piwwbench/internal/usertext"
 )
 
 // read gives "path=text" for each row, and errors in their place.
@@ -39,7 +42,8 @@ func TestFormsOfOneTable(t *testing.T) {
 	}
 	for _, text := range []string{
 		clean, utf16, "\ufeff" + clean, "sep=,\n" + clean, "Takes of May\n\n" + clean + ",\n",
-		strings.ReplaceAll(clean, "\n", "\r\n\r\n"), strings.ReplaceAll(clean, "\n", "\r"), strings.ReplaceAll(clean, "é", "\xe9"),
+		strings.ReplaceAll(clean, "\n", "\r\n\r\n"), strings.ReplaceAll(clean, "\n", "\r"),
+		`[{"path": "a", "text": "oui, café"},` + "\n" + ` {"path": "b", "text": "no"}]`, "utt_id|text\na|oui, café\nb|no\n",
 		"Sentence;File Name\noui, café;a\nno;b", "\"TEXT\"\t\"PATH\"\n\"oui, café\"\ta\nno\tb\t\t\n",
 		"path, text, n\na, oui, café,1\nb, \"no\"\n",
 		`{"Path": "a", "text": "oui, caf\u00e9"}` + "\n" + `{"text": "no", "file": "b", "more": [1]}`,
@@ -52,14 +56,20 @@ func TestFormsOfOneTable(t *testing.T) {
 
 func TestQuotesAndFaults(t *testing.T) {
 	for text, want := range map[string]string{
-		"path\ttext\tn\na\t\"open\t1\nb\tclose\"\t2\n":   `a="open / b=close"`,
-		"path,text\na,\"Hi\" he said\nb,\"x \"\"y\"\"\"": `a="Hi" he said / b=x "y"`,
-		"path,text,n\na,\"one\ntwo\",1\nb,c,2\n":         "a=one\ntwo / b=c",
-		"path\ttext\tn\na\t\"open\t5\"\n":                `a="open`,
-		"path,n\r\na,1,5\r\nb,2\r\n":                     `2: 3 cells under 2 columns: put quotes around a cell that holds "," / b=`,
-		"{\"path\": \"a\"}\n{\"pa":                       "a= / 2: not a JSON object: unexpected end of JSON input",
-		"p\x00a\x00t\x00h\x00":                           "line 1 is not text: save the file as UTF-8",
-		"":                                               ErrNoPath.Error(),
+		"path\ttext\tn\na\t\"open\t1\nb\tclose\"\t2\n":    `a="open / b=close"`,
+		"path,text\na,\"Hi\" he said\nb,\"x \"\"y\"\"\"":  `a="Hi" he said / b=x "y"`,
+		"path,text,n\na,\"one\ntwo\",1\nb,c,2\n":          "a=one\ntwo / b=c",
+		"path\ttext\tn\na\t\"open\t5\"\n":                 `a="open`,
+		"path,n\r\na,1,5\r\nb,2\r\n":                      `2: 3 cells under 2 columns: put quotes around a cell that holds "," / b=`,
+		"{\"path\": \"a\"}\n{\"pa":                        "a= / 2: not a JSON object: unexpected end of JSON input",
+		"p\x00a\x00t\x00h\x00":                            "line 1 is " + usertext.ErrEncoding.Error(),
+		"":                                                ErrEmpty.Error(),
+		" [ ]":                                            ErrEmpty.Error(),
+		"path,text\na,b\nc,caf\xe9\n":                     "a=b / line 3 is " + usertext.ErrEncoding.Error(),
+		"[\n{\"path\": \"a\"},\n{\"path\":\n\"\xe9\"}\n]": "a= / line 4 is " + usertext.ErrEncoding.Error(),
+		`[{"path": "a"}`:                                  "a= / the JSON list has no end after item 1: EOF",
+		`[{"path": "a"}] []`:                              "a= / there is more after the JSON list",
+		"a.wav,0.5,1.5,alexa\n":                           ErrNoHeader.Error(),
 	} {
 		if got := read(text); got != want {
 			t.Errorf("%q gives %q, want %q", text, got, want)
@@ -87,7 +97,8 @@ func TestLabels(t *testing.T) {
 }
 
 func FuzzReader(f *testing.F) {
-	for _, seed := range []string{"path,text,\na,\"b\nc\", d,\n", "file\tsentence\n\"\t\"\t\n", "{\"path\":1}\nnull\n", "\xff\xfep\x00"} {
+	for _, seed := range []string{"path,text,\na,\"b\nc\", d,\n", "file\tsentence\n\"\t\"\t\n", "{\"path\":1}\nnull\n", "\xff\xfep\x00",
+		`[{"f":"a.wav"},1]`, "a.wav,b\nc.wav,d,e\n", "x,y\na.wav,1\n", "a1|b|2\n"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -126,6 +137,26 @@ func FuzzLabels(f *testing.F) {
 		for i, l := range labels {
 			if ok := 0 <= l.Start && l.Start <= l.End && l.End <= maxSeconds && (i == 0 || labels[i-1].Start <= l.Start); !ok {
 				t.Fatalf("labels %v", labels)
+			}
+		}
+	})
+}
+
+func TestDeepJSONIsRefused(t *testing.T) {
+	for _, start := range []string{`{"path":`, `[{"path":`} {
+		if _, err := NewReader(strings.NewReader(start + strings.Repeat("[", 900_000))); err == nil || !strings.Contains(err.Error(), "depth") {
+			t.Errorf("%s gives %.100v", start, err)
+		}
+	}
+}
+
+func FuzzSeconds(f *testing.F) {
+	f.Add("1:02:03,5")
+	f.Add("1,500 ms")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, unit := range []Unit{Unstated, Millisecond, Minute, Sample} {
+			if s, err := (TimeColumn{Unit: unit}).Seconds(text, 8000); err == nil && (s < 0 || s > maxSeconds || math.IsNaN(s)) {
+				t.Fatalf("%g seconds", s)
 			}
 		}
 	})
