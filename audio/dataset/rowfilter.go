@@ -59,6 +59,9 @@ func (f *finder) newRowFilter(name string, s *survey) (*rowFilter, error) {
 	if rf.sorts() || f.keyword.Empty() {
 		return rf, nil
 	}
+	if s.transcripts == nil && s.emptyColumn() != "" && f.opts.Role != Noise {
+		f.warn("Column %s of %s is empty, so it cannot show which clips hold the keyword.", s.emptyColumn(), f.shown(name))
+	}
 	return rf, f.checkUnsorted(name, s, rf.others, numbered)
 }
 
@@ -128,11 +131,13 @@ func (f *finder) objection(rf *rowFilter, r *table.Reader) string {
 			return reason
 		}
 	}
-	var flagged, labelled, denied bool
+	var flagged, labelled, denied, undecided bool
 	for _, c := range rf.flags {
 		a := c.answer(f.names, r.Get(c.name))
 		flagged = flagged || a == yes || a == theKeyword
 		denied = denied || a == no || a == notTheKeyword
+		// An empty cell means no only in a column that never says so.
+		undecided = undecided || a == blank && c.counts[no] > 0
 	}
 	for _, c := range rf.labels {
 		a := c.answer(f.names, r.Get(c.name))
@@ -148,6 +153,9 @@ func (f *finder) objection(rf *rowFilter, r *table.Reader) string {
 	}
 	if flagged || labelled {
 		return labelIsKeyword
+	}
+	if undecided && !denied && !byText {
+		return "the label is empty"
 	}
 	excluded := func(c *column) bool { return f.excluded.In(r.Get(c.name)) }
 	if f.opts.Role != Negatives && (slices.ContainsFunc(rf.labels, excluded) || slices.ContainsFunc(rf.others, excluded)) {

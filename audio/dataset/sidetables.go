@@ -114,7 +114,7 @@ func (f *finder) readSideTable(side *sideTables, name, scope string) {
 
 // saysAnything reports whether a table has transcripts, times or what may be labels.
 func (s *survey) saysAnything() bool {
-	return s.transcripts != nil || s.timed || len(s.unreadTimes) > 0 || slices.ContainsFunc(s.columns, func(c *column) bool {
+	return s.transcripts != nil || s.timed || len(s.unreadTimes) > 0 || s.emptyColumn() != "" || slices.ContainsFunc(s.columns, func(c *column) bool {
 		return c.heading == flagHeading || c.heading == labelHeading || c.counts[theKeyword]+c.counts[notTheKeyword] > 0
 	})
 }

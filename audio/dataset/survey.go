@@ -187,6 +187,21 @@ func (s *survey) needsEveryRow(f *finder) bool {
 	return slices.ContainsFunc(s.columns, func(c *column) bool { return c.heading != unknownHeading || s.transcripts == nil })
 }
 
+// emptyColumn returns a column of transcripts or labels that has no cell, in a table without transcripts.
+func (s *survey) emptyColumn() string {
+	for _, name := range table.TextColumns {
+		if s.byName[name] != nil {
+			return name
+		}
+	}
+	for _, c := range s.columns {
+		if (c.heading == flagHeading || c.heading == labelHeading) && c.counts[blank] == s.rows {
+			return c.name
+		}
+	}
+	return ""
+}
+
 func (s *survey) noteTimes(r *table.Reader, times table.Times) {
 	s.timed = s.timed || times.Start.Name != "" || times.End.Name != ""
 	for _, name := range times.Unread {

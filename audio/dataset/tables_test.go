@@ -56,6 +56,7 @@ func TestTimeColumns(t *testing.T) {
 		"path,start,stop,duration\na.wav,4000,10000,0.75",
 		"path,keyword_start,keyword_end\na.wav,0.5,1.25",
 		"path;start;end\na.wav;0:00.5;00:00:01,250",
+		"path,start_ms,end_ms\na.wav,500 ms,1250 ms",
 		"path,start,end\na.wav,0.5 s,1250ms",
 		`[{"audio_file_path": "a.wav", "start": 0.5, "end": 1.25}]`,
 	} {
@@ -130,6 +131,19 @@ func TestColumnsThatDoNotGiveTheKeyword(t *testing.T) {
 	wantStop(t, "unsure.csv", background, `column is_keyword holds "maybe"`)
 }
 
+func TestCellsThatSayTooLittle(t *testing.T) {
+	files{
+		"a.wav b.wav c.wav": "x",
+		"gap.csv":           "path,is_hotword\na.wav,1\nb.wav,0\nc.wav,\n",
+		"blank.csv":         "path,text\na.wav,\n",
+		"points.csv":        "path;start_ms;end_ms\na.wav;1.250;2.500\n",
+	}.create(t)
+	want(t, "gap.csv", background, "Manifest: b.wav", "1 the label is empty", "1 the label is the keyword")
+	want(t, "blank.csv", background, "Manifest: a.wav", "Column text of blank.csv is empty, so it cannot show which clips hold the keyword.")
+	want(t, "points.csv", positives, "Manifest:",
+		`points.csv: line 2: "1.250" under start_ms may have decimals or a thousands separator: write a whole number with no separator`)
+}
+
 func TestTablesNearAudio(t *testing.T) {
 	for name, text := range map[string]string{
 		"test.json":            `[{"id": "1", "is_hotword": 1, "audio_file_path": "wavs/n1.wav"}, {"id": "2", "is_hotword": 0, "audio_file_path": "wavs/n2.wav"}]`,
@@ -140,6 +154,7 @@ func TestTablesNearAudio(t *testing.T) {
 		"wavs/validated.tsv":   voiceHeader + voice("n1.wav", "Alexa", 2, 0) + voice("n2.wav", "one", 2, 0),
 		"meta/all.csv":         "Datei;text\nn1.wav;alexa\nn2.wav;hallo\n",
 		"manifest.jsonl":       `{"audio_filepath": "/gone/set/wavs/n1.wav", "text": "alexa"}` + "\n" + `{"audio_filepath": "/gone/set/wavs/n2.wav", "text": "no"}`,
+		"titled.csv":           "Takes of May||\nwavs/n1.wav|alexa|en\nwavs/n2.wav|hello|en\n",
 		"wavs/transcripts.txt": "n1\talexa\nn2\thello\n",
 	} {
 		t.Run(name, func(t *testing.T) {

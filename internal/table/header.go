@@ -97,7 +97,7 @@ func (r *Reader) firstAudioRow() (at int, cells []string, found bool) {
 	return 0, nil, false
 }
 
-// headerAbove takes the line above the first row for the header, if it has as many cells.
+// headerAbove takes the line above the first row for the header, if it names the columns and is not a title.
 func (r *Reader) headerAbove(at int, cells []string) error {
 	file := slices.IndexFunc(cells, namesAudio)
 	if at > 0 {
@@ -105,7 +105,8 @@ func (r *Reader) headerAbove(at int, cells []string) error {
 		r.Columns = headings(above.text, r.separator)
 	}
 	r.lines.drop(at)
-	if len(r.Columns) < len(cells) {
+	// A data frame leaves its first column without a heading.
+	if len(r.Columns) < len(cells) || slices.Contains(r.Columns[1:len(cells)], "") {
 		return r.nameColumns(cells, file)
 	}
 	r.Columns[file] = "path"

@@ -124,13 +124,14 @@ func (c TimeColumn) Seconds(cell string, rate float64) (float64, error) {
 		return Seconds(cell)
 	case Millisecond:
 		perSecond = 1000
+		cell = strings.TrimSpace(strings.TrimSuffix(cell, "ms"))
 	case Minute:
 		perSecond = 1.0 / 60
 	case Sample:
 		perSecond = rate
 	}
 	if c.Unit != Minute && thousands.MatchString(cell) {
-		return 0, fmt.Errorf("%.40q under %s may have a decimal comma or a thousands separator: write it without the comma", cell, c.Name)
+		return 0, fmt.Errorf("%.40q under %s may have decimals or a thousands separator: write a whole number with no separator", cell, c.Name)
 	}
 	n, err := number(cell)
 	if seconds := n / perSecond; err == nil && seconds >= 0 && seconds <= maxSeconds {
@@ -140,7 +141,7 @@ func (c TimeColumn) Seconds(cell string, rate float64) (float64, error) {
 }
 
 var (
-	thousands = regexp.MustCompile(`^[1-9]\d{0,2}(?:,\d{3})+$`)
+	thousands = regexp.MustCompile(`^[1-9]\d{0,2}(?:[.,]\d{3})+$`)
 	clockTime = regexp.MustCompile(`^(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)$`)
 	withUnit  = regexp.MustCompile(`^([\d.,]+) ?(ms|s|sec)$`)
 )
