@@ -100,8 +100,10 @@ type Corpus struct {
 	// Negatives is the number of near-miss clips.
 	Negatives int       `json:"negatives,omitempty"`
 	Skipped   []Skipped `json:"skipped"`
-	Synthetic bool      `json:"synthetic"`
-	Segments  int       `json:"segments"`
+	// Cut are the interrupted recordings among the background and the noise. All the audio that they hold was used.
+	Cut       []string `json:"cut,omitempty"`
+	Synthetic bool     `json:"synthetic"`
+	Segments  int      `json:"segments"`
 	// Lost are the segments of an acoustic run that could not be recorded. They are scored in no condition.
 	Lost     []LostSegment `json:"lost_segments,omitempty"`
 	Plan     string        `json:"plan_sha256"`

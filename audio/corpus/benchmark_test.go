@@ -3,6 +3,7 @@
 package corpus_test
 
 import (
+	"errors"
 	"os"
 	"syscall"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/internal/footprint"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 
@@ -22,12 +24,21 @@ func BenchmarkMixADay(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		set.Root = "" // so that its clips may repeat
 		return []*dataset.Dataset{set}
 	}
 	opts := corpus.Options{Positives: open("data/keywords/alexa"), Noise: open("data/noise")}
-	for range 23 {
-		opts.Background = append(opts.Background, open("data/speech")...)
+	opts.Background = open("data/speech")
+	speech := opts.Background[0]
+	for _, c := range speech.Clips {
+		dec, err := speech.Open(c)
+		must.OK(b, err)
+		length, err := dec.Length()
+		must.OK(b, errors.Join(err, dec.Close()))
+		// Equal audio counts once, so each repeat starts a sample later.
+		for from := int64(1); from < 23; from++ {
+			c.Details = &dataset.Details{From: from, Length: length - from}
+			speech.Clips = append(speech.Clips, c)
+		}
 	}
 	for b.Loop() {
 		plan, err := corpus.New(opts)

@@ -55,7 +55,7 @@ func (p *Plan) Check() error {
 	}
 	probe := make([]int16, warmUpLength)
 	probe[0] = 1
-	_, err := (&noise{plan: p}).add("check", probe, 0, len(probe))
+	_, err := (&noise{plan: p, cut: map[string]bool{}}).add("check", probe, 0, len(probe))
 	return err
 }
 

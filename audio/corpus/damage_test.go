@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"encoding/binary"
 	"errors"
 	"io/fs"
 	"os"
@@ -107,4 +108,23 @@ func TestDamage(t *testing.T) {
 		}
 	}
 	wantDamaged("noise", d.Add(1, []dataset.Skipped{{File: "noise/0.wav"}}), "1 of the 2 files in noise")
+}
+
+func TestInterruptedRecordingsAreUsedAndListed(t *testing.T) {
+	cut := func(name string) []byte {
+		file := wav16(sound(name, 3*second, 9000))
+		binary.LittleEndian.PutUint32(file[4:], 36+20*second)
+		binary.LittleEndian.PutUint32(file[40:], 20*second)
+		return file
+	}
+	opts, _ := small(9000)
+	opts.Positives = append(opts.Positives, folder("take", cut("take"))...)
+	opts.Background, opts.Noise = folder("bg", cut("bg")), folder("noise", cut("noise"))
+	p := must(New(opts))
+	if l, _ := render(t, p, 0, Condition{}); len(l.Keywords) != 4 || len(l.Skipped) != 1 || l.Skipped[0].Reason != dataset.ErrCut.Error() {
+		t.Errorf("keyword labels: %+v", l)
+	}
+	if l, _ := render(t, p, 1, tenDB); l.Background[0].Heard() != 3*second || !slices.Equal(l.Cut, []string{"bg/0.wav", "noise/0.wav"}) {
+		t.Errorf("background labels: %+v", l)
+	}
 }

@@ -3,7 +3,6 @@ package corpus
 import (
 	"context"
 	"iter"
-	"path/filepath"
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
@@ -44,7 +43,7 @@ func (p *Plan) Mended(ctx context.Context, skipped map[string]bool) (string, err
 		name := c.file()
 		if !skipped[name] {
 			// A listing skips a labelled recording whole.
-			name = filepath.Join(c.set.Name, c.clip.Path)
+			name = c.recordingName()
 		}
 		if was, tried := usable[name]; !skipped[name] || tried && !was {
 			continue

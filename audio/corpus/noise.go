@@ -28,6 +28,7 @@ type noise struct {
 	stretch []int16
 	bad     map[piece]bool
 	skipped []dataset.Skipped
+	cut     map[string]bool
 }
 
 type mixResult struct {
@@ -105,6 +106,9 @@ func (n *noise) read(clip piece, random rng.Stream, length int) error {
 		if len(n.stretch) == before {
 			return dataset.ErrNoAudio
 		}
+	}
+	if dec.Cut() {
+		n.cut[clip.recordingName()] = true
 	}
 	return nil
 }

@@ -87,6 +87,9 @@ type piece struct {
 
 func (p piece) file() string { return p.set.File(*p.clip) }
 
+// recordingName is the same for all the parts of a file.
+func (p piece) recordingName() string { return p.set.File(dataset.Clip{Path: p.clip.Path}) }
+
 // estimate guesses a whole file's length from its size. A wrong guess only makes a segment shorter or longer.
 func (p piece) estimate() int64 {
 	if p.length > 0 {

@@ -50,6 +50,10 @@ func (p piece) blocks(buf *[]int16, use func([]int16) error) error {
 		return err
 	}
 	defer r.Close()
+	return r.blocks(buf, use)
+}
+
+func (r *pieceReader) blocks(buf *[]int16, use func([]int16) error) (err error) {
 	for first := true; ; first = false {
 		if *buf, err = audio.Append((*buf)[:0], r, segmentLength); err != nil {
 			return err

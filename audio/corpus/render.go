@@ -3,6 +3,7 @@ package corpus
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -51,7 +52,9 @@ type Labels struct {
 	// Silence is the number of samples in those clips that are digital silence.
 	Silence int64             `json:"silence,omitempty"`
 	Skipped []dataset.Skipped `json:"skipped,omitempty"`
-	Samples int64             `json:"samples"`
+	// Cut names the interrupted recordings among the background and the noise, of which all that is there is used.
+	Cut     []string `json:"cut,omitempty"`
+	Samples int64    `json:"samples"`
 	// Hash identifies the segment's samples.
 	Hash string `json:"sha256"`
 	// Mixes counts the scored clips that got noise, and RMSSNRSum adds up
@@ -93,7 +96,7 @@ func (p *Plan) Render(ctx context.Context, index int, condition Condition) (*Seg
 	}
 	defer r.filler.close()
 	if condition.Noisy {
-		r.noise = &noise{plan: p, snr: condition.SNR, segment: index}
+		r.noise = &noise{plan: p, snr: condition.SNR, segment: index, cut: map[string]bool{}}
 	}
 	if err = r.render(ctx, p.segments[index]); err == nil {
 		// Only now, because a long clip that fails late is taken back out.
@@ -105,7 +108,10 @@ func (p *Plan) Render(ctx context.Context, index int, condition Condition) (*Seg
 	}
 	if r.noise != nil {
 		r.out.Skipped = append(r.out.Skipped, r.noise.skipped...)
+		r.out.Cut = slices.AppendSeq(r.out.Cut, maps.Keys(r.noise.cut))
 	}
+	slices.Sort(r.out.Cut)
+	r.out.Cut = slices.Compact(r.out.Cut)
 	r.out.Samples = samples.Len()
 	return r.out, nil
 }
@@ -216,11 +222,16 @@ func put[V any](m *map[int]V, key int, value V) {
 }
 
 func (r *renderer) addBackground(place string, p piece) error {
+	reader, err := p.open()
+	if err != nil {
+		return r.skip(p, err)
+	}
+	defer reader.Close()
 	start := r.out.samples.Len()
 	var mixes []mixResult
 	var silence pcm.SilenceFinder
 	var fatal error
-	err := p.blocks(&r.block, func(block []int16) error {
+	err = reader.blocks(&r.block, func(block []int16) error {
 		silence.Add(block)
 		var m mixResult
 		m, fatal = r.write(fmt.Sprint(place, " ", len(mixes)), block, 0, len(block))
@@ -236,6 +247,9 @@ func (r *renderer) addBackground(place string, p piece) error {
 	}
 	for _, m := range mixes {
 		r.count(m)
+	}
+	if reader.Cut() {
+		r.out.Cut = append(r.out.Cut, p.recordingName())
 	}
 	whole := Span{File: p.file(), Start: start, End: r.out.samples.Len(), Offset: p.from, Dataset: 1 + slices.Index(r.plan.opts.Background, p.set)}
 	r.scoreAround(whole, silence.Finish())

@@ -82,6 +82,7 @@ func (j *journal) describeAudio(r *metrics.Results) error {
 	c := &r.Corpus
 	c.Keywords, c.Negatives, c.BackgroundClips = 0, 0, 0
 	var background, silence int64
+	cut := map[string]bool{}
 	skipped := map[metrics.Skipped]bool{}
 	for i := range r.Conditions {
 		condition, hash := &r.Conditions[i], sha256.New()
@@ -102,6 +103,9 @@ func (j *journal) describeAudio(r *metrics.Results) error {
 			for _, s := range l.Skipped {
 				skipped[metrics.Skipped(s)] = true
 			}
+			for _, file := range l.Cut {
+				cut[file] = true
+			}
 			if condition.SNR != nil {
 				continue
 			}
@@ -118,6 +122,7 @@ func (j *journal) describeAudio(r *metrics.Results) error {
 		}
 	}
 	c.BackgroundSeconds = audio.Seconds(background)
+	c.Cut = slices.Sorted(maps.Keys(cut))
 	c.SilentSeconds = audio.Seconds(silence)
 	c.Skipped = slices.AppendSeq(c.Skipped, maps.Keys(skipped))
 	slices.SortFunc(c.Skipped, func(a, b metrics.Skipped) int { return strings.Compare(a.File+a.Reason, b.File+b.Reason) })

@@ -3,29 +3,15 @@ package inspect
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"io"
+	"path/filepath"
 	"runtime"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
-	"github.com/piwwbench/piwwbench/internal/pcm"
-)
-
-const (
-	// silentPeak is -60 dBFS.
-	silentPeak = 33
-	// A clip is clipped when one sample in clippedShare, and minClipped in all,
-	// reach clippedLevel. That is 99% of full scale, as resampling ripples a flat top.
-	clippedLevel = 32440
-	clippedShare = 1000
-	minClipped   = 3
 )
 
 // A Report describes one dataset.
@@ -33,13 +19,14 @@ type Report struct {
 	Path   string       `json:"path"`
 	Layout string       `json:"layout"`
 	Role   dataset.Role `json:"role"`
-	// Clips and Hours are what a run would use, which includes silent, clipped and duplicate clips.
+	// Clips and Hours are what a run would use, which includes clipped and cut clips, but no silence or duplicate.
 	Clips      int               `json:"clips"`
 	Hours      float64           `json:"hours"`
 	LeftOut    []dataset.LeftOut `json:"left_out"`
 	Unreadable []dataset.Skipped `json:"unreadable"`
 	Silent     []string          `json:"silent"`
 	Clipped    []string          `json:"clipped"`
+	Cut        []string          `json:"cut"`
 	Duplicates []Duplicate       `json:"duplicates"`
 	Warnings   []string          `json:"warnings"`
 }
@@ -89,21 +76,17 @@ type inspection struct {
 	progress    func(share float64)
 }
 
-// A finding is what decoding one clip showed.
-type finding struct {
-	samples         int64
-	digest          digest
-	err             error
-	silent, clipped bool
-}
-
 func (in *inspection) decode(ctx context.Context, set *dataset.Dataset) ([]finding, error) {
 	findings := make([]finding, len(set.Clips))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i := 0; i < len(findings) && ctx.Err() == nil; i++ {
 		workers.Go(func() error {
-			findings[i] = in.examine(ctx, set, set.Clips[i])
+			if in.role == dataset.Positives || in.role == dataset.Negatives {
+				findings[i] = examineTake(set, set.Clips[i])
+			} else {
+				findings[i] = examineRecording(ctx, set, set.Clips[i])
+			}
 			in.mu.Lock()
 			defer in.mu.Unlock()
 			in.done++
@@ -114,43 +97,6 @@ func (in *inspection) decode(ctx context.Context, set *dataset.Dataset) ([]findi
 	return findings, errors.Join(workers.Wait(), ctx.Err())
 }
 
-func (in *inspection) examine(ctx context.Context, set *dataset.Dataset, c dataset.Clip) (f finding) {
-	dec, err := set.Open(c)
-	if err != nil {
-		return finding{err: err}
-	}
-	defer dec.Close()
-	utterance := in.role == dataset.Positives || in.role == dataset.Negatives
-	block, hash := make([]int16, 4096), sha256.New()
-	var peak int
-	var atLimit int64
-	for err == nil && ctx.Err() == nil {
-		var n int
-		n, err = dec.Read(block)
-		for _, s := range block[:n] {
-			level := max(int(s), -int(s))
-			peak = max(peak, level)
-			if level >= clippedLevel {
-				atLimit++
-			}
-		}
-		hash.Write(pcm.Bytes(block[:n]))
-		f.samples += int64(n)
-		if utterance && f.samples > audio.Samples(corpus.MaxKeyword) {
-			err = fmt.Errorf("longer than the limit of %g s for one utterance", corpus.MaxKeyword.Seconds())
-		}
-	}
-	switch {
-	case !errors.Is(err, io.EOF):
-		return finding{err: err}
-	case f.samples == 0:
-		return finding{err: dataset.ErrNoAudio}
-	}
-	f.digest, f.silent = digest(hash.Sum(nil)), peak < silentPeak
-	f.clipped = atLimit >= max(minClipped, f.samples/clippedShare)
-	return f
-}
-
 func (in *inspection) report(path string, set *dataset.Dataset, findings []finding) Report {
 	// The lists are empty in JSON, never null.
 	r := Report{
@@ -158,7 +104,7 @@ func (in *inspection) report(path string, set *dataset.Dataset, findings []findi
 		LeftOut:    append([]dataset.LeftOut{}, set.LeftOut...),
 		Unreadable: append([]dataset.Skipped{}, set.Skipped...),
 		Warnings:   append([]string{}, set.Warnings...),
-		Silent:     []string{}, Clipped: []string{}, Duplicates: []Duplicate{},
+		Silent:     []string{}, Clipped: []string{}, Cut: []string{}, Duplicates: []Duplicate{},
 	}
 	var samples int64
 	for i, f := range findings {
@@ -167,7 +113,9 @@ func (in *inspection) report(path string, set *dataset.Dataset, findings []findi
 			r.Unreadable = append(r.Unreadable, dataset.Skipped{File: file, Reason: f.err.Error()})
 			continue
 		}
-		r.Clips, samples = r.Clips+1, samples+f.samples
+		if name := filepath.Join(set.Name, set.Clips[i].Path); f.cut && (len(r.Cut) == 0 || r.Cut[len(r.Cut)-1] != name) {
+			r.Cut = append(r.Cut, name)
+		}
 		if f.clipped {
 			r.Clipped = append(r.Clipped, file)
 		}
@@ -178,6 +126,8 @@ func (in *inspection) report(path string, set *dataset.Dataset, findings []findi
 			r.Duplicates = append(r.Duplicates, Duplicate{file, first.set.File(first.set.Clips[first.clip])})
 		default:
 			in.seen[f.digest] = place{set, i}
+			r.Clips++
+			samples += f.samples
 		}
 	}
 	r.Hours = audio.Seconds(samples) / 3600

@@ -43,7 +43,7 @@ func TestFindings(t *testing.T) {
 		t.Fatalf("error %v at a share of %g", err, share)
 	}
 	want := []Report{{
-		Path: ".", Layout: "Folder", Role: dataset.Positives, Clips: 7, Hours: 7.0 / 3600,
+		Path: ".", Layout: "Folder", Role: dataset.Positives, Clips: 3, Hours: 3.0 / 3600,
 		Unreadable: []dataset.Skipped{{File: "long.wav", Reason: "longer than the limit of 60 s for one utterance"}, {File: "none.wav", Reason: "the file holds no audio"}},
 		Silent:     []string{"hiss.wav", "zero1.wav", "zero2.wav"}, Clipped: []string{"loud.wav"}, Duplicates: []Duplicate{{"copy.flac", "a.wav"}},
 	}}
@@ -55,6 +55,25 @@ func TestFindings(t *testing.T) {
 	defer cancel()
 	if _, err := Run(ctx, []string{"."}, dataset.Options{}, func(float64) { cancel() }); !errors.Is(err, context.Canceled) {
 		t.Errorf("an interrupted inspection gives %v", err)
+	}
+}
+
+func TestBackgroundHours(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeTone(t, "a.wav", 2, 1000)
+	writeTone(t, "copy.wav", 2, 1000)
+	writeTone(t, "zero.wav", 9, 0)
+	writeTone(t, "cut.wav", 3, 2000)
+	if err := os.Truncate("cut.wav", 44+2*audio.SampleRate); err != nil {
+		t.Fatal(err)
+	}
+	got, err := Run(t.Context(), []string{"."}, dataset.Options{Role: dataset.Background}, func(float64) {})
+	want := []Report{{
+		Path: ".", Layout: "Folder", Role: dataset.Background, Clips: 2, Hours: 3.0 / 3600,
+		Silent: []string{"zero.wav"}, Cut: []string{"cut.wav"}, Duplicates: []Duplicate{{"copy.wav", "a.wav"}},
+	}}
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); err != nil || diff != "" {
+		t.Error(err, diff)
 	}
 }
 

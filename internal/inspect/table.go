@@ -34,6 +34,7 @@ func Table(w io.Writer, reports []Report) error {
 		list(&b, "Unreadable", r.Unreadable, func(s dataset.Skipped) string { return plain.Text(s.File) + ": " + plain.Text(s.Reason) })
 		list(&b, "Silent", r.Silent, plain.Text)
 		list(&b, "Clipped", r.Clipped, plain.Text)
+		list(&b, "Cut", r.Cut, plain.Text)
 		list(&b, "Duplicates", r.Duplicates, func(d Duplicate) string { return plain.Text(d.File) + ": the same as " + plain.Text(d.SameAs) })
 		for _, warning := range r.Warnings {
 			fmt.Fprintf(&b, "  Warning: %s\n", plain.Text(warning))

@@ -118,21 +118,29 @@ func (p runPage) Scenes() (grids []grid) {
 	return grids
 }
 
-func (p runPage) breakdowns() []metrics.Breakdown {
+func missesByColumn(d *metrics.Detail) []metrics.Breakdown   { return d.MissesByColumn }
+func acceptedByColumn(d *metrics.Detail) []metrics.Breakdown { return d.AcceptedByColumn }
+
+// breakdowns gives those of the first curve. Every curve has the same columns.
+func (p runPage) breakdowns(of func(*metrics.Detail) []metrics.Breakdown) []metrics.Breakdown {
 	if c := find(p.Curves, func(c metrics.Curve) bool { return c.Detail != nil }); c.Detail != nil {
-		return c.Detail.MissesByColumn
+		return of(c.Detail)
 	}
 	return nil
 }
 
-func (p runPage) ColumnsLeftOut() int { return max(0, len(p.breakdowns())-mostColumns) }
+func (p runPage) ColumnsLeftOut() int { return max(0, len(p.breakdowns(missesByColumn))-mostColumns) }
 
-func (p runPage) Columns() (grids []grid) {
-	all := p.breakdowns()
+func (p runPage) Columns() []grid { return p.byColumn(missesByColumn) }
+
+func (p runPage) NearMissColumns() []grid { return p.byColumn(acceptedByColumn) }
+
+func (p runPage) byColumn(of func(*metrics.Detail) []metrics.Breakdown) (grids []grid) {
+	all := p.breakdowns(of)
 	for _, column := range all[:min(len(all), mostColumns)] {
 		for _, c := range p.Conditions {
 			grids = append(grids, p.byGroup(column.Column+", "+c.Name, column.Column, c.Name, func(d *metrics.Detail) []metrics.Share {
-				return find(d.MissesByColumn, func(b metrics.Breakdown) bool { return b.Column == column.Column }).Groups
+				return find(of(d), func(b metrics.Breakdown) bool { return b.Column == column.Column }).Groups
 			})...)
 		}
 	}

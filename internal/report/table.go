@@ -49,22 +49,29 @@ func Table(w io.Writer, r *metrics.Results) error {
 	for _, warning := range r.Warnings {
 		fmt.Fprintln(&b, plain.Text(warning))
 	}
-	if n := len(r.Corpus.Skipped); n > 0 {
-		const shown = 10
-		fmt.Fprintf(&b, "Skipped %s:\n", count(n, "file"))
-		for _, s := range r.Corpus.Skipped[:min(n, shown)] {
-			fmt.Fprintf(&b, "  %s: %s\n", plain.Text(s.File), plain.Text(s.Reason))
-		}
-		if n > shown {
-			fmt.Fprintf(&b, "  and %d more, listed in %s\n", n-shown, ResultsFile)
-		}
-	}
+	fileList(&b, "Skipped %s:", r.Corpus.Skipped, func(s metrics.Skipped) string { return s.File + ": " + s.Reason })
+	fileList(&b, "Used all that is left of %s that an interruption cut:", r.Corpus.Cut, func(file string) string { return file })
 	problems(&b, r.Absent, r.Failed)
 	if r.Profile != nil {
 		problems(&b, nil, r.Profile.Failed)
 	}
 	_, err := b.WriteTo(w)
 	return err
+}
+
+// fileList writes the first files of a list, under a title that has a place for their number.
+func fileList[T any](b *bytes.Buffer, title string, files []T, line func(T) string) {
+	const shown = 10
+	if len(files) == 0 {
+		return
+	}
+	fmt.Fprintf(b, title+"\n", count(len(files), "file"))
+	for _, file := range files[:min(len(files), shown)] {
+		fmt.Fprintf(b, "  %s\n", plain.Text(line(file)))
+	}
+	if len(files) > shown {
+		fmt.Fprintf(b, "  and %d more, listed in %s\n", len(files)-shown, ResultsFile)
+	}
 }
 
 func problems(b *bytes.Buffer, absent, failed []metrics.Problem) {

@@ -20,7 +20,7 @@ var classicEngines = []string{"--engine", "pocketsphinx", "snowboy", "porcupine"
 // those passes too. They count with their time inside the engines alone, which
 // understates the full sweep, so the share errs on the high side.
 func BenchmarkTargeted(b *testing.B) {
-	args := slices.Concat(classicEngines, []string{"--positives", keywords(b, 30), "--background", linked(b, "data/speech", 3*351), "--target", "1"})
+	args := slices.Concat(classicEngines, []string{"--positives", keywords(b, 30), "--background", repeated(b, "data/speech", 3*351), "--target", "1"})
 	for b.Loop() {
 		targeted := measuredBench(b, append(args, "--sweep", "targeted")...)
 		full := measuredBench(b, append(args, "--out", targeted.folder)...)

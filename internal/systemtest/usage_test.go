@@ -4,8 +4,8 @@ package systemtest
 
 import (
 	"bytes"
+	"encoding/csv"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +14,9 @@ import (
 
 	"github.com/shirou/gopsutil/v3/process"
 
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -80,27 +83,26 @@ func residentMB(pid int) (own, all float64) {
 	return own, all
 }
 
-// linked makes a folder of links to the first clips of a real dataset, going round it as often as that takes.
-func linked(b *testing.B, dataset string, clips int) string {
-	var files []string
-	_ = filepath.WalkDir(testenv.Data(b, dataset), func(path string, _ fs.DirEntry, _ error) error {
-		if filepath.Ext(path) == ".flac" {
-			files = append(files, path)
-		}
-		return nil
-	})
-	dir := b.TempDir()
+// repeated writes a manifest of the first clips of a real dataset, going round it as often as that
+// takes. Equal audio counts once, so each round starts its clips one sample later than the last.
+func repeated(b *testing.B, name string, clips int) string {
+	set, err := dataset.Open(testenv.Data(b, name))
+	must.OK(b, err)
+	rows := [][]string{{"path", "start"}}
 	for i := range clips {
-		if err := os.Symlink(files[i%len(files)], filepath.Join(dir, fmt.Sprintf("%06d.flac", i))); err != nil {
-			b.Fatal(err)
-		}
+		file := filepath.Join(set.Root, set.Clips[i%len(set.Clips)].Path)
+		rows = append(rows, []string{file, fmt.Sprintf("%.7f", audio.Seconds(int64(i/len(set.Clips))))})
 	}
-	return dir
+	var table bytes.Buffer
+	must.OK(b, csv.NewWriter(&table).WriteAll(rows))
+	path := filepath.Join(b.TempDir(), "manifest.csv")
+	must.OK(b, os.WriteFile(path, table.Bytes(), 0o644))
+	return path
 }
 
 // speech repeats the real speech, whose 351 clips last 3,907 s, to a number of hours.
 func speech(b *testing.B, hours float64) string {
-	return linked(b, "data/speech", int(hours*3600*351/3907)+1)
+	return repeated(b, "data/speech", int(hours*3600*351/3907)+1)
 }
 
-func keywords(b *testing.B, clips int) string { return linked(b, "data/keywords/alexa", clips) }
+func keywords(b *testing.B, clips int) string { return repeated(b, "data/keywords/alexa", clips) }
