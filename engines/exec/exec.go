@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
 )
@@ -48,18 +49,21 @@ func describe(c engines.Config) (engines.Info, error) {
 	}
 	_ = p.Close()
 	h := p.hello
+	// Nothing is known of what an interpreter or "docker run" starts, unless an argument or the hello says.
+	opaque := len(argv) > 1 && !strings.Contains(argv[0], "/") && len(loaded)+len(h.Files) == 0 && h.Version == ""
 	loaded["program"] = source{path: inDir(dir, p.cmd.Path)}
 	for role, path := range h.Files {
 		loaded["file "+role] = source{path: inDir(dir, path)}
 	}
 	info := engines.Info{
-		Version:     cmp.Or(h.Version, "unknown"),
-		Runtime:     cmp.Or(h.Runtime, filepath.Base(p.cmd.Path)),
-		FrameLength: h.FrameLength,
-		Scores:      h.Scores,
-		Sweep:       h.Sweep,
-		Note:        h.Note,
-		Measured:    engines.MeasuredPlugin,
+		Version:      cmp.Or(h.Version, "unknown"),
+		Runtime:      cmp.Or(h.Runtime, filepath.Base(p.cmd.Path)),
+		FrameLength:  h.FrameLength,
+		Scores:       h.Scores,
+		Sweep:        h.Sweep,
+		Note:         h.Note,
+		Unidentified: opaque,
+		Measured:     engines.MeasuredPlugin,
 	}
 	switch {
 	case len(h.Sweep) > 0:

@@ -80,6 +80,18 @@ func TestPluginThatWritesToAnArgumentIsNotReused(t *testing.T) {
 	}
 }
 
+func TestPluginThatNothingIdentifies(t *testing.T) {
+	dir := script(t, "")
+	t.Setenv("PLUGIN", "plugin.sh")
+	for command, want := range map[string]bool{"sh plugin.sh": false, "sh -c 'exec sh $PLUGIN'": true} {
+		e, err := worker.Prepare(t.Context(), engines.Spec{Name: "exec", Options: map[string]string{"command": command, "dir": dir}}, "alexa", worker.Options{})
+		must.OK(t, err)
+		if e.Info.Unidentified != want {
+			t.Errorf("%s: unidentified is %v", command, e.Info.Unidentified)
+		}
+	}
+}
+
 func TestArgumentsStayOutOfResults(t *testing.T) {
 	dir := script(t, `case $1 in --fail) echo "bad arguments: $*" >&2; exit 2 ;; esac`)
 	opts := onSample(t,

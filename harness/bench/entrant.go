@@ -11,6 +11,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/internal/digest"
 	"github.com/piwwbench/piwwbench/internal/pcm"
 	"github.com/piwwbench/piwwbench/internal/worker"
@@ -103,7 +104,10 @@ func (e *entrant) checkFiles() error {
 }
 
 // unidentified reports whether the engine may have changed, with the same id, since an earlier command.
-func (e *entrant) unidentified() bool { return e.Info.Unidentified || e.Info.Service != "" }
+func (e *entrant) unidentified() bool {
+	ownLoop := e.listener != "" && !slices.Contains([]string{listener.KindDinkum, listener.KindSimple, listener.KindClassic}, e.listener)
+	return e.Info.Unidentified || e.Info.Service != "" || ownLoop
+}
 
 // name tells an engine behind a listener from the same one alone.
 func (e *entrant) name() string {

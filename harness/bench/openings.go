@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/corpus"
@@ -34,6 +35,9 @@ func (e *entrant) inListener(kind string, config listener.Config) *entrant {
 	in.passes = in.settings
 	return in
 }
+
+// configPart is what the listener's configuration gives to such an entrant's id.
+func configPart(id string) string { return id[strings.LastIndexByte(id, '-')+1:] }
 
 // openings runs a task's listener over its segment.
 func (r *run) openings(ctx context.Context, t task, src audio.Source) (out worker.Output, err error) {

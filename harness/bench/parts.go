@@ -114,7 +114,7 @@ func otherEngine(first, p part, s metrics.Sweep) string {
 		return fmt.Sprintf("the versions %s (%s) and %s (%s)", a.Version, a.Runtime, b.Version, b.Runtime)
 	case !slices.Equal(was.Settings, s.Settings):
 		return "other settings"
-	case strings.TrimPrefix(was.ID, a.ID) != strings.TrimPrefix(s.ID, b.ID):
+	case s.Listener != "" && configPart(was.ID) != configPart(s.ID):
 		return "another listener configuration"
 	}
 	return ""

@@ -28,7 +28,6 @@ func (r *run) open(ctx context.Context) (err error) {
 	}
 	for _, e := range r.entrants {
 		if e.unidentified() && r.store.attempt != "" {
-			// The id of an engine behind a listener goes on starting with that of the engine alone.
 			e.id = r.store.attempt + "-" + e.id
 		}
 	}
