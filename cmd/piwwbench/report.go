@@ -54,10 +54,13 @@ folder. That of several goes into the folder that --out names.`,
 
 func summarize(runs []*metrics.Results, names []string, out string, asJSON bool) error {
 	s, err := metrics.Summarize(runs, names)
-	if err == nil {
-		err = report.WriteSummary(out, s)
-	}
 	if err != nil {
+		return err
+	}
+	if err := report.CheckSummaryFolder(out, s); err != nil {
+		return err
+	}
+	if err := report.WriteSummary(out, s); err != nil {
 		return err
 	}
 	defer fmt.Fprintln(os.Stderr, "Report:", filepath.Join(out, report.PageFile))

@@ -80,12 +80,18 @@ func Run(ctx context.Context, opts Options) (_ *metrics.Results, err error) {
 		return nil, err
 	}
 	defer func() { err = resumable(err) }()
+	if err := r.checkOut(); err != nil {
+		return nil, err
+	}
 	if err = r.open(ctx); err != nil {
 		return nil, err
 	}
 	defer r.store.close()
 	choice.Log(r.opts.Log)
 	if err := r.compute(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.finishTakes(); err != nil {
 		return nil, err
 	}
 	results, err := r.score(choice)

@@ -18,6 +18,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/piwwbench/piwwbench/internal/plain"
+	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -26,7 +27,10 @@ const exportIndex = "export.csv"
 
 var (
 	exportColumns = []string{"path", "kind", "engine", "condition", "setting", "source", "seconds"}
-	unsafeInName  = regexp.MustCompile(`[^\pL\pN]+`)
+	// exportFile matches the files of an export, and exportFolder the folders that lead to them.
+	exportFile   = regexp.MustCompile(`^\d+-[^/]*/[^/]+/(missed|false-alarms|accepted)/\d{4,}-[^/]*\.wav$`)
+	exportFolder = regexp.MustCompile(`^\d+-[^/.]*(/(clean|noisy-[^/]+db)(/(missed|false-alarms|accepted))?)?$`)
+	unsafeInName = regexp.MustCompile(`[^\pL\pN]+`)
 )
 
 func fileName(text string) string {
@@ -46,11 +50,55 @@ func earlierExport(dir string) ([]string, error) {
 	}
 	var files []string
 	for _, row := range rows[1:] {
-		if filepath.IsLocal(row[0]) && path.Ext(row[0]) == ".wav" {
-			files = append(files, filepath.Join(dir, row[0]))
+		if filepath.IsLocal(row[0]) && exportFile.MatchString(row[0]) {
+			files = append(files, row[0])
 		}
 	}
-	return files, nil
+	return files, checkExportLinks(dir)
+}
+
+// checkExportLinks refuses a link through which an export might write.
+func checkExportLinks(dir string) error {
+	if err := report.CheckReplaceable(dir, []string{exportIndex}, []string{exportIndex}); err != nil {
+		return err
+	}
+	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil, name == ".":
+			return err
+		case exportFolder.MatchString(name):
+			return report.CheckSubfolder(dir, name)
+		case entry.IsDir():
+			return fs.SkipDir
+		}
+		return nil
+	})
+}
+
+// exportOverlapsRun reports whether the run would fill the export's folder before the export comes to it.
+func (o *Options) exportOverlapsRun() bool {
+	export, out := realPath(o.Export), realPath(o.Out)
+	for _, name := range []string{".", report.ClipsFolder, report.PlotsFolder, takesFolder} {
+		if export == filepath.Join(out, name) {
+			return true
+		}
+	}
+	_, noIndex := os.Stat(filepath.Join(export, exportIndex))
+	return noIndex != nil && strings.HasPrefix(out, export+"/")
+}
+
+// realPath resolves the links in as much of a path as exists.
+func realPath(name string) string {
+	if abs, err := filepath.Abs(name); err == nil {
+		name = abs
+	}
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(name); parent != name {
+		return filepath.Join(realPath(parent), filepath.Base(name))
+	}
+	return name
 }
 
 func (o *Options) checkExport() error {
@@ -60,12 +108,12 @@ func (o *Options) checkExport() error {
 		return errors.New("a shard cannot export, since it does not know the settings: merge, then export from a run in the merged folder")
 	case err != nil:
 		return err
-	case filepath.Clean(o.Export) == o.Out:
+	case o.exportOverlapsRun():
 		return errors.New("an export needs a folder of its own, which may be inside the run's")
 	}
 	replaced := map[string][]fs.FileInfo{}
 	for _, file := range old {
-		if info, err := os.Stat(file); err == nil {
+		if info, err := os.Stat(filepath.Join(o.Export, file)); err == nil {
 			replaced[info.Name()] = append(replaced[info.Name()], info)
 		}
 	}
@@ -83,46 +131,86 @@ func (o *Options) checkExport() error {
 
 // export writes every event of every curve's detail as a WAV file, in place of an earlier export's.
 func (r *run) export(ctx context.Context, results *metrics.Results) error {
-	rows := [][]string{exportColumns}
-	var cuts []cutAt
-	for _, c := range results.Curves {
-		// The number tells apart labels that differ only in punctuation.
-		number := 1 + slices.IndexFunc(results.Engines, func(e metrics.Engine) bool { return e.Engine == c.Engine })
-		folder := fmt.Sprintf("%d-%s/%s", number, fileName(c.Engine), c.Condition)
-		counts := map[string]int{}
-		point, _ := pointAt(c, results.RankedAt)
-		err := r.store.replay(c.Condition, segmentsOf(results), []pick{pickOf(results, c.Engine, point)}, func(_ int, h hearing) {
-			all := h.events(results)
-			for i, list := range [][]metrics.Event{all.missed, all.falseAlarms, all.accepted} {
-				kind := []string{"missed", "false-alarms", "accepted"}[i]
-				for _, e := range list {
-					counts[kind]++
-					name := fmt.Sprintf("%s/%s/%04d-%s.wav", folder, kind, counts[kind], fileName(filepath.Base(e.File)))
-					cuts = append(cuts, cutAt{place{c.Condition, e.Segment}, cut{e.Start, e.End, name}})
-					rows = append(rows, []string{name, kind, plain.Cell(c.Engine), c.Condition, fmt.Sprint(c.Detail.Setting), plain.Cell(e.File), strconv.FormatFloat(e.Seconds, 'f', 2, 64)})
-				}
-			}
-		})
-		if err != nil {
-			return err
-		}
-	}
 	dir := r.opts.Export
 	old, err := earlierExport(dir)
 	if err != nil {
 		return err
 	}
-	for _, file := range old {
-		_ = os.Remove(file)
+	inv, err := readInventory(r.opts.Out, r.opts.roomName())
+	if err != nil {
+		return err
+	}
+	report.RemoveOurs(dir, old...)
+	list := exportList{dir: dir, rows: [][]string{exportColumns}, counts: map[string]int{}}
+	for _, c := range results.Curves {
+		if err := r.listExport(&list, results, inv, c); err != nil {
+			return err
+		}
+	}
+	if list.unrecorded > 0 {
+		r.opts.Log.Warn("what the microphone recorded was not kept for some clips, so they are not exported", "clips", list.unrecorded)
 	}
 	// The index goes first, so that an interrupted export is still known for one.
+	if err := list.writeIndex(); err != nil {
+		return err
+	}
+	r.opts.Log.Info("exporting", "clips", len(list.cuts), "folder", dir)
+	return r.writeCuts(ctx, inv, dir, list.cuts)
+}
+
+// An exportList is what an export will write.
+type exportList struct {
+	dir        string
+	rows       [][]string
+	cuts       []cut
+	counts     map[string]int // the last number given out in each folder
+	unrecorded int
+}
+
+func (r *run) listExport(list *exportList, results *metrics.Results, inv *inventory, c metrics.Curve) error {
+	// The number tells apart labels that differ only in punctuation.
+	number := 1 + slices.IndexFunc(results.Engines, func(e metrics.Engine) bool { return e.Engine == c.Engine })
+	folder := fmt.Sprintf("%d-%s/%s", number, fileName(c.Engine), c.Condition)
+	point, _ := pointAt(c, results.RankedAt)
+	ranked := pickOf(results, c.Engine, point)
+	return r.store.replay(c.Condition, segmentsOf(results), []pick{ranked}, func(_ int, h hearing) {
+		all := h.events(results)
+		from, kept := r.store.originOf(results, inv, ranked, place{c.Condition, h.segment})
+		for i, events := range [][]metrics.Event{all.missed, all.falseAlarms, all.accepted} {
+			if !kept || !inv.canCut(from) {
+				list.unrecorded += len(events)
+				continue
+			}
+			kind := []string{"missed", "false-alarms", "accepted"}[i]
+			for _, e := range events {
+				name := list.freeName(path.Join(folder, kind), e)
+				list.cuts = append(list.cuts, cut{from, e.Start, e.End, name})
+				list.rows = append(list.rows, []string{
+					name, kind, plain.Cell(c.Engine), c.Condition, fmt.Sprint(c.Detail.Setting), plain.Cell(e.File), strconv.FormatFloat(e.Seconds, 'f', 2, 64),
+				})
+			}
+		}
+	})
+}
+
+// freeName passes over the number of a file that the user has put there.
+func (l *exportList) freeName(folder string, e metrics.Event) string {
+	for {
+		l.counts[folder]++
+		name := fmt.Sprintf("%s/%04d-%s.wav", folder, l.counts[folder], fileName(filepath.Base(e.File)))
+		if _, err := os.Lstat(filepath.Join(l.dir, name)); err != nil {
+			return name
+		}
+	}
+}
+
+func (l *exportList) writeIndex() error {
 	var index bytes.Buffer
-	if err := errors.Join(csv.NewWriter(&index).WriteAll(rows), os.MkdirAll(dir, 0o755)); err != nil {
+	if err := csv.NewWriter(&index).WriteAll(l.rows); err != nil {
 		return err
 	}
-	if err := renameio.WriteFile(filepath.Join(dir, exportIndex), index.Bytes(), 0o644, renameio.WithTempDir(dir)); err != nil {
+	if err := os.MkdirAll(l.dir, 0o755); err != nil {
 		return err
 	}
-	r.opts.Log.Info("exporting", "clips", len(cuts), "folder", dir)
-	return r.writeCuts(ctx, dir, cuts)
+	return renameio.WriteFile(filepath.Join(l.dir, exportIndex), index.Bytes(), 0o644, renameio.WithTempDir(l.dir))
 }

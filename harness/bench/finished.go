@@ -94,15 +94,17 @@ func Rescore(dir string, targets []float64) (*metrics.Results, error) {
 		f.Contrasts = nil
 		rank(f.Results)
 	}
+	detachSources(f.Results)
 	if f.journal == nil {
 		return f.Results, nil
 	}
 	if err := f.explain(f.Results); err != nil {
 		return nil, fmt.Errorf("%s: %w", f.dir, err)
 	}
-	_, err = f.attachClips(f.Results, func(name string) bool {
-		_, err := os.Stat(filepath.Join(f.dir, name))
-		return err == nil
-	})
+	inv, err := readInventory(f.dir, f.Options.Room)
+	if err != nil {
+		return nil, err
+	}
+	_, err = f.attachClips(f.Results, inv, func(c cut) bool { return inv.has(c.path) })
 	return f.Results, err
 }

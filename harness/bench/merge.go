@@ -41,6 +41,9 @@ func Merge(ctx context.Context, out string, shards []string) (_ *metrics.Results
 	if err != nil {
 		return nil, err
 	}
+	if err := checkMergedFolder(out, results); err != nil {
+		return nil, err
+	}
 	// Without a stamp, a bench that goes on in this folder checks the audio against its own datasets.
 	whole := parts[0].manifest
 	whole.Shard, whole.Stamp = "", ""
@@ -58,6 +61,17 @@ func Merge(ctx context.Context, out string, shards []string) (_ *metrics.Results
 		return nil, err
 	}
 	return results, report.WriteFolder(out, results)
+}
+
+func checkMergedFolder(out string, r *metrics.Results) error {
+	var engines, conditions []string
+	for _, e := range r.Engines {
+		engines = append(engines, e.Engine)
+	}
+	for _, c := range r.Conditions {
+		conditions = append(conditions, c.Name)
+	}
+	return checkRunFolder(out, engines, conditions)
 }
 
 // combine gives the part of the results that says how and where the shards ran.

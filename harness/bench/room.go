@@ -12,7 +12,7 @@ import (
 )
 
 // A Room stands between the corpus and the engines, so that speaker, air and
-// microphone are measured too. What it records is never stored.
+// microphone are measured too. The report and the export play what it records.
 type Room interface {
 	// Record plays length samples and returns as many, aligned with them. It
 	// fails when audio was lost or could not be aligned.
@@ -43,6 +43,9 @@ func (r *run) record(ctx context.Context, at place, segment *corpus.Segment) (he
 		}
 		if err == nil {
 			r.recorded = true
+			if err := r.keepTake(at, heard); err != nil {
+				return nil, fmt.Errorf("keeping the recording: %w", err)
+			}
 			return heard, nil
 		}
 		r.opts.Log.Warn("the recording failed", "reason", err)

@@ -82,6 +82,9 @@ func (p runPage) ClipLists() (lists []clipList) {
 				}
 				for _, e := range events {
 					place := metrics.Event{File: e.File, Segment: e.Segment, Start: e.Start, End: e.End}
+					if p.Options.Room != "" {
+						place.Audio = e.Audio // engines may have heard different takes
+					}
 					if seen[place] == nil {
 						seen[place] = &clip{Event: e}
 						l.Clips = append(l.Clips, seen[place])

@@ -55,10 +55,14 @@ func ReadFolder(dir string) (*metrics.Results, error) {
 }
 
 // WriteFolder writes each file whole or not at all. It removes the CSV files and
-// plots that the folder's last results had and these do not. The page embeds
-// the audio that the results name, which must lie within the folder.
+// plots that the folder's last results had and these do not, and refuses to
+// replace any other file. The page embeds the audio that the results name, which
+// must lie within the folder.
 func WriteFolder(dir string, r *metrics.Results) error {
 	if err := checkAudioNames(r); err != nil {
+		return err
+	}
+	if err := checkRunFiles(dir, filesFor(r)); err != nil {
 		return err
 	}
 	root, err := os.OpenRoot(dir)
@@ -88,7 +92,7 @@ func WriteFolder(dir string, r *metrics.Results) error {
 func removeStale(dir string, old, current []string) {
 	for _, name := range old {
 		if !slices.Contains(current, name) {
-			_ = os.Remove(filepath.Join(dir, name))
+			RemoveOurs(dir, name)
 		}
 	}
 }

@@ -1,10 +1,12 @@
 package report
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -17,7 +19,10 @@ func Redraw(run, out string, r *metrics.Results) error {
 		if err := checkFree(out); err != nil {
 			return err
 		}
-		if err := copyClips(run, out); err != nil {
+		if err := checkRunFiles(out, filesFor(r)); err != nil {
+			return err
+		}
+		if err := copyClips(run, out, ClipsOf(r)); err != nil {
 			return err
 		}
 	}
@@ -39,13 +44,54 @@ func checkFree(dir string) error {
 	return nil
 }
 
-func copyClips(from, to string) error {
-	from, to = filepath.Join(from, ClipsFolder), filepath.Join(to, ClipsFolder)
-	clips, _ := os.ReadDir(from)
-	err := os.MkdirAll(to, 0o755)
-	for _, clip := range clips {
-		content, readErr := os.ReadFile(filepath.Join(from, clip.Name()))
-		err = errors.Join(err, readErr, os.WriteFile(filepath.Join(to, clip.Name()), content, 0o644))
+// copyClips puts the named clips in the place of those that an earlier Redraw copied.
+func copyClips(from, to string, names []string) error {
+	var ours []string
+	if old, err := ReadFolder(to); err == nil {
+		ours = ClipsOf(old)
 	}
-	return err
+	source, err := os.OpenRoot(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	names = slices.DeleteFunc(names, func(name string) bool { return !playable(source, name) })
+	if err := CheckReplaceable(to, names, slices.Concat(ours, copiesIn(to, source, names))); err != nil {
+		return err
+	}
+	removeStale(to, ours, names)
+	for _, name := range names {
+		if err := copyClip(source, to, name); err != nil {
+			return err
+		}
+	}
+	return os.MkdirAll(to, 0o755)
+}
+
+// copiesIn lists the clips that dir has already, as after a Redraw that was interrupted.
+func copiesIn(dir string, source *os.Root, names []string) (copies []string) {
+	for _, name := range names {
+		there, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
+			continue
+		}
+		if content, err := source.ReadFile(name); err == nil && bytes.Equal(content, there) {
+			copies = append(copies, name)
+		}
+	}
+	return copies
+}
+
+func copyClip(source *os.Root, to, name string) error {
+	content, err := source.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Join(to, ClipsFolder), 0o755); err != nil {
+		return err
+	}
+	return write(to, name, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
 }
