@@ -83,10 +83,10 @@ func newFinder(s search, room int64) *finder {
 var videoExtensions = []string{".mp4", ".mov", ".mkv"}
 
 func (f *finder) list() error {
+	f.isMixedExport = (f.given == "" || f.given == exportIndex) && !f.keyword.Empty() && isMixedExport(f.d.FS)
 	if f.given != "" {
 		f.fail(f.givenFile())
 	} else if !f.insideCommonVoice() {
-		f.isMixedExport = !f.keyword.Empty() && isMixedExport(f.d.FS)
 		w := walker{d: f.d, wanted: isMedia, file: f.file, folder: f.folder}
 		f.fail(w.start())
 	}

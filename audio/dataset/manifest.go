@@ -150,7 +150,7 @@ func (f *finder) readManifest(m *manifest, locate locator) {
 			c.Details.Columns = columns
 		}
 		// A manifest that only lists its folder's files leaves it to their folders to say what they are.
-		if m.sorts || f.given != "" || !filepath.IsLocal(c.Path) {
+		if !f.isMixedExport && (m.sorts || f.given != "") || !filepath.IsLocal(c.Path) {
 			f.useRow(c, statedLength(r))
 		} else {
 			f.useByFolder(c, statedLength(r))

@@ -67,4 +67,6 @@ func TestExportOfBothKindsIsSortedByRole(t *testing.T) {
 	files{missed + " " + alarm: "x", "export.csv": exportCSV + alarm + ",false-alarms,template,clean,0.5,b.wav,1\n"}.create(t)
 	want(t, ".", positives, "Folder: "+missed, "1 in a folder of other words or sounds")
 	want(t, ".", background, "Folder: "+alarm, "1 in a folder of the keyword")
+	wantClips(t, "export.csv", positives, missed)
+	wantClips(t, "export.csv", background, alarm)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/piwwbench/piwwbench/audio"
@@ -134,10 +136,12 @@ func (k *cutter) checkUnit(name string) error {
 		k.shown(name), audio.Seconds(end), k.latest.Path, audio.Seconds(length))
 }
 
+var startLike = regexp.MustCompile(`start|begin|onset|min|t[01]`)
+
 // checkTimes speaks up about columns that hold times and are not read.
 func (f *finder) checkTimes(name string, s *survey) error {
 	switch {
-	case len(s.unreadTimes) > 1 && !s.timed:
+	case len(s.unreadTimes) > 1 && !s.timed && slices.ContainsFunc(s.unreadTimes, startLike.MatchString):
 		return fmt.Errorf("%s: columns %s and %s hold times that are not understood: call them start and end if they place a clip in its file in seconds, or else rename them",
 			f.shown(name), s.unreadTimes[0], s.unreadTimes[1])
 	case len(s.unreadTimes) > 0:

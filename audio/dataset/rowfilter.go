@@ -35,6 +35,8 @@ func (f *finder) newRowFilter(name string, s *survey) (*rowFilter, error) {
 			odd := slices.Concat(c.examples(otherNumber), c.examples(otherText), []string{"other values"})
 			return nil, fmt.Errorf("%s: column %s holds %.40q: write 1 for the keyword and 0 for anything else", f.shown(name), c.name, odd[0])
 		case c.heading == unknownHeading && (s.transcripts != nil || c.only(theKeyword)):
+		case c.heading == unknownHeading && f.opts.Role == Positives && f.onlyMentionsKeyword(c):
+			return nil, fmt.Errorf("%s: column %s has the keyword in some rows only: call it text if it says what is spoken, or notes if it does not", f.shown(name), c.name)
 		case c.counts[theKeyword] == s.rows:
 			constant = append(constant, c)
 		case c.counts[theKeyword] > 0, c.only(notTheKeyword):
@@ -63,6 +65,12 @@ func (f *finder) newRowFilter(name string, s *survey) (*rowFilter, error) {
 		f.warn("Column %s of %s is empty, so it cannot show which clips hold the keyword.", s.emptyColumn(), f.shown(name))
 	}
 	return rf, f.checkUnsorted(name, s, rf.others, numbered)
+}
+
+// onlyMentionsKeyword reports whether a column has the keyword, but always among other words, as a remark may.
+func (f *finder) onlyMentionsKeyword(c *column) bool {
+	isLabel := func(cell string) bool { return f.names.senseOf(cell) != mentionsKeyword }
+	return c.counts[theKeyword] > 0 && !slices.ContainsFunc(c.examples(theKeyword), isLabel)
 }
 
 // isSpoiltFlag reports whether a column says yes and no, and also something like "unsure".

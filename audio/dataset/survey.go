@@ -83,6 +83,10 @@ func (v vocabulary) answerOf(cell string) answer {
 			return otherNumber
 		}
 	}
+	const sentenceSpaces = 4 // no name of a class has so many, and a sentence can be read faster
+	if strings.Count(cell, " ") >= sentenceSpaces && !v.keyword.In(cell) {
+		return otherText
+	}
 	switch s := v.senseOf(cell); {
 	case s.isKeyword(), strings.EqualFold(cell, "target"):
 		return theKeyword
@@ -110,7 +114,8 @@ type column struct {
 	seen map[string]answer
 }
 
-const maxSeen = 1000
+// maxSeen is enough for the vocabulary of a corpus of single words.
+const maxSeen = 50_000
 
 func (c *column) answer(v vocabulary, cell string) answer {
 	a, ok := c.seen[cell]

@@ -119,12 +119,16 @@ func TestColumnsThatDoNotGiveTheKeyword(t *testing.T) {
 		"texts.csv":   "path,text\na.wav,jarvis\nb.wav,jarvis\n",
 		"classes.csv": "path,label\na.wav,1\nb.wav,2\n",
 		"sounds.csv":  "path,target,category\na.wav,0,dog\nb.wav,14,birds\n",
+		"remarks.csv": "path,remark\na.wav,said alexa twice\nb.wav,fine\n",
+		"places.csv":  "path,position,time\na.wav,1,12:30\nb.wav,2,12:31\n",
 		"unsure.csv":  "path,is_keyword\na.wav,1\nb.wav,maybe\n",
 	}.create(t)
 	wantClips(t, "notes.csv", positives, "a.wav b.wav")
 	for _, name := range []string{"notes.csv", "words.csv", "texts.csv", "sounds.csv"} {
 		wantClips(t, name, background, "a.wav b.wav")
 	}
+	wantClips(t, "places.csv", positives, "a.wav b.wav")
+	wantStop(t, "remarks.csv", positives, "column remark has the keyword in some rows only")
 	wantStop(t, "words.csv", positives, `no row of words.csv has "alexa" in column label`)
 	wantStop(t, "texts.csv", positives, `no transcript in texts.csv holds "alexa"`)
 	wantStop(t, "classes.csv", background, "holds the numbers of classes")

@@ -49,7 +49,7 @@ var (
 	// timeHeading is matched without spaces or punctuation. Its groups are what is timed, the edge and the unit.
 	timeHeading = regexp.MustCompile(`^(|t|time|sample|segment|seg|clip|event|word|keyword|kw|wakeword|ww|speech|utt|utterance|audio)` +
 		`(start|begin|onset|offset|from|end|stop|to|duration)(?:time|timestamp)?(?:in)?(.*)$`)
-	timeLike = regexp.MustCompile(`(?:^|_)(?:start|begin|onset|end|stop|[tx]min|[tx]max|t[01]|time|times|timestamp|timecode|position)(?:$|[_(\[])`)
+	timeLike = regexp.MustCompile(`(?:^|_)(?:start|begin|onset|end|stop|[tx]min|[tx]max|t[01]|time|times|timestamp|timecode)(?:$|[_(\[])`)
 	// plainTimes win over other headings for the same edge, in this order.
 	plainTimes = []string{"start", "start_time", "start_seconds", "end", "end_time", "end_seconds", "offset", "duration"}
 )
