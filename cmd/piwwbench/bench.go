@@ -86,6 +86,7 @@ func corpusFlags(f *pflag.FlagSet, b *job.Bench) {
 	f.StringArrayVar(&b.Noise, "noise", nil, "dataset `PATH` of noise, which adds noisy conditions (repeatable)")
 	f.Float64SliceVar(&b.SNRs, "snr", nil, "signal-to-noise ratio in `DB` of a noisy condition, from -40 to 60 (repeatable; default: 10)")
 	f.StringArrayVar(&b.Negatives, "negatives", nil, "dataset `PATH` of near misses, one utterance in each, which should wake nothing (repeatable)")
+	fileChannelFlag(f, &b.FileChannel)
 	selectionFlags(f, &b.Selection)
 	b.MaxUnusable = new(job.DefaultMaxUnusable)
 	f.Var(b.MaxUnusable, "max-unusable", "stop when more than this `PERCENT` of a dataset's files cannot be read; 100 always goes on")

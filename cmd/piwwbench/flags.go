@@ -31,6 +31,10 @@ func selectionFlags(f *pflag.FlagSet, s *job.Selection) {
 	f.IntVar(&s.MaxDownVotes, "max-down-votes", 0, "use Common Voice clips with at most `N` down-votes (default 0)")
 }
 
+func fileChannelFlag(f *pflag.FlagSet, channel *int) {
+	f.IntVar(channel, "file-channel", 0, "read channel `N` of files that have several, counted from 1 (default: the mean of two, or the first of more)")
+}
+
 func microphoneFlags(cmd *cobra.Command, d *job.Device) {
 	f := cmd.Flags()
 	f.StringVar(&d.Device, "device", "", "the microphone's ID, or part of its `NAME` (default: the system's); see listen --devices")

@@ -62,6 +62,7 @@ It shows the level and each detection, and a summary when Ctrl-C ends it.`,
 	f.BoolVar(&l.devices, "devices", false, "list microphones and speakers, and exit")
 	microphoneFlags(cmd, &l.Microphone)
 	f.StringArrayVar(&l.Replay, "replay", nil, "play a file or folder `PATH` in place of the microphone (repeatable); "+job.Sample+" is the embedded sample")
+	fileChannelFlag(f, &l.FileChannel)
 	f.BoolVar(&l.loop, "loop", false, "repeat the replay")
 	f.BoolVar(&l.Unpaced, "unpaced", false, "replay as fast as the slowest engine goes")
 	f.DurationVar(&l.duration, "duration", 0, "stop after `DURATION`, such as 30s")

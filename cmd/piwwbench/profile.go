@@ -50,6 +50,7 @@ embedded sample's speech. Cost depends on the audio, so use your own to decide.`
 	f := cmd.Flags()
 	f.StringVar(&p.Keyword, "keyword", "alexa", "the wake `WORD` to listen for")
 	enginesFlag(cmd, &p.Engines)
+	fileChannelFlag(f, &p.FileChannel)
 	f.DurationVar(&p.Length, "length", profile.DefaultLength, "time at most this `DURATION` of audio in each run")
 	f.IntVar(&p.Runs, "runs", profile.DefaultRuns, "time each engine `N` times")
 	f.BoolVar(&p.Paced, "paced", false, "feed the audio in real time, as a microphone would")

@@ -24,6 +24,7 @@ type Bench struct {
 	Background    []string `yaml:"background"`
 	Noise         []string `yaml:"noise"`
 	Negatives     []string `yaml:"negatives"`
+	FileChannel   int      `yaml:"file_channel"`
 	Selection     `yaml:",inline"`
 	MaxUnusable   *Percent      `yaml:"max_unusable"`
 	Playable      int           `yaml:"playable"`
@@ -135,6 +136,7 @@ func (b Bench) open(keyword string, c *corpus.Options) (err error) {
 			if *role.sets, err = list(role.paths, func(path string) (*dataset.Dataset, error) { return dataset.Find(path, choice) }); err != nil {
 				return fmt.Errorf("%s: %w", role.name, err)
 			}
+			UseChannel(*role.sets, b.FileChannel)
 		}
 	}
 	return nil
@@ -149,6 +151,13 @@ func list(paths []string, open func(string) (*dataset.Dataset, error)) ([]*datas
 		}
 	}
 	return sets, nil
+}
+
+// UseChannel makes the datasets read one channel of their files, counted from 1. Zero leaves the choice to the decoder.
+func UseChannel(sets []*dataset.Dataset, channel int) {
+	for _, set := range sets {
+		set.Channel = channel
+	}
 }
 
 // Specs parses engine specs.

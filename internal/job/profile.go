@@ -14,6 +14,7 @@ type Profile struct {
 	Keyword       string        `yaml:"keyword"`
 	Engines       []string      `yaml:"engines"`
 	Audio         []string      `yaml:"audio"`
+	FileChannel   int           `yaml:"file_channel"`
 	Length        time.Duration `yaml:"length"`
 	Runs          int           `yaml:"runs"`
 	Paced         bool          `yaml:"paced"`
@@ -34,6 +35,7 @@ func (p Profile) Options(log *slog.Logger) (profile.Options, error) {
 		if sets, err = Recordings(p.Audio); err != nil {
 			return opts, err
 		}
+		UseChannel(sets, p.FileChannel)
 	}
 	sound, skipped, err := profile.Load(sets, p.Length)
 	for _, s := range skipped {

@@ -35,6 +35,7 @@ type Watch struct {
 	Engines       []string      `yaml:"engines"`
 	Microphone    Device        `yaml:"microphone"`
 	Replay        []string      `yaml:"replay"`
+	FileChannel   int           `yaml:"file_channel"`
 	Unpaced       bool          `yaml:"unpaced"`
 	EngineTimeout time.Duration `yaml:"engine_timeout"`
 }
@@ -62,6 +63,9 @@ func (w Watch) Input(loop bool, log *slog.Logger) (watch.Input, error) {
 		if w.Unpaced {
 			return nil, errors.New("only a replay can be unpaced")
 		}
+		if w.FileChannel != 0 {
+			return nil, errors.New("a file channel is for a replay: choose the microphone's with --channel, or channel under microphone")
+		}
 		return &watch.Microphone{Options: mic.Options(w.Microphone)}, mic.Options(w.Microphone).Check()
 	}
 	if w.Microphone != (Device{}) {
@@ -79,6 +83,7 @@ func (w Watch) Input(loop bool, log *slog.Logger) (watch.Input, error) {
 		}
 		replay.Sets = append(replay.Sets, sets...)
 	}
+	UseChannel(replay.Sets, w.FileChannel)
 	if !slices.ContainsFunc(replay.Sets, func(d *dataset.Dataset) bool { return len(d.Clips) > 0 }) {
 		return nil, errors.New("found no audio files to replay in " + replay.Sets[0].Name)
 	}
