@@ -27,7 +27,7 @@ beyond the margin, or when NEW lacks a curve or near misses that OLD has.`,
   piwwbench compare --target 0.5 --junit compare.xml last-week/ tonight/
   piwwbench compare --engine v1=v2 --condition clean last-week/ tonight/`,
 		Args: cobra.ExactArgs(2),
-		RunE: func(cmd *cobra.Command, runs []string) error {
+		RunE: func(_ *cobra.Command, runs []string) error {
 			if err := junit.clear(); err != nil {
 				return err
 			}

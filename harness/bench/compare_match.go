@@ -8,7 +8,7 @@ import (
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
-// NoListener, as the only one of [CompareOptions.Listeners], leaves out the curves of listeners.
+// NoListener leaves out the curves of listeners when it is the only one of [CompareOptions.Listeners].
 const NoListener = "none"
 
 // A curveKey tells a run's curves apart. listener is empty for an engine by itself.
