@@ -14,15 +14,12 @@ import (
 // PlotsFolder holds a run's plots.
 const PlotsFolder = plotFolder
 
-// firingsFile is the journal that a benchmark keeps beside its manifest.
-const firingsFile = "firings.jsonl"
-
 var clipFile = regexp.MustCompile(`^` + ClipsFolder + `/[0-9a-f]{16}\.wav$`)
 
-// FilesOf lists the files in a folder that a benchmark, a profile or a check wrote there, as
-// paths within it. There are none unless the folder holds a run that this release reads. No link
-// is listed or followed. The files that say what the others are come last, so that a deletion
-// which is interrupted can be taken up again.
+// FilesOf lists the files that a benchmark, a profile or a check wrote into a folder, apart from
+// a benchmark's firings and recordings. There are none unless the folder holds a run that this
+// release reads. No link is listed or followed. The files that say what the others are come
+// last, so that a deletion which is interrupted can be taken up again.
 func FilesOf(dir string) []string {
 	names := ownNames(dir)
 	if len(names) == 0 {
@@ -31,7 +28,7 @@ func FilesOf(dir string) []string {
 	present := regularFiles(dir)
 	var files []string
 	for _, file := range present {
-		if whole := finalName(file); clipFile.MatchString(whole) || whole != file && slices.Contains(names, whole) {
+		if whole := finalName(file); whole != file && (isClip(whole) || slices.Contains(names, whole)) {
 			files = append(files, file)
 		}
 	}
@@ -43,7 +40,7 @@ func FilesOf(dir string) []string {
 	return files
 }
 
-// ownNames lists what a run of the folder's kind writes, apart from its clips.
+// ownNames lists what a run of the folder's kind writes.
 func ownNames(dir string) []string {
 	isOurs := func(name string) bool {
 		var file struct {
@@ -53,11 +50,12 @@ func ownNames(dir string) []string {
 	}
 	switch {
 	case isOurs(ManifestFile):
-		var names []string
+		// Clips are written before the results that name them.
+		names := slices.DeleteFunc(regularFiles(dir), func(name string) bool { return !isClip(name) })
 		if r, err := ReadFolder(dir); err == nil {
-			names = drawnFiles(r)
+			names = slices.Concat(ClipsOf(r), drawnFiles(r))
 		}
-		return append(names, firingsFile, ComparisonFile, PageFile, ResultsFile, ManifestFile)
+		return append(names, ComparisonFile, PageFile, ResultsFile, ManifestFile)
 	case isOurs(ProfileFile):
 		return []string{PageFile, ProfileFile}
 	case isOurs(CheckFile):

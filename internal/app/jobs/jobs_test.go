@@ -211,7 +211,7 @@ func TestARunIsNamedAfterItsOwnStart(t *testing.T) {
 func TestBaseline(t *testing.T) {
 	dir := watchtest.Recordings(t)
 	for i := range 8 {
-		watchtest.WriteWAV(t, fmt.Sprintf("%s/words/%d.wav", dir, i), slices.Repeat([]int16{20000 + int16(i)}, 1600))
+		watchtest.WriteWAV(t, fmt.Sprintf("%s/words/%d.wav", dir, i), slices.Repeat([]int16{20000 + int16(i), -20000}, 800))
 	}
 	const job = "jobs:\n- {name: a, bench: {keyword: alexa, positives: words, background: room.wav, engines: 'fake:setting=%s', no_profile: true}%s}"
 	once := func(setting, baseline string) metrics.Job {

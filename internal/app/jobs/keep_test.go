@@ -88,8 +88,11 @@ func TestPruningLeavesNothingOfARun(t *testing.T) {
 	for _, name := range []string{"bench", "profile", "check"} {
 		first := <-r.start(t, name)
 		<-r.start(t, name)
-		if left := filepath.Join(r.RunsDir(), name, first.Run); first.Run == "" || isFolder(left) {
-			t.Errorf("%s (%s) left %v", name, first.Error, tree(t, left))
+		if first.Run == "" {
+			t.Fatalf("%s: %s", name, first.Error)
+		}
+		if left := filepath.Join(r.RunsDir(), name, first.Run); isFolder(left) {
+			t.Errorf("%s left %v", name, tree(t, left))
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package jobs
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -9,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/internal/report"
 )
 
@@ -32,7 +32,7 @@ func (s *Scheduler) prune() {
 		if total <= s.limit || keep[run.name] {
 			continue
 		}
-		if err := removeRun(filepath.Join(s.RunsDir(), run.name)); err != nil {
+		if err := bench.Remove(filepath.Join(s.RunsDir(), run.name)); err != nil {
 			s.log.Error("cannot prune an old run", "run", run.name, "reason", err)
 			continue
 		}
@@ -67,23 +67,6 @@ func (s *Scheduler) storedRuns() (runs []storedRun) {
 func isFolder(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.IsDir()
-}
-
-// removeRun deletes a run's own files, and each folder that this leaves empty.
-func removeRun(dir string) error {
-	for _, name := range report.FilesOf(dir) {
-		path := filepath.Join(dir, name)
-		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	// These fail for a folder that someone has put a file in.
-	for _, folder := range []string{report.ClipsFolder, report.PlotsFolder, ""} {
-		if path := filepath.Join(dir, folder); isFolder(path) {
-			_ = os.Remove(path)
-		}
-	}
-	return nil
 }
 
 // needed holds each job's last results, unfinished run and baseline, as JOB/RUN.

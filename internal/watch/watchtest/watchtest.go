@@ -61,7 +61,7 @@ func WriteWAV(t testing.TB, path string, samples []int16) {
 // Recordings makes a folder with word.wav, which the fake detects at settings up to 0.6, and room.wav, which it never does.
 func Recordings(t testing.TB) (dir string) {
 	dir = t.TempDir()
-	WriteWAV(t, filepath.Join(dir, "word.wav"), slices.Repeat([]int16{20000}, audio.SampleRate/10))
+	WriteWAV(t, filepath.Join(dir, "word.wav"), slices.Repeat([]int16{20000, -20000}, audio.SampleRate/20))
 	WriteWAV(t, filepath.Join(dir, "room.wav"), slices.Repeat([]int16{100, -100}, audio.SampleRate))
 	return dir
 }
