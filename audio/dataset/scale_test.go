@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
@@ -30,6 +31,15 @@ func (o oneClip) Stat(name string) (fs.FileInfo, error) {
 		name = "clips/one.mp3"
 	}
 	return fs.Stat(o.FS, name)
+}
+
+// Open gives each clip a few samples of its own, so that planning finds no copies. It leaves out the cost of decoding.
+func (o oneClip) Open(name string) (fs.File, error) {
+	if !strings.HasSuffix(name, ".mp3") {
+		return o.FS.Open(name)
+	}
+	const header = "RIFF\x64\x00\x00\x00WAVEfmt \x10\x00\x00\x00\x01\x00\x01\x00\x80\x3e\x00\x00\x00\x7d\x00\x00\x02\x00\x10\x00data\x40\x00\x00\x00"
+	return fstest.MapFS{"clip": {Data: fmt.Appendf([]byte(header), "%64s", name)}}.Open("clip")
 }
 
 func writeRows(b *testing.B, name, header, row string, rows int) {
@@ -81,7 +91,7 @@ func cpuSeconds(b *testing.B) float64 {
 }
 
 // BenchmarkTwoMillionRows lists and plans a Common Voice release, as a subset and
-// whole. It leaves out the disk, and one reading of the folder of clips for links.
+// whole. It leaves out the disk, and the decoding of each clip's opening.
 func BenchmarkTwoMillionRows(b *testing.B) {
 	const rows = 2_000_000
 	dir := b.TempDir()

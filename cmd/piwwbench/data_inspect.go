@@ -19,13 +19,14 @@ func inspectCommand() *cobra.Command {
 	var selection job.Selection
 	var role, keyword string
 	var seed uint64
+	var channel int
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "inspect PATH…",
 		Short: "Say what a dataset is taken for, and what is wrong with it",
 		Long: `Say what a folder, table or recording is taken for, how much of it a run would use, and
 what is left out and why. Every clip is decoded, to find those that are unreadable,
-silent, clipped or duplicates.
+silent, clipped, cut or duplicates.
 
 The exit status is 2 when a PATH has no usable clip.`,
 		Example: `  piwwbench data inspect --keyword alexa --hours 125 cv-corpus-17.0-2024-03-15/en
@@ -36,7 +37,7 @@ The exit status is 2 when a PATH has no usable clip.`,
 				return errors.New("--hours is for background, and a run takes all of any other dataset: leave it out")
 			}
 			screen := console.New(os.Stderr)
-			reports, err := inspect.Run(cmd.Context(), paths, selection.For(dataset.Role(role), keyword, seed), screen.Steady())
+			reports, err := inspect.Run(cmd.Context(), paths, selection.For(dataset.Role(role), keyword, seed), channel, screen.Steady())
 			screen.Clear()
 			if err != nil {
 				return err
@@ -48,6 +49,7 @@ The exit status is 2 when a PATH has no usable clip.`,
 	f.StringVar(&role, "as", string(dataset.Background), "the dataset's `ROLE`: positives, background, noise or negatives")
 	f.StringVar(&keyword, "keyword", "", "the wake `WORD`")
 	selectionFlags(f, &selection)
+	fileChannelFlag(f, &channel)
 	f.Uint64Var(&seed, "seed", 0, "seed `N` of the subset, as for bench")
 	f.BoolVar(&asJSON, "json", false, "print JSON, which names every faulty clip")
 	return cmd

@@ -28,8 +28,8 @@ const (
 var numberOptions = []struct{ section, key, accepted, refused string }{
 	{benchKey, "tail", "1ms 2s", "0s 0 -1s 1"},
 	{benchKey, "jobs", "1 08", "0 -1 1.5 00"},
-	{benchKey, "max_settings", "1", "0 -1"},
-	{benchKey, "hours", "0.5 2", "0 0.0 -1"},
+	{benchKey, "max_settings", "0 1", "-1"},
+	{benchKey, "hours", "0 0.5 2", "-1"},
 	{benchKey, "engine_timeout", "1s", "0s -1s"},
 	{benchKey, "max_unusable", "0 0% 100%", "-1% some"},
 	{benchKey, "playable", "0 500", "all"},
@@ -38,7 +38,7 @@ var numberOptions = []struct{ section, key, accepted, refused string }{
 	{benchKey, "max_down_votes", "0 3", "x"},
 	{benchKey, "file_channel", "1 6", "0 -1"},
 	{roomKey, "channel", "1", "0 -1"},
-	{roomKey, "rate", "48000", "0 -1"},
+	{roomKey, "rate", "0 48000", "-1"},
 	{profileKey, "length", "1s", "0s -1s"},
 	{profileKey, "runs", "1", "0 -1"},
 	{profileKey, "engine_timeout", "1s", "0s -1s"},
@@ -48,7 +48,7 @@ var numberOptions = []struct{ section, key, accepted, refused string }{
 	{watchKey, "engine_timeout", "1s", "0s -1s"},
 	{watchKey, "file_channel", "1 6", "0 -1"},
 	{watchRoomKey, "channel", "1", "0 -1"},
-	{watchRoomKey, "rate", "48000", "0 -1"},
+	{watchRoomKey, "rate", "0 48000", "-1"},
 	{baselineKey, "target", "0.5", "0 -1"},
 	{baselineKey, "cost_margin", "1% 30", "0% 0 -5%"},
 }

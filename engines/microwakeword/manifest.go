@@ -8,8 +8,7 @@ import (
 	"fmt"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/piwwbench/piwwbench/internal/usertext"
 )
 
 const (
@@ -44,8 +43,7 @@ func parseManifest(data []byte) (manifest, error) {
 			Step     json.Number `json:"feature_step_size"`
 		}
 	}
-	// Editors on Windows add a byte order mark, and may write UTF-16.
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	data, err := usertext.Decode(data)
 	if err == nil {
 		err = json.Unmarshal(data, &file)
 	}

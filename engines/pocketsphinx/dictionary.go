@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/internal/usertext"
 )
 
 // spelledWord stands for a keyword given as phones. No dictionary has it.
@@ -58,9 +59,9 @@ func lookUp(path string, words []string) ([]entry, error) {
 	}
 	defer f.Close()
 	var entries []entry
-	lines := bufio.NewScanner(f)
+	lines := bufio.NewScanner(usertext.NewReader(f))
 	for lines.Scan() {
-		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
+		line := bytes.TrimSpace(lines.Bytes())
 		for _, word := range words {
 			n := len(word)
 			if len(line) <= n || strings.IndexByte(" \t", line[n]) < 0 || !bytes.EqualFold(line[:n], []byte(word)) {
@@ -126,6 +127,6 @@ func (s *setup) writeDictionary(w io.Writer) error {
 		return err
 	}
 	defer all.Close()
-	_, err = io.Copy(w, all)
+	_, err = io.Copy(w, usertext.NewReader(all))
 	return err
 }

@@ -38,8 +38,8 @@ type Duplicate struct {
 }
 
 // Run lists each path and decodes its clips on all cores. It keeps a few dozen
-// bytes for each clip, and no audio. progress is never called concurrently.
-func Run(ctx context.Context, paths []string, opts dataset.Options, progress func(share float64)) ([]Report, error) {
+// bytes for each clip, and no audio. channel is as in a dataset, and progress is never called concurrently.
+func Run(ctx context.Context, paths []string, opts dataset.Options, channel int, progress func(share float64)) ([]Report, error) {
 	in := inspection{role: opts.Role, seen: map[digest]place{}, progress: progress}
 	sets := make([]*dataset.Dataset, len(paths))
 	for i, path := range paths {
@@ -47,6 +47,7 @@ func Run(ctx context.Context, paths []string, opts dataset.Options, progress fun
 		if sets[i], err = dataset.Find(path, opts); err != nil {
 			return nil, err
 		}
+		sets[i].Channel = channel
 		in.total += len(sets[i].Clips)
 	}
 	reports := make([]Report, len(sets))

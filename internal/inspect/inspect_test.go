@@ -38,7 +38,7 @@ func TestFindings(t *testing.T) {
 	writeTone(t, "long.wav", 61, 1000)
 	writeTone(t, "none.wav", 0, 0)
 	var share float64
-	got, err := Run(t.Context(), []string{"."}, dataset.Options{Role: dataset.Positives}, func(s float64) { share = s })
+	got, err := Run(t.Context(), []string{"."}, dataset.Options{Role: dataset.Positives}, 0, func(s float64) { share = s })
 	if err != nil || share != 1 {
 		t.Fatalf("error %v at a share of %g", err, share)
 	}
@@ -53,7 +53,7 @@ func TestFindings(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	if _, err := Run(ctx, []string{"."}, dataset.Options{}, func(float64) { cancel() }); !errors.Is(err, context.Canceled) {
+	if _, err := Run(ctx, []string{"."}, dataset.Options{}, 0, func(float64) { cancel() }); !errors.Is(err, context.Canceled) {
 		t.Errorf("an interrupted inspection gives %v", err)
 	}
 }
@@ -67,7 +67,7 @@ func TestBackgroundHours(t *testing.T) {
 	if err := os.Truncate("cut.wav", 44+2*audio.SampleRate); err != nil {
 		t.Fatal(err)
 	}
-	got, err := Run(t.Context(), []string{"."}, dataset.Options{Role: dataset.Background}, func(float64) {})
+	got, err := Run(t.Context(), []string{"."}, dataset.Options{Role: dataset.Background}, 0, func(float64) {})
 	want := []Report{{
 		Path: ".", Layout: "Folder", Role: dataset.Background, Clips: 2, Hours: 3.0 / 3600,
 		Silent: []string{"zero.wav"}, Cut: []string{"cut.wav"}, Duplicates: []Duplicate{{"copy.wav", "a.wav"}},

@@ -3,6 +3,7 @@ package job
 import (
 	"errors"
 	"reflect"
+	"slices"
 )
 
 // aboveZero holds the options whose zero value stands for "not given", by their
@@ -11,19 +12,18 @@ import (
 var aboveZero = map[string]string{
 	"channel":        "must be at least 1",
 	"cost_margin":    "must be more than 0; to leave cost out, use --no-cost or no_cost",
-	"duration":       "must be longer than 0; leave it out to go on until stopped",
 	"engine_timeout": "must be longer than 0, such as 30s",
 	"file_channel":   "must be at least 1",
-	"hours":          "must be more than 0; leave it out to use all the background",
 	"jobs":           "must be at least 1",
 	"length":         "must be at least 1s",
-	"max_settings":   "must be at least 1; leave it out to keep the whole sweep",
-	"rate":           "must be more than 0; leave it out to use the microphone's own",
 	"runs":           "must be at least 1",
 	"settle":         "must be longer than 0, such as 3s",
 	"tail":           "must be longer than 0, such as 1s",
 	"target":         "must be more than 0",
 }
+
+// unlimited holds the options for which 0 means no limit, or no choice.
+var unlimited = []string{"duration", "hours", "max_settings", "rate"}
 
 // CheckGiven checks a value that a user gave, as a flag or in a file, so that
 // it is never taken for the default. key is the option's name in a file, which
@@ -33,6 +33,9 @@ func CheckGiven(key string, value any) error {
 	v := reflect.Indirect(reflect.ValueOf(value))
 	if limited && (v.CanInt() && v.Int() <= 0 || v.CanFloat() && v.Float() <= 0) {
 		return errors.New(reason)
+	}
+	if slices.Contains(unlimited, key) && (v.CanInt() && v.Int() < 0 || v.CanFloat() && v.Float() < 0) {
+		return errors.New("cannot be negative")
 	}
 	return nil
 }

@@ -2,10 +2,10 @@ package record
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/internal/pcm"
 	"github.com/piwwbench/piwwbench/internal/watch"
 )
 
@@ -24,7 +24,10 @@ const (
 func judge(samples []int16) string {
 	var whole watch.Level
 	whole.Add(samples)
-	levels := frameLevels(samples)
+	var levels []float64
+	for _, frame := range pcm.Levels(samples[:len(samples)-len(samples)%frameLength], frameLength) {
+		levels = append(levels, frame.RMS())
+	}
 	sorted := slices.Sorted(slices.Values(levels))
 	room, word := sorted[len(sorted)/10], sorted[len(sorted)-1]
 	// One loud frame is a click, so it takes most of an edge.
@@ -36,7 +39,8 @@ func judge(samples []int16) string {
 		return "silent: is the microphone muted, or is this the wrong --device or --channel?"
 	case whole.Clipping():
 		return "clipped: move back, or lower the microphone's gain"
-	case word < quietDB:
+	case word < quietDB && word < room+aboveRoomDB:
+		// A quiet word that stands out from the room is kept: refusing it would flatter every engine.
 		return fmt.Sprintf("very quiet (%.0f dBFS): speak up, move closer, or raise the microphone's gain", word)
 	case word < room+aboveRoomDB:
 		return "no louder than the room: speak up, or move closer"
@@ -46,17 +50,4 @@ func judge(samples []int16) string {
 		return "cut off at the end: speak sooner, or raise --length"
 	}
 	return ""
-}
-
-// frameLevels is in dBFS, without the constant offset that I2S microphones have.
-func frameLevels(samples []int16) (levels []float64) {
-	for ; len(samples) >= frameLength; samples = samples[frameLength:] {
-		var sum, squares float64
-		for _, s := range samples[:frameLength] {
-			sum, squares = sum+float64(s), squares+float64(s)*float64(s)
-		}
-		power := max(0, squares-sum*sum/frameLength) / frameLength / (1 << 30)
-		levels = append(levels, max(watch.FloorDB, 10*math.Log10(power)))
-	}
-	return levels
 }

@@ -9,9 +9,9 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/piwwbench/piwwbench/internal/plain"
+	"github.com/piwwbench/piwwbench/internal/usertext"
 )
 
 const (
@@ -50,14 +50,15 @@ func readManifest(path string) (*manifest, error) {
 	return m, nil
 }
 
-func parseManifest(text []byte) (*manifest, error) {
-	text, mark := bytes.CutPrefix(text, []byte(byteOrderMark))
+func parseManifest(saved []byte) (*manifest, error) {
+	text, err := usertext.Decode(saved)
+	if err != nil {
+		return nil, err
+	}
+	// A spreadsheet that wrote a mark, or UTF-16, needs the mark to read UTF-8.
+	mark := !bytes.Equal(text, saved)
 	if len(bytes.TrimSpace(text)) == 0 {
 		return &manifest{comma: ',', header: []string{"path"}}, nil
-	}
-	// New rows are UTF-8, and would make a file in another encoding unreadable in either.
-	if !utf8.Valid(text) {
-		return nil, errors.New(`it is not UTF-8 CSV: save it as "CSV UTF-8"`)
 	}
 	for _, comma := range ",;\t" {
 		r := csv.NewReader(bytes.NewReader(text))

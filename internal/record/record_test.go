@@ -53,7 +53,8 @@ func TestJudge(t *testing.T) {
 	}{
 		{good(0).samples, ""}, {click, ""}, {word(400, .1, .9), ""},
 		{silent.samples, "silent"},
-		{word(100, .3, .7), "very quiet (-53 dBFS)"}, {offset, "very quiet (-53 dBFS)"},
+		{word(100, .3, .7), ""}, {offset, ""},
+		{word(100, 0, 1), "very quiet (-53 dBFS)"},
 		{word(50000, .3, .7), "clipped"},
 		{word(5000, 0, 1), "no louder than the room"},
 		{word(5000, 0, .4), "cut off at the start"},

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/internal/pcm"
 	"github.com/piwwbench/piwwbench/internal/retry"
 	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"
@@ -63,7 +64,7 @@ type Watch struct {
 // New refuses an engine with more than one setting.
 func New(opts Options) (*Watch, error) {
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
-	w := &Watch{opts: opts, input: metrics.Input{LevelDB: FloorDB, PeakDB: FloorDB}}
+	w := &Watch{opts: opts, input: metrics.Input{LevelDB: pcm.FloorDB, PeakDB: pcm.FloorDB}}
 	for _, e := range opts.Engines {
 		l, err := newLane(&w.opts, e)
 		if err != nil {

@@ -24,6 +24,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/pcm"
 	"github.com/piwwbench/piwwbench/internal/watch/watchtest"
 	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"
@@ -232,7 +233,7 @@ func TestLevelClippingAndMuting(t *testing.T) {
 		same(t, []any{-9.0309, -6.0206, int64(0), 0}, []any{in.LevelDB, in.PeakDB, in.ClippedSamples, r.log.Count("clipping")})
 		in = play(second, math.MinInt16, 0, math.MaxInt16, 0)
 		same(t, []any{0.0, int64(second / 2), 1}, []any{in.PeakDB, in.ClippedSamples, r.log.Count("clipping")})
-		same(t, float64(FloorDB), play(second, 0).LevelDB)
+		same(t, float64(pcm.FloorDB), play(second, 0).LevelDB)
 		for i := 2; i <= 6; i++ {
 			same(t, i >= 5, play(second, 100, 101).Muted)
 		}
