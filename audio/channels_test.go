@@ -23,8 +23,9 @@ func wavOfChannels(channels ...[]int16) []byte {
 	return riff(format(1, uint16(len(channels)), 16000, 16), chunk("data", interleaved))
 }
 
-func sine(n int, hertz, amplitude float64) []int16 {
-	samples := make([]int16, n)
+// sine lasts two seconds.
+func sine(hertz, amplitude float64) []int16 {
+	samples := make([]int16, 2*audio.SampleRate)
 	for i := range samples {
 		samples[i] = int16(amplitude * math.Sin(2*math.Pi*hertz*float64(i)/16000))
 	}
@@ -47,7 +48,7 @@ func TestChannelOfAnArray(t *testing.T) {
 	var channels [][]int16
 	for i := range 6 {
 		// Their levels tell them apart, and lossy codecs keep only low tones of the fourth.
-		channels = append(channels, sine(32_000, 60+5*float64(i), 16000/math.Pow(1.5, float64(i))))
+		channels = append(channels, sine(60+5*float64(i), 16000/math.Pow(1.5, float64(i))))
 	}
 	wav := wavOfChannels(channels...)
 	files := map[string][]byte{"a.wav": wav}
@@ -72,7 +73,7 @@ func TestChannelOfAnArray(t *testing.T) {
 }
 
 func TestChannelOfStereoAndMono(t *testing.T) {
-	left, right := sine(32_000, 300, 2000), sine(32_000, 500, 12000)
+	left, right := sine(300, 2000), sine(500, 12000)
 	stereo := wavOfChannels(left, right)
 	for _, file := range [][]byte{stereo, must.Read(t, encode(t, stereo, "a.mp3")[0])} {
 		if got, err := decodeChannel(file, 2); err != nil || math.Abs(decibels(got, right)) > 1 {
@@ -86,7 +87,7 @@ func TestChannelOfStereoAndMono(t *testing.T) {
 
 func TestStereoThatCancelsGivesMono(t *testing.T) {
 	for _, lead := range []int{0, 25 * 16000} {
-		left := append(make([]int16, lead), sine(32_000, 440, 12000)...)
+		left := append(make([]int16, lead), sine(440, 12000)...)
 		dither := hiss(2 * len(left))
 		for i := range left {
 			left[i] += dither[len(left)+i] / 8000

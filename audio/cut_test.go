@@ -188,3 +188,22 @@ func TestKilledFFmpegIsToldFromOneThatFinishedAPipe(t *testing.T) {
 		})
 	}
 }
+
+func TestAnyCutOrGapKeepsLengthAndSeekingTrue(t *testing.T) {
+	files := map[string][]byte{"FLAC": flacOf(t, wavOf(16000, hiss(10_000)), "-b 576")}
+	for _, name := range []string{"mono48.mp3", "stereo8.mp3", "mono24.mp2", "mono16.ogg"} {
+		files[name] = must.Read(t, "testdata", name)
+	}
+	for name, file := range files {
+		t.Run(name, func(t *testing.T) {
+			for at := 1; at < len(file); at += len(file)/40 + 1 {
+				checkAnyFile(t, file[:at])
+				checkAnyFile(t, file[at:])
+				checkAnyFile(t, slices.Concat(file[:at], file))
+				for _, lost := range []int{100, 3 * frameSize} {
+					checkAnyFile(t, slices.Concat(file[:at], file[min(at+lost, len(file)):]))
+				}
+			}
+		})
+	}
+}

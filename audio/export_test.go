@@ -23,3 +23,17 @@ func SealOgg(file []byte) []byte {
 	}
 	return file
 }
+
+// ExamineAsEachFormat looks for a cut as if the file were of each format that goes to ffmpeg.
+func ExamineAsEachFormat(file []byte) error {
+	formats := []foreignFormat{{name: "AAC"}}
+	for _, s := range signatures {
+		formats = append(formats, s.foreignFormat)
+	}
+	for _, format := range formats {
+		if _, err := format.examine(bytes.NewReader(file)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -58,3 +58,13 @@ func FuzzVorbis(f *testing.F) {
 	f.Add(must.Read(f, "testdata/stereo44.ogg"))
 	f.Fuzz(func(t *testing.T, file []byte) { checkAnyFile(t, audio.SealOgg(file)) })
 }
+
+// FuzzContainers holds that the search for a cut ends without a panic, whatever sizes a file states.
+func FuzzContainers(f *testing.F) {
+	for _, head := range []string{
+		"\x00\x00\x00\x01mdat", "caff\x00\x01\x00\x00data", "#!AMR\n", "wvpk", "\xff\xf1", "FORMSSND\x00\x00\x00\x00", "data\xf3\xac\xd3\x11",
+	} {
+		f.Add(pack(head, hiss(30)))
+	}
+	f.Fuzz(func(t *testing.T, file []byte) { must.OK(t, audio.ExamineAsEachFormat(file)) })
+}

@@ -12,7 +12,7 @@ import (
 )
 
 // plant writes a user's file, and fails the test if that has changed by its end.
-func plant(t *testing.T, elem ...string) string {
+func plant(t *testing.T, elem ...string) {
 	t.Helper()
 	path := filepath.Join(elem...)
 	must.OK(t, os.MkdirAll(filepath.Dir(path), 0o755))
@@ -22,7 +22,6 @@ func plant(t *testing.T, elem ...string) string {
 			t.Errorf("%s was replaced or removed (error %v)", path, err)
 		}
 	})
-	return path
 }
 
 func TestAClashIsRefusedBeforeAnythingIsWritten(t *testing.T) {
