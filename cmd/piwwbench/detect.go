@@ -1,12 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,6 +21,7 @@ type detectFlags struct {
 	opts    detect.Options
 	worker  worker.Options
 	json    bool
+	channel int
 }
 
 func detectCommand() *cobra.Command {
@@ -37,7 +36,7 @@ A file that cannot be read is reported and the rest go on; the exit status is th
 		Example: `  piwwbench detect --engine porcupine --keyword alexa --pad 1s recordings/
   piwwbench detect --engine pocketsphinx:setting=1e-20 --keyword "hey mycroft" --json take1.wav`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if err := cmp.Or(d.check(paths), atLeastOne(cmd, "jobs")); err != nil {
+			if err := d.check(paths); err != nil {
 				return err
 			}
 			return d.run(cmd.Context(), paths)
@@ -48,6 +47,7 @@ A file that cannot be read is reported and the rest go on; the exit status is th
 	f.StringVar(&d.keyword, "keyword", "", "the wake `WORD` to listen for")
 	f.DurationVar(&d.opts.Pad, "pad", 0, "add a `DURATION` of silence, such as 1s, on both sides of each file")
 	f.IntVar(&d.opts.Jobs, "jobs", 0, "process `N` files at once (default: one for each core)")
+	fileChannelFlag(f, &d.channel)
 	timeoutFlag(cmd, &d.worker.Timeout)
 	f.BoolVar(&d.json, "json", false, "print a line of JSON for each file")
 	return cmd
@@ -82,6 +82,7 @@ func (d *detectFlags) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
+	job.UseChannel(sets, d.channel)
 	choice, err := worker.Choose(ctx, specs, d.keyword, d.worker)
 	if err != nil {
 		return err
@@ -108,7 +109,7 @@ func (d *detectFlags) run(ctx context.Context, paths []string) error {
 	case files == 0:
 		return fmt.Errorf("found no audio files in %s", strings.Join(paths, ", "))
 	case !d.json:
-		fmt.Fprintf(os.Stderr, "Detected in %d of %d readable files.\n", detected, files-unreadable)
+		fmt.Fprintf(stderr, "Detected in %d of %d readable files.\n", detected, files-unreadable)
 	}
 	if unreadable > 0 {
 		return fmt.Errorf("%d of %d files could not be read", unreadable, files)
@@ -118,7 +119,7 @@ func (d *detectFlags) run(ctx context.Context, paths []string) error {
 
 func (d *detectFlags) print(r detect.Result) error {
 	if d.json {
-		return json.NewEncoder(os.Stdout).Encode(r)
+		return json.NewEncoder(stdout).Encode(r)
 	}
 	var times []string
 	for _, detection := range r.Detections {
@@ -133,6 +134,6 @@ func (d *detectFlags) print(r detect.Result) error {
 	if r.MaxScore != nil {
 		text += fmt.Sprintf(" (highest score %.4g)", *r.MaxScore)
 	}
-	_, err := fmt.Printf("%s: %s\n", plain.Text(r.File), text)
+	_, err := fmt.Fprintf(stdout, "%s: %s\n", plain.Text(r.File), text)
 	return err
 }

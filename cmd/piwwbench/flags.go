@@ -55,16 +55,6 @@ func stateDirFlag(cmd *cobra.Command, dir *string) {
 	cmd.Flags().StringVar(dir, "state-dir", "", "the appliance's state folder `DIR` (default: as the configuration says)")
 }
 
-// atLeastOne refuses a zero that was typed, which the options would take for "default".
-func atLeastOne(cmd *cobra.Command, flags ...string) error {
-	for _, name := range flags {
-		if n, _ := cmd.Flags().GetInt(name); n < 1 && cmd.Flags().Changed(name) {
-			return fmt.Errorf("--%s must be at least 1", name)
-		}
-	}
-	return nil
-}
-
 // checkFlagsAsKeys makes every flag read and refuse values as its key in a configuration file does.
 func checkFlagsAsKeys(root *cobra.Command) {
 	for _, cmd := range descendants(root) {

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -63,9 +62,9 @@ func summarize(runs []*metrics.Results, names []string, out string, asJSON bool)
 	if err := report.WriteSummary(out, s); err != nil {
 		return err
 	}
-	defer fmt.Fprintln(os.Stderr, "Report:", filepath.Join(out, report.PageFile))
+	defer fmt.Fprintln(stderr, "Report:", filepath.Join(out, report.PageFile))
 	if asJSON {
 		return printJSON(s)
 	}
-	return report.SummaryTable(os.Stdout, s)
+	return report.SummaryTable(stdout, s)
 }
