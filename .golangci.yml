@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [system, acceptance]
+  build-tags: [system, acceptance, upstream]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam, usetesting]

@@ -22,11 +22,14 @@ CONCURRENT := ./internal/worker ./harness/bus ./harness/listener ./internal/chil
 # Tests that play audio mostly wait, so more run at once than there are cores.
 REAL_TIME_TESTS := 6
 
+# A virtual environment for each file of pinned requirements.
+UPSTREAM := $(patsubst internal/upstreamtest/requirements/%.txt,build/upstream/%/.done,$(wildcard internal/upstreamtest/requirements/*.txt))
+
 # These add their own targets, and append to SYSTEM_TEST_NEEDS and LINT_TARGETS.
 .DEFAULT_GOAL := run
 include $(wildcard deploy/*.mk)
 
-.PHONY: run build engines test test-engines test-arm test-system test-pi acceptance benchmarks lint cross dist dist-engines clean
+.PHONY: run build engines test test-engines test-arm test-system test-upstream test-pi acceptance benchmarks lint cross dist dist-engines clean
 
 ## run: benchmark every engine that can be installed on the embedded sample
 run: engines
@@ -66,6 +69,10 @@ test-system: test-engines test-arm build/prometheus/.done $(SYSTEM_TEST_NEEDS)
 	$(TEST_ENV) go test -tags system -count=1 -parallel $(REAL_TIME_TESTS) -timeout 30m ./internal/systemtest/
 	$(FLEET_TEST)
 
+## test-upstream: the product against pinned upstream programs from PyPI, on loopback only
+test-upstream: test-engines $(UPSTREAM)
+	$(TEST_ENV) go test -tags upstream -count=1 -parallel $(REAL_TIME_TESTS) -timeout 30m ./internal/upstreamtest/
+
 ## test-pi: the arm64 package's binary, with GPIO and a kernel sound card, on QEMU's Raspberry Pi 3; slow, and not in CI
 test-pi: build/pi/.done
 	@$(NEED) qemu-system-aarch64=qemu-system-arm cpio=cpio sox=sox
@@ -83,7 +90,7 @@ benchmarks: test-engines test-arm
 ## lint: go vet, golangci-lint, shellcheck, ruff, mypy and systemd-analyze
 lint: $(LINT_TARGETS)
 	@$(NEED) gcc=gcc libc6-dev shellcheck=shellcheck
-	go vet -tags system,acceptance ./...
+	go vet -tags system,acceptance,upstream ./...
 	internal/scripts/golangci-lint.sh run ./...
 	shellcheck -x .ci/run cross/*.sh cross/*/*.sh systemd/*.sh internal/*/*.sh audio/testdata/*.sh
 	internal/scripts/python-lint.sh
@@ -107,6 +114,13 @@ dist-engines: build
 
 build/sysroot-%/.done: cross/sysroot.sh
 	cross/sysroot.sh $* $(@D)
+	touch $@
+
+build/upstream/%/.done: internal/upstreamtest/requirements/%.txt
+	@$(NEED) python3-venv
+	rm -rf $(@D)
+	/usr/bin/python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --no-deps --requirement $<
 	touch $@
 
 build/pi/.done: cross/pi/fetch.sh

@@ -33,6 +33,9 @@ func TestAFlagTakesTheSameThingInEveryCommand(t *testing.T) {
 			if value != strings.ToUpper(value) {
 				t.Errorf("%s --%s takes %q, which is a type and not a name", cmd.CommandPath(), f.Name, value)
 			}
+			if cmd.Name() == "compare" && value == "LABEL" {
+				return // it runs no engine, and names those of a run
+			}
 			if first, seen := takes[f.Name]; seen && first != value {
 				t.Errorf("%s --%s takes %s, and elsewhere %s", cmd.CommandPath(), f.Name, value, first)
 			}

@@ -56,9 +56,6 @@ func summarize(runs []*metrics.Results, names []string, out string, asJSON bool)
 	if err != nil {
 		return err
 	}
-	if err := report.CheckSummaryFolder(out, s); err != nil {
-		return err
-	}
 	if err := report.WriteSummary(out, s); err != nil {
 		return err
 	}

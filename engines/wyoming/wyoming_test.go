@@ -164,23 +164,21 @@ func TestCostNeedsTheProcess(t *testing.T) {
 	}
 }
 
-func TestBenchSendsOneStreamAndKeysByLabel(t *testing.T) {
+func TestBenchSendsOneStreamAndMeasuresAServiceEveryTime(t *testing.T) {
 	t.Parallel()
 	s := &service{version: "2.1.0"}
-	spec := "wyoming:pace=false,uri=" + s.start(t, "tcp")
-	clips := []*dataset.Dataset{{Name: "clips", FS: sample.Folder("positives"), Clips: []dataset.Clip{{Path: "slt-slow.flac", Size: 1}}}}
-	opts := bench.Options{Keyword: "alexa", Out: t.TempDir(), Jobs: 4, Corpus: corpus.Options{Positives: clips, Background: clips}}
-	for _, c := range []struct {
-		options  string
-		computes bool
-	}{{"", true}, {fmt.Sprint(",pid=", os.Getpid()), false}, {",label=stricter", true}} {
-		opts.Engines = []engines.Spec{parse(t, spec+c.options)}
+	clip := func(name string) []*dataset.Dataset {
+		return []*dataset.Dataset{{Name: "clips", FS: sample.Folder("positives"), Clips: []dataset.Clip{{Path: name}}}}
+	}
+	opts := bench.Options{Keyword: "alexa", Out: t.TempDir(), Jobs: 4, Corpus: corpus.Options{Positives: clip("slt-slow.flac"), Background: clip("slt-quick.flac")}}
+	opts.Engines = []engines.Spec{parse(t, "wyoming:pace=false,uri="+s.start(t, "tcp"))}
+	for range 3 {
 		r, err := bench.Run(t.Context(), opts)
 		if err != nil || r.Failure() != nil {
 			t.Fatalf("%+v, %v", r, err)
 		}
-		if computed := r.Work.PassesComputed > 0; computed != c.computes {
-			t.Errorf("%q: %+v", c.options, r.Work)
+		if r.Work.PassesComputed != 2 || r.Work.PassesReused != 0 {
+			t.Errorf("its flags may have changed, and the work was %+v", r.Work)
 		}
 	}
 	if most := s.mostStreams.Load(); most != 1 {

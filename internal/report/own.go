@@ -77,8 +77,8 @@ func checkRunFiles(dir string, names []string) error {
 	return CheckReplaceable(dir, names, nil)
 }
 
-// CheckSummaryFolder refuses a folder in which [WriteSummary] would replace a file that no summary wrote.
-func CheckSummaryFolder(dir string, s *metrics.Summary) error {
+// checkSummaryFolder refuses a folder in which [WriteSummary] would replace a file that no summary wrote.
+func checkSummaryFolder(dir string, s *metrics.Summary) error {
 	files := func(s *metrics.Summary) []string {
 		return append([]string{SummaryFile, summaryTableFile, PageFile}, plotFiles(summaryCharts(s))...)
 	}

@@ -20,11 +20,11 @@ func TestSummarySparesAUsersFiles(t *testing.T) {
 		dir := t.TempDir()
 		must.OK(t, os.Mkdir(filepath.Join(dir, "plots"), 0o755))
 		must.OK(t, os.WriteFile(filepath.Join(dir, name), []byte("{}"), 0o644))
-		if err := report.CheckSummaryFolder(dir, s); err == nil || !strings.Contains(err.Error(), name) {
+		if err := report.WriteSummary(dir, s); err == nil || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s: error %v", name, err)
 		}
 	}
 	dir := t.TempDir()
 	must.OK(t, report.WriteSummary(dir, s))
-	must.OK(t, report.CheckSummaryFolder(dir, s))
+	must.OK(t, report.WriteSummary(dir, s))
 }

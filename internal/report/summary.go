@@ -111,6 +111,9 @@ func WriteSummary(dir string, s *metrics.Summary) error {
 			return fmt.Errorf("%s holds a %s that is not a summary's: choose another folder for the summary", dir, name)
 		}
 	}
+	if err := checkSummaryFolder(dir, s); err != nil {
+		return err
+	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return fmt.Errorf("making the summary's folder: %w", err)
 	}
