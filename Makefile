@@ -2,10 +2,14 @@
 
 export VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 export CGO_ENABLED := 1
+# From Debian 13 on, /tmp is held in memory, which a build needs for itself.
+export TMPDIR ?= /var/tmp
 
 GO = cross/go.sh $(shell go env GOARCH)
 NEED := internal/scripts/need.sh
-ENGINE_PACKAGES := libpocketsphinx3 pocketsphinx-en-us libatlas3-base/libopenblas0-serial npm=npm g++=g++
+PACKAGE := internal/scripts/package.sh
+# OpenBLAS is enough where it is installed. It is not added beside ATLAS, which it would displace in Snowboy's results.
+ENGINE_PACKAGES = libpocketsphinx3 pocketsphinx-en-us $(shell $(PACKAGE) blas)/libopenblas0-serial npm=npm g++=g++
 ENGINES := pocketsphinx snowboy porcupine openwakeword microwakeword
 # Tests take the models from beside their recordings when they can, and so need not reach GitHub.
 MODELS = $(addprefix --from ,$(wildcard $(PIWWBENCH_TEST_DATA:%=%/data/models)))
@@ -29,14 +33,18 @@ UPSTREAM := $(patsubst internal/upstreamtest/requirements/%.txt,build/upstream/%
 .DEFAULT_GOAL := run
 include $(wildcard deploy/*.mk)
 
-.PHONY: run build engines test test-engines test-arm test-system test-upstream test-pi acceptance benchmarks lint cross dist dist-engines clean
+.PHONY: run toolchain build engines test test-engines test-arm test-system test-upstream test-pi acceptance benchmarks lint cross dist dist-engines clean
 
 ## run: benchmark every engine that can be installed on the embedded sample
 run: engines
 	bin/piwwbench bench --max-settings 3
 
+# A target whose recipe uses $(GO) depends on this one, because make runs "go env" before the recipe's first line.
+toolchain:
+	@internal/scripts/need-go.sh
+
 ## build: bin/piwwbench for this machine
-build:
+build: toolchain
 	@$(NEED) gcc=gcc libc6-dev
 	@test -e bin/piwwbench || echo 'The first build takes a few minutes.'
 	$(GO) build -ldflags='-X github.com/piwwbench/piwwbench/internal/version.stamped=$(VERSION)' -o bin/piwwbench ./cmd/piwwbench
@@ -60,8 +68,8 @@ test-arm: build cross $(ARM:%=build/sysroot-%/.done)
 ## test: the tests that need no root, emulator or server
 test: test-engines
 	$(TEST_ENV) $(GO) test ./...
-	$(if $(RACE),$(TEST_ENV) go test $(RACE) $(CONCURRENT))
-	$(if $(RACE),$(TEST_ENV) go test $(RACE) -run 'Jobs|TargetedSweep$$|Failing|OneRun|Lost' ./harness/bench)
+	$(if $(RACE),$(TEST_ENV) $(GO) test $(RACE) $(CONCURRENT))
+	$(if $(RACE),$(TEST_ENV) $(GO) test $(RACE) -run 'Jobs|TargetedSweep$$|Failing|OneRun|Lost' ./harness/bench)
 
 ## test-system: the packages, the playbooks, both ARM builds under qemu-user, a virtual microphone, Prometheus and a browser
 test-system: test-engines test-arm build/prometheus/.done $(SYSTEM_TEST_NEEDS)
@@ -74,7 +82,7 @@ test-upstream: test-engines $(UPSTREAM)
 	$(TEST_ENV) go test -tags upstream -count=1 -parallel $(REAL_TIME_TESTS) -timeout 30m ./internal/upstreamtest/
 
 ## test-pi: the arm64 package's binary, with GPIO and a kernel sound card, on QEMU's Raspberry Pi 3; slow, and not in CI
-test-pi: build/pi/.done
+test-pi: toolchain build/pi/.done
 	@$(NEED) qemu-system-aarch64=qemu-system-arm cpio=cpio sox=sox
 	cross/dist.sh build/pi/dist 0.0.0 arm64
 	cross/pi/test.sh build/pi build/pi/dist/piwwbench_0.0.0_arm64.deb
@@ -88,20 +96,20 @@ benchmarks: test-engines test-arm
 	$(TEST_ENV) PIWWBENCH_TEST_STRICT=1 go test -tags acceptance -run '^$$' -bench . -benchtime 1x -p 1 -timeout 8h ./...
 
 ## lint: go vet, golangci-lint, shellcheck, ruff, mypy and systemd-analyze
-lint: $(LINT_TARGETS)
+lint: toolchain $(LINT_TARGETS)
 	@$(NEED) gcc=gcc libc6-dev shellcheck=shellcheck
-	go vet -tags system,acceptance,upstream ./...
+	$(GO) vet -tags system,acceptance,upstream ./...
 	internal/scripts/golangci-lint.sh run ./...
 	shellcheck -x .ci/run cross/*.sh cross/*/*.sh systemd/*.sh internal/*/*.sh audio/testdata/*.sh
 	internal/scripts/python-lint.sh
 	systemd/check.sh
 
 ## cross: bin/linux-arm64/piwwbench and bin/linux-arm/piwwbench
-cross:
+cross: toolchain
 	for arch in $(ARM); do cross/build.sh $$arch || exit; done
 
 ## dist: a .deb and a tarball in dist/ for each of ARCHS; VERSION comes from git unless given
-dist:
+dist: toolchain
 	@$(NEED) gcc=gcc libc6-dev readelf=binutils
 	cross/dist.sh $(DIST) '$(if $(filter file,$(origin VERSION)),,$(VERSION))' $(ARCHS)
 
@@ -129,7 +137,7 @@ build/pi/.done: cross/pi/fetch.sh
 
 # Unpacked and not installed, because the package would start a service.
 build/prometheus/.done:
-	cross/unpack.sh $$(dpkg --print-architecture) $(@D) prometheus
+	cross/unpack.sh $$(dpkg --print-architecture) $(@D) $$($(PACKAGE) prometheus)
 	touch $@
 
 clean:

@@ -24,7 +24,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$dist"
 
-nfpm=$(go -C cross/tools tool -n nfpm)
+# "go tool" has no -p, and runs as many compilers as GOMAXPROCS says.
+nfpm=$(GOMAXPROCS=$(internal/scripts/jobs.sh) go -C cross/tools tool -n nfpm)
 # This machine's binary writes the completions for all.
 host=$(go env GOHOSTARCH)
 cross/build.sh "$host" "$work/$host"

@@ -11,7 +11,7 @@ set -euo pipefail
 root=${2:?usage: libraries.sh ARCH DIR ENGINE...}
 lib=$root/usr/lib/$triplet
 
-if [ ! -e "$root/.done" ]; then
+if [ ! "$root/.done" -nt "$(dirname "$0")/sysroot.sh" ]; then
   rm -rf "$root"
   "$(dirname "$0")/sysroot.sh" "$goarch" "$root" pocketsphinx-en-us
   touch "$root/.done"

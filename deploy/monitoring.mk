@@ -18,11 +18,11 @@ alerts:
 	  jq -r '.data.alerts | if . == [] then "No alerts." else .[] | "\(.state)  \(.labels.alertname)  \(.annotations.summary)" end'
 
 ## dashboards: write deploy/grafana/dashboards again
-dashboards:
+dashboards: toolchain
 	cd deploy/grafana && go run .
 
 # The module's tests fail when the committed JSON is stale.
-lint-dashboards:
+lint-dashboards: toolchain
 	cd deploy/grafana && go vet ./... && go test ./... && ../../internal/scripts/golangci-lint.sh run ./...
 
 ## test-alerts: check Prometheus's configuration, and test its rules

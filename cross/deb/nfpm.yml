@@ -15,13 +15,14 @@ depends:
   - init-system-helpers
   - passwd
 recommends:
-  - libasound2
+  - libasound2t64 | libasound2
 suggests:
   - ffmpeg
   - libpulse0
   - libpocketsphinx3
   - pocketsphinx-en-us
-  - libatlas3-base | libopenblas0-serial
+  # Later versions only lead to the reference BLAS, which is slow.
+  - libatlas3-base (<< 3.10.3-14) | libopenblas0-serial
   - python3
 contents:
   - {src: piwwbench, dst: /usr/bin/piwwbench}

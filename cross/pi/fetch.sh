@@ -11,9 +11,10 @@ dir=$(realpath -m "${1:?usage: fetch.sh DIR}")
 # shellcheck source=cross/apt.sh
 . "$here/../apt.sh"
 
+alsa=$("$here/../../internal/scripts/package.sh" alsa)
 cd "$work"
 kernel=$(apt-cache "${apt_options[@]}" depends linux-image-arm64 | awk '/Depends: linux-image/ {print $2}')
-"${apt[@]}" download "$kernel" busybox-static libc6 libasound2 libasound2-data alsa-utils
+"${apt[@]}" download "$kernel" busybox-static libc6 "$alsa" libasound2-data alsa-utils
 for deb in *.deb; do
   dpkg-deb -x "$deb" all
 done

@@ -6,6 +6,6 @@ prefix=${XDG_CACHE_HOME:-$HOME/.cache}/piwwbench/golangci-lint-$version
 if [ ! -x "$prefix/bin/golangci-lint" ]; then
   # A ready-made build saves several minutes of compiling.
   { command -v micromamba >/dev/null && micromamba create -q -y -p "$prefix" -c conda-forge "golangci-lint=$version"; } ||
-    GOBIN=$prefix/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$version"
+    GOBIN=$prefix/bin TMPDIR=${TMPDIR:-/var/tmp} go install -p "$("$(dirname "$0")/jobs.sh")" "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$version"
 fi
 exec "$prefix/bin/golangci-lint" "$@"
