@@ -18,7 +18,7 @@ func doctorCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:     "doctor",
-		Short:   "Check engines, microphone, GPIO, disk, power and configuration",
+		Short:   "Check engines, microphone, GPIO, disk, power, memory limit and configuration",
 		Example: "  piwwbench doctor\n  piwwbench doctor --config piwwbench.yml",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -121,6 +121,6 @@ func boardPanels(s scope) []panel {
 		body: chart("hertz", line{s.metric("board_clock_hertz"), "{{device}}"}).Min(0),
 	}, {
 		title: "Throttling", width: 8, height: 8, about: "Why the firmware held the board back. Cost figures from those times are too high.",
-		body: timeline(line{"max_over_time(" + s.metric("board_throttled") + "[$__rate_interval])", "{{reason}}"}, throttling),
+		body: timeline(line{s.throttled("$__rate_interval"), "{{reason}}"}, throttling),
 	}}
 }

@@ -49,6 +49,12 @@ func (s scope) watchState() string {
 	return fmt.Sprintf("(%[1]s * 0 + 2 and on (device) %[2]s == 1) or (%[3]s == 1) * 3 or %[1]s * 1", up, s.metric("watch_paused"), s.metric("input_muted"))
 }
 
+// throttled is 1 for each reason that applied within a window. A brief dip shows only in the count, and a long one only in the flag.
+func (s scope) throttled(window string) string {
+	return fmt.Sprintf("(increase(%[1]s[%[3]s]) > 0) * 0 + 1 or max_over_time(%[2]s[%[3]s])",
+		s.metric("board_throttle_events_total"), s.metric("board_throttled"), window)
+}
+
 // cost is a line for each engine on the watch, named with all that its cost depends on.
 func (s scope) cost(expr string) line {
 	return line{

@@ -5,7 +5,8 @@ package main
 func (s scope) devices(height uint32) panel {
 	return panel{
 		title: "Status", width: 24, height: height,
-		about: "A dash is a figure that the device does not report. Cost figures of an emulated board say nothing about a real one.",
+		about: "A dash is a figure that the device does not report. Throttling is that of the last 10 minutes. " +
+			"Cost figures of an emulated board say nothing about a real one.",
 		body: s.grid(nil,
 			column{title: "Scrape", expr: `up{job="piwwbench", ` + string(s) + `}`, states: upDown},
 			column{title: "Board", labels: []string{"model", "arch"}, states: states{{"not emulated", "text"}, {"EMULATED", "orange"}},
@@ -13,7 +14,7 @@ func (s scope) devices(height uint32) panel {
 			column{title: "Watch", labels: []string{"source"}, expr: s.watchState(), states: watchStates},
 			column{title: "Last jobs", expr: "min by (device) (" + s.metric("job_last_run_success") + ")", states: verdicts},
 			column{title: "Temperature", expr: s.metric("board_temperature_celsius"), unit: "celsius"},
-			column{title: "Throttling", expr: s.metric("board_throttled"), states: throttling},
+			column{title: "Throttling", expr: s.throttled("10m"), states: throttling},
 			column{title: "Running for", labels: []string{"version"}, unit: "s",
 				expr: s.metric("build_info") + ` * on (device) group_left () (time() - process_start_time_seconds{job="piwwbench", ` + string(s) + `})`},
 		),

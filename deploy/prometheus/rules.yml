@@ -9,10 +9,13 @@ groups:
         annotations:
           summary: '{{ $labels.device }} does not answer. Check its power and network, then "systemctl status piwwbench".'
 
-      # A dip in voltage can pass between two scrapes, and then shows only in the flag that stays set until a reboot.
+      # A dip passes between two scrapes, and shows only in the count. One that came before a new process was first
+      # scraped is no increase, so there any count will do. The last line is for a device whose release has no count.
       - alert: PiwwbenchThrottled
         expr: |
-          max_over_time(piwwbench_board_throttled[10m]) == 1
+          increase(piwwbench_board_throttle_events_total[10m]) > 0
+            or (piwwbench_board_throttle_events_total > 0 and on (device) time() - process_start_time_seconds{job="piwwbench"} < 600)
+            or max_over_time(piwwbench_board_throttled[10m]) == 1
             or piwwbench_board_throttled_since_boot > piwwbench_board_throttled_since_boot offset 10m
         labels: {severity: warning}
         annotations:

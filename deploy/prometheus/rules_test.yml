@@ -38,6 +38,31 @@ tests:
       - alertname: PiwwbenchThrottled
         eval_time: 30m
 
+  - name: dips between scrapes
+    interval: 1m
+    input_series:
+      - {series: 'piwwbench_board_throttle_events_total{device="dips-again", reason="under_voltage"}', values: 3x10 4x20}
+      - {series: 'piwwbench_board_throttled{device="dips-again", reason="under_voltage"}', values: 0x30}
+      - {series: 'piwwbench_board_throttled_since_boot{device="dips-again", reason="under_voltage"}', values: 1x30}
+      - {series: 'piwwbench_board_throttle_events_total{device="dipped-at-boot", reason="under_voltage"}', values: _x12 1x18}
+      - {series: 'process_start_time_seconds{job="piwwbench", device="dipped-at-boot"}', values: _x12 700x18}
+      - {series: 'piwwbench_board_throttle_events_total{device="long-ago", reason="under_voltage"}', values: _x12 5x18}
+      - {series: 'process_start_time_seconds{job="piwwbench", device="long-ago"}', values: _x12 0x18}
+      - {series: 'piwwbench_board_throttle_events_total{device="restarted", reason="under_voltage"}', values: 5x11 0x18}
+      - {series: 'process_start_time_seconds{job="piwwbench", device="restarted"}', values: 0x11 700x18}
+    alert_rule_test:
+      - alertname: PiwwbenchThrottled
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, device: dips-again, reason: under_voltage}
+            exp_annotations:
+              summary: 'dips-again is held back (under_voltage), which spoils its cost figures. Change its power supply or cable.'
+          - exp_labels: {severity: warning, device: dipped-at-boot, reason: under_voltage}
+            exp_annotations:
+              summary: 'dipped-at-boot is held back (under_voltage), which spoils its cost figures. Change its power supply or cable.'
+      - alertname: PiwwbenchThrottled
+        eval_time: 30m
+
   - name: microphone
     interval: 1m
     input_series:
@@ -118,6 +143,21 @@ tests:
           - exp_labels: {severity: critical, device: crashing, engine: e, source: microphone}
             exp_annotations:
               summary: 'e on crashing is down or keeps failing. See why in "sudo journalctl -u piwwbench".'
+
+  - name: listener dead behind the tap
+    interval: 1m
+    input_series:
+      - {series: 'piwwbench_listener_up{device="dead", listener="installed", source="bus"}', values: 1x2 0x10 1x5}
+      - {series: 'piwwbench_listener_up{device="restarting", listener="installed", source="bus"}', values: 1x7 0 0 0 1x7}
+    alert_rule_test:
+      - alertname: PiwwbenchListenerDown
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: critical, device: dead, listener: installed, source: bus}
+            exp_annotations:
+              summary: 'The installed listener on dead is down or out of reach. See why with "systemctl status piwwbench".'
+      - alertname: PiwwbenchListenerDown
+        eval_time: 15m
 
   - name: listener down
     interval: 1m

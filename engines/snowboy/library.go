@@ -73,7 +73,7 @@ func loadBLAS(dir, option string) (string, error) {
 	case option != "":
 		return "", fmt.Errorf("%w: blas: %w", engines.ErrOption, err)
 	default:
-		return "", fmt.Errorf("%w: %w; %s", engines.ErrNotInstalled, err, apt.Advice(install.BLASPackage()))
+		return "", fmt.Errorf("%w: %w; %s", engines.ErrNotInstalled, err, apt.Advice(apt.BLAS()))
 	}
 	path := realPath(dl.FileOf(blas.Need("cblas_sgemm")))
 	if own {
@@ -90,7 +90,7 @@ func realPath(path string) string {
 }
 
 // blasName tells BLAS libraries apart by where Debian puts them. The choice
-// changes Snowboy's speed threefold.
+// changes Snowboy's speed up to fivefold.
 func (l *library) blasName() string {
 	for _, name := range []string{"atlas", "openblas", "blis"} {
 		if strings.Contains(l.blas, name) {

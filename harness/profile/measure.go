@@ -39,7 +39,9 @@ func (m *measurement) run(ctx context.Context, progress func(float64)) (metrics.
 	if err != nil || !c.Measured.HasCost() {
 		return c, err
 	}
-	around := observe(m.opts.board)
+	ctx, stopObserving := context.WithCancel(ctx)
+	defer stopObserving()
+	around := observe(ctx, m.opts.board)
 	for i := range m.opts.Runs {
 		progress(float64(i) / float64(m.opts.Runs))
 		if err := m.once(ctx, around); err != nil {

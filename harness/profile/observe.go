@@ -2,7 +2,7 @@ package profile
 
 import (
 	"cmp"
-	"slices"
+	"context"
 	"syscall"
 	"time"
 
@@ -18,14 +18,16 @@ type observer struct {
 	seen             metrics.Environment
 	started, sampled time.Time
 	others           float64
-	earlier          []string // throttles that had occurred before it started
+	throttled        func() map[string]bool
 }
 
-func observe(b board.Board) *observer {
-	return &observer{board: b, started: time.Now(), others: othersCPU(), earlier: board.Active(b.Sense().ThrottledSinceBoot)}
+// observe starts an observer, which runs until finish is called or ctx ends.
+func observe(ctx context.Context, b board.Board) *observer {
+	return &observer{board: b, started: time.Now(), others: othersCPU(), throttled: b.Watch(ctx)}
 }
 
-// sample reads the sensors, at most four times a second.
+// sample reads the clock and the temperature, at most four times a second. It is called while the engine works,
+// because an idle board has a lower clock.
 func (o *observer) sample() {
 	if time.Since(o.sampled) < 250*time.Millisecond {
 		return
@@ -39,29 +41,16 @@ func (o *observer) sample() {
 	if s.Celsius != nil && (e.PeakCelsius == nil || *s.Celsius > *e.PeakCelsius) {
 		e.PeakCelsius = s.Celsius
 	}
-	o.noteThrottles(s)
-}
-
-func (o *observer) noteThrottles(s board.Sensors) {
-	e := &o.seen
-	if s.Throttled != nil && e.Throttled == nil {
-		e.Throttled = []string{}
-	}
-	// The firmware's memory catches throttling that came and went between samples.
-	since := slices.DeleteFunc(board.Active(s.ThrottledSinceBoot), func(name string) bool { return slices.Contains(o.earlier, name) })
-	for _, name := range append(board.Active(s.Throttled), since...) {
-		if !slices.Contains(e.Throttled, name) {
-			e.Throttled = append(e.Throttled, name)
-		}
-	}
 }
 
 func (o *observer) finish() metrics.Environment {
-	// The clock is not read again: with the worker gone, it is an idle board's.
-	o.noteThrottles(o.board.Sense())
 	// The kernel counts in ticks of 10 ms, whose rounding must not pass for load in a short measurement.
 	const rounding = 0.03
 	o.seen.OtherCores = max(0, othersCPU()-o.others-rounding) / time.Since(o.started).Seconds()
+	if throttled := o.throttled(); throttled != nil {
+		// An empty list says that there was none, and nil that the board does not report it.
+		o.seen.Throttled = append([]string{}, board.Active(throttled)...)
+	}
 	return o.seen
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -21,7 +22,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/enginetest"
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/profile/internal/ballast"
-	"github.com/piwwbench/piwwbench/internal/board"
+	"github.com/piwwbench/piwwbench/internal/board/boardtest"
 	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/sample"
 	"github.com/piwwbench/piwwbench/internal/testenv"
@@ -154,25 +155,14 @@ func TestRealEnginesAgreeWithMassif(t *testing.T) {
 	}
 }
 
-const throttleFile = "sys/devices/platform/soc/soc:firmware/get_throttled"
-
-func put(t *testing.T, b board.Board, files map[string]string) {
-	for path, text := range files {
-		path = filepath.Join(b.Root, path)
-		must.OK(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		must.OK(t, os.WriteFile(path, []byte(text+"\n"), 0o600))
-	}
-}
-
 func TestBoardIsRecorded(t *testing.T) {
 	opts := options(t, "fake")
-	opts.board = board.Board{Root: t.TempDir()}
-	put(t, opts.board, map[string]string{
+	opts.board = boardtest.New(t, map[string]string{
 		"sys/firmware/devicetree/base/model":                   "Raspberry Pi 3 Model B",
 		"sys/class/thermal/thermal_zone0/temp":                 "81500",
 		"sys/devices/system/cpu/cpu0/cpufreq/scaling_cur_freq": "600000",
 		"sys/devices/system/cpu/cpu0/cpufreq/scaling_governor": "ondemand",
-		throttleFile: "50005",
+		boardtest.ThrottleFile:                                 "50005",
 	})
 	c := cost(t, opts)
 	want := metrics.Environment{Governor: "ondemand", ClockLowHz: 6e8, ClockHighHz: 6e8, PeakCelsius: new(81.5), Throttled: []string{"under voltage", "throttled"}}
@@ -184,14 +174,24 @@ func TestBoardIsRecorded(t *testing.T) {
 	}
 }
 
-func TestThrottlingBetweenSamples(t *testing.T) {
-	b := board.Board{Root: t.TempDir()}
-	put(t, b, map[string]string{throttleFile: "10000"})
-	o := observe(b)
-	o.sample()
-	put(t, b, map[string]string{throttleFile: "90000"})
-	if diff := cmp.Diff([]string{"soft temperature limit"}, o.finish().Throttled); diff != "" {
-		t.Error("want only what came and went during the measurement:", diff)
+func TestThrottlingWhileAnEngineIsBusy(t *testing.T) {
+	for name, test := range map[string]struct {
+		before, words string
+		want          []string
+	}{
+		"none":                         {"0", "0", []string{}},
+		"a dip of two seconds":         {"0", "0 10000 0", []string{"under voltage"}},
+		"a second dip":                 {"10000", "0 10000 0", []string{"under voltage"}},
+		"only what is remembered anew": {"10000", "90000", []string{"soft temperature limit"}},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			b := boardtest.New(t, map[string]string{boardtest.ThrottleFile: test.before})
+			o := observe(t.Context(), b)
+			boardtest.Show(t, b, strings.Fields(test.words)...)
+			if diff := cmp.Diff(test.want, o.finish().Throttled); diff != "" {
+				t.Errorf("%s: %s", name, diff)
+			}
+		})
 	}
 }
 

@@ -2,7 +2,6 @@ package install
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"runtime"
 	"strings"
@@ -14,20 +13,6 @@ import (
 
 // BLAS is the soname of the library that Snowboy needs when it runs.
 const BLAS = "libblas.so.3"
-
-// BLASPackage is the one to advise on this system. Debian's default is much slower.
-func BLASPackage() string {
-	release, _ := os.ReadFile("/etc/debian_version")
-	return blasPackage(string(release))
-}
-
-// blasPackage takes the content of /etc/debian_version. Later releases have dropped ATLAS.
-func blasPackage(release string) string {
-	if strings.HasPrefix(release, "12") || strings.HasPrefix(release, "bookworm") {
-		return "libatlas3-base"
-	}
-	return "libopenblas0-serial"
-}
 
 // NotInstalled is the error of an engine that [Engine] has not put under home. It
 // names every step that is left, so that the user meets no second surprise.
@@ -62,7 +47,7 @@ func missing(name string, opts Options) (tools, libraries []string) {
 	}
 	if opts.Arch == runtime.GOARCH {
 		if _, err := dl.Open(BLAS); err != nil {
-			libraries = append(libraries, BLASPackage())
+			libraries = append(libraries, apt.BLAS())
 		}
 	}
 	return tools, libraries

@@ -2,7 +2,8 @@
 //
 // The collector keeps no state: each scrape asks for a status and translates it.
 // So a program that has run a benchmark or a profile can export the results as
-// the appliance does, by putting them in a [metrics.Job].
+// the appliance does, by putting them in a [metrics.Job]. The one figure that
+// comes from elsewhere is the count of throttling, which only the appliance samples.
 //
 // Every label value comes from the configuration or from a fixed list, so the
 // number of series is bounded. A figure that is unknown has no series; it is never zero.
@@ -17,6 +18,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/piwwbench/piwwbench/internal/board"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -49,12 +51,7 @@ func collectBoard(out sink, s metrics.Status) {
 	if v := s.Sensors.ClockHz; v != nil {
 		out.gauge("board_clock_hertz", "Clock of the first core.", *v)
 	}
-	for reason, on := range s.Sensors.Throttled {
-		out.with("reason", reason).flag("board_throttled", "Whether the firmware is holding the board back.", on)
-	}
-	for reason, on := range s.Sensors.ThrottledSinceBoot {
-		out.with("reason", reason).flag("board_throttled_since_boot", "Whether the firmware has held the board back since it started.", on)
-	}
+	collectThrottling(out, s.Sensors, board.Throttling.Counts())
 }
 
 // A sink sends metrics that share labels.

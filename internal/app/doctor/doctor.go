@@ -19,6 +19,7 @@ import (
 	"github.com/piwwbench/piwwbench/internal/app"
 	"github.com/piwwbench/piwwbench/internal/app/config"
 	"github.com/piwwbench/piwwbench/internal/app/pins"
+	"github.com/piwwbench/piwwbench/internal/apt"
 	"github.com/piwwbench/piwwbench/internal/board"
 	"github.com/piwwbench/piwwbench/internal/mic"
 	"github.com/piwwbench/piwwbench/internal/watch"
@@ -42,12 +43,14 @@ type Finding struct {
 
 // Examine checks the machine, and the configuration file unless its path is empty.
 func Examine(ctx context.Context, path string) []Finding {
+	power := watchPower(ctx, board.This)
 	c, configuration := checkConfig(ctx, path)
 	findings := []Finding{configuration}
 	for _, name := range engines.Names() {
 		findings = append(findings, checkEngine(ctx, name))
 	}
-	return append(findings, checkMicrophone(ctx, c), checkGPIO(c.GPIO), checkDisk(c), checkPower(board.This.Sense()))
+	findings = append(findings, checkMicrophone(ctx, c), checkGPIO(c.GPIO), checkDisk(c))
+	return append(findings, power(), checkMemoryLimit(board.This))
 }
 
 func checkConfig(ctx context.Context, path string) (*config.Config, Finding) {
@@ -79,10 +82,12 @@ func checkEngine(ctx context.Context, name string) Finding {
 	if errors.Is(err, engines.ErrNotInstalled) {
 		return Finding{check, Warn, "not installed", strings.TrimPrefix(err.Error(), "not installed: ")}
 	}
+	var info engines.Info
 	if err == nil {
 		var e *worker.Engine
 		if e, err = worker.Prepare(ctx, engines.Spec{Name: name}, "alexa", worker.Options{}); err == nil {
-			_, err = e.Run(ctx, e.Info.DefaultSetting, audio.Silence(time.Second))
+			info = e.Info
+			_, err = e.Run(ctx, info.DefaultSetting, audio.Silence(time.Second))
 		}
 	}
 	if err != nil && !errors.Is(err, engines.ErrNoModel) {
@@ -91,7 +96,16 @@ func checkEngine(ctx context.Context, name string) Finding {
 	if err != nil && len(inventory.Keywords) == 0 {
 		return Finding{check, OK, "not tried: " + strings.TrimPrefix(err.Error(), "no model: "), ""}
 	}
-	return Finding{check, OK, "version " + inventory.Version + " runs", ""}
+	return checkRuntime(check, inventory.Version, info)
+}
+
+// checkRuntime judges an engine that works by the libraries that it runs on.
+func checkRuntime(check, version string, info engines.Info) Finding {
+	detail := "version " + version + " runs"
+	if strings.HasSuffix(info.Runtime, "+reference-blas") {
+		return Finding{check, Warn, detail + " on the reference BLAS, which makes it up to five times slower", apt.Advice(apt.BLAS())}
+	}
+	return Finding{check, OK, detail, ""}
 }
 
 func checkMicrophone(ctx context.Context, c *config.Config) Finding {
@@ -163,24 +177,4 @@ func checkDisk(c *config.Config) Finding {
 		return Finding{check, Warn, detail, "lower max_runs_size, which is " + humanize.Bytes(uint64(c.MaxRunsSize))}
 	}
 	return Finding{check, OK, detail, ""}
-}
-
-func checkPower(s board.Sensors) Finding {
-	const check = "power"
-	mend := "cool the board with a heat sink or an open case"
-	if s.Throttled["under_voltage"] || s.ThrottledSinceBoot["under_voltage"] {
-		mend = "use a 5.1 V supply of at least 2.5 A with a short, thick cable"
-	}
-	now, earlier := board.Active(s.Throttled), board.Active(s.ThrottledSinceBoot)
-	switch {
-	case len(now) > 0:
-		return Finding{check, Fail, "the board is throttled: " + strings.Join(now, ", "), mend}
-	case len(earlier) > 0:
-		return Finding{check, Warn, "the board has been throttled since it started: " + strings.Join(earlier, ", "), mend}
-	case s.Celsius != nil && *s.Celsius >= 75:
-		return Finding{check, Warn, fmt.Sprintf("the processor is at %.0f °C", *s.Celsius), mend}
-	case s.Throttled == nil:
-		return Finding{check, OK, "this machine does not report throttling", ""}
-	}
-	return Finding{check, OK, "no under-voltage or throttling", ""}
 }

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -19,6 +20,15 @@ def digests() -> dict[str, str]:
         if (path := Path("/etc/piwwbench", name)).exists():
             found[str(path)] = hashlib.sha256(path.read_bytes()).hexdigest()
     return found
+
+
+def memory_limits_off(root: Path) -> bool:
+    """Whether the kernel lacks the controller that MemoryMax needs."""
+    if (controllers := root / "sys/fs/cgroup/cgroup.controllers").exists():
+        return "memory" not in controllers.read_text().split()
+    # Under version 1 of cgroups, the last column says whether one is enabled.
+    table = root / "proc/cgroups"
+    return table.exists() and bool(re.search(r"(?m)^memory\s.*\s0$", table.read_text()))
 
 
 def main() -> None:
@@ -39,8 +49,10 @@ def main() -> None:
         "problem": text if text.startswith("Fault: ") else "",
         "busy": next(busy, ""),
         "digests": digests(),
+        "memory_limits_off": memory_limits_off(Path("/")),
     }
     print(json.dumps(survey))
 
 
-main()
+if __name__ == "__main__":
+    main()

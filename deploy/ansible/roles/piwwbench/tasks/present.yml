@@ -1,4 +1,12 @@
 ---
+# The role does not edit the file itself: a mistake there keeps a device from booting.
+- name: Warn that the memory limit is off
+  ansible.builtin.debug:
+    msg: >-
+      WARNING: The kernel's memory controller is off, so the service's MemoryMax has no effect.
+      Add cgroup_enable=memory to the end of the one line in /boot/firmware/cmdline.txt, and reboot.
+  when: piwwbench_device.memory_limits_off
+
 - name: Work out what must change, and pack it
   delegate_to: localhost
   become: false
