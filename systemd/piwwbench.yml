@@ -13,7 +13,8 @@ jobs:
 # watch:
 #   keyword: alexa
 #   engines: [pocketsphinx, snowboy, porcupine]
-#   microphone: {device: usb}   # a part of its name in "piwwbench listen --devices"; a ReSpeaker HAT is "seeed"
+#   # A part of its name in "piwwbench listen --devices". This fits a ReSpeaker HAT; for a USB microphone, write "usb".
+#   microphone: {device: seeed}
 
 # A ReSpeaker 2-Mics HAT has its button on GPIO17, so never make that pin an output. GPIO12 and GPIO13 are on its Grove port.
 # gpio: {button: GPIO17, led: GPIO12, detection: GPIO13}

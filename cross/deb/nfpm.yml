@@ -22,7 +22,7 @@ suggests:
   - libpocketsphinx3
   - pocketsphinx-en-us
   # Later versions only lead to the reference BLAS, which is slow.
-  - libatlas3-base (<< 3.10.3-14) | libopenblas0-serial
+  - libatlas3-base (<< 3.11) | libopenblas0-serial
   - python3
 contents:
   - {src: piwwbench, dst: /usr/bin/piwwbench}

@@ -13,8 +13,8 @@ piwwbench:
         keyword: alexa
         engines: [porcupine, "snowboy:setting=0.6"]
         # A part of its name in "arecord -l" on the device. A Pi's default sound card has no input.
-        # A ReSpeaker HAT is "seeed", as in seeed-2mic-voicecard.
-        microphone: {device: usb}
+        # This fits a ReSpeaker HAT, such as seeed-2mic-voicecard. For a USB microphone, write "usb".
+        microphone: {device: seeed}
       # A ReSpeaker 2-Mics HAT has its button on GPIO17, so never make that pin an output. GPIO12 and GPIO13 are on its Grove port.
       # gpio: {button: GPIO17, led: GPIO12, detection: GPIO13}
       jobs:
