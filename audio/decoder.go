@@ -67,7 +67,7 @@ func Open(path string) (*Decoder, error) {
 // NewDecoder reads the header of the audio file in r. Closing the decoder
 // closes r, if it can be closed.
 //
-// An MP3 or Ogg file is indexed, and one that needs ffmpeg is decoded whole. If r
+// An MP3 or Ogg file is indexed, and one that needs ffmpeg is read through. If r
 // is a file on disk, the result is kept for a while, so opening it again is cheap.
 //
 // Stereo is averaged, unless its channels cancel: then the louder one is read.

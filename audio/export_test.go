@@ -5,7 +5,11 @@ import (
 	"slices"
 )
 
-var FFmpegPatience = &ffmpegPatience
+var (
+	FFmpegPatience = &ffmpegPatience
+	MaxWhole       = &maxWhole
+	StretchLength  = &stretchLength
+)
 
 // SealOgg returns a copy of file with the checksums of its pages put right.
 func SealOgg(file []byte) []byte {

@@ -17,7 +17,6 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
-	"github.com/piwwbench/piwwbench/internal/pcm"
 )
 
 // maxForeignLength bounds what a small file can make ffmpeg write.
@@ -26,80 +25,44 @@ const maxForeignLength = 24 * time.Hour
 // ffmpegPatience is how long ffmpeg may go without output.
 var ffmpegPatience = time.Minute
 
-// openForeign decodes the whole file at once. ffmpeg cannot seek to an exact
-// sample or tell an exact length, and this way no process outlives the call.
-func openForeign(r io.ReadSeeker, format *foreignFormat, channel int) (codec, error) {
-	program, err := exec.LookPath("ffmpeg")
-	if err != nil {
-		return nil, format
-	}
-	decoded, err := remember(r, channel, func() (*conversion, int64, error) {
-		c, err := convert(program, format, r, channel)
-		if err == nil && c.polarity.index() != bothChannels {
-			c.out.discard()
-			c, err = convert(program, format, r, c.polarity.index()+1)
-		}
-		if err != nil {
-			return nil, 0, fmt.Errorf("decoding %s: %w", format.name, err)
-		}
-		return c, c.out.cost(), nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return &wavCodec{
-		r: decoded.out.reader(), frames: decoded.out.size / 2, cut: decoded.cut,
-		sampleRate: SampleRate, channelCount: 1, width: 2, sample: wavSamples[[2]int{wavPCM, 2}],
-	}, nil
-}
+// A decoding is one run of ffmpeg over a file. No process outlives it.
+type decoding struct {
+	program string
+	format  foreignFormat // as examined
+	// input must be a file, since an M4A's index may come last. ffmpeg gets its descriptor and never a name.
+	input   *os.File
+	channel int // as the user counts them
+	// start is the timestamp, in seconds, to seek to.
+	start float64
+	// clock, if not nil, receives the timestamps of the audio: see readClock.
+	clock *os.File
 
-// A conversion is one run of ffmpeg over a file.
-type conversion struct {
-	channel  int // as the user counts them
-	out      spool
 	polarity polarityMeter // used when stereo is averaged
 	cut      bool
+	stream   floatStream
 }
 
-func convert(program string, format *foreignFormat, r io.ReadSeeker, channel int) (*conversion, error) {
-	examined, err := format.examine(r)
-	if err != nil {
-		return nil, err
+func (d *decoding) arguments() []string {
+	line := "-nostdin -v error -threads 1 -err_detect crccheck+explode -protocol_whitelist file"
+	if d.start > 0 {
+		line += fmt.Sprintf(" -ss %.6f", d.start)
 	}
-	c := &conversion{channel: channel, cut: examined.cut}
-	err = c.run(program, examined, r)
-	if err == nil && c.out.size == 0 { // as Debian 12's does with 32-bit FLAC
-		err = errors.New("ffmpeg found no audio that it can decode")
+	line += " -f " + d.format.demuxer + " -i file:/proc/self/fd/3 -map 0:a:0 -map_metadata -1 -c:a pcm_f32be -f au pipe:1"
+	if d.clock != nil {
+		line += fmt.Sprintf(" -map 0:a:0 -map_metadata -1 -af asetnsamples=n=%d:p=0 -c:a pcm_u8 -f framecrc pipe:4", clockStep)
 	}
-	if err != nil {
-		c.out.discard()
-		return nil, err
-	}
-	return c, nil
+	return strings.Fields(line)
 }
 
-func (c *conversion) run(program string, format foreignFormat, r io.ReadSeeker) error {
-	// ffmpeg gets a descriptor and never a name. It must be a file, since an M4A's index may come last.
-	input, ok := r.(*os.File)
-	if !ok || format.sizes != nil {
-		var err error
-		if input, err = copyToFile(r); err != nil {
-			return err
-		}
-		defer input.Close()
-		for _, field := range format.sizes {
-			if _, err := input.WriteAt(field.value, format.start+int64(field.offset)); err != nil {
-				return fault.Mark(err)
-			}
-		}
-	}
+// run gives read the chosen channel, at the file's own rate. An error from read stops ffmpeg, and is returned.
+func (d *decoding) run(read func(codec) error) error {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
-	cmd := exec.CommandContext(ctx, program, strings.Fields("-nostdin -v error -threads 1 -err_detect crccheck+explode"+
-		" -protocol_whitelist file -f "+format.demuxer+" -i file:/proc/self/fd/3"+
-		" -map 0:a:0 -map_metadata -1 -c:a pcm_f32be -f au pipe:1")...)
+	cmd := exec.CommandContext(ctx, d.program, d.arguments()...)
 	var complaint firstBytes
-	cmd.ExtraFiles, cmd.Stderr, cmd.WaitDelay = []*os.File{input}, &complaint, time.Second
+	cmd.ExtraFiles = []*os.File{d.input, d.clock}
+	cmd.Stderr = &complaint
+	cmd.WaitDelay = time.Second
 	// In a group of its own it misses a Ctrl-C, which would make a good file seem bad.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
@@ -117,7 +80,8 @@ func (c *conversion) run(program string, format foreignFormat, r io.ReadSeeker) 
 		_ = stdout.Close()
 	})
 	defer watchdog.Stop()
-	err = c.readAU(stdout, func() { watchdog.Reset(ffmpegPatience) })
+	d.stream = floatStream{r: stdout, progress: func() { watchdog.Reset(ffmpegPatience) }}
+	err = d.readAU(read)
 	if err != nil && !errors.Is(err, errTruncated) { // if its output ended, it is about to say why
 		cancel(err)
 	}
@@ -127,8 +91,8 @@ func (c *conversion) run(program string, format foreignFormat, r io.ReadSeeker) 
 		return context.Cause(ctx)
 	case exit != nil && hindered(cmd.ProcessState, complaint):
 		return fault.Mark(fmt.Errorf("ffmpeg could not do its work: %w", errors.Join(exit, complaint.err())))
-	case c.out.size > 0 && cmd.ProcessState.Exited() && (c.cut || complaint.isOfTheEnd()):
-		c.cut = true
+	case d.stream.frames > 0 && cmd.ProcessState.Exited() && (d.format.cut || complaint.isOfTheEnd()):
+		d.cut = true
 	case len(complaint) > 0: // it goes on after many errors, and exits with 0
 		return complaint.err()
 	case exit != nil:
@@ -181,9 +145,10 @@ func (b *firstBytes) err() error {
 	return fmt.Errorf("ffmpeg: %s", ffmpegPrefix.ReplaceAllString(line, ""))
 }
 
-// readAU writes ffmpeg's output as 16-bit samples. Mixing and resampling are
+// readAU hands ffmpeg's output to read. Mixing and resampling are
 // left to this package, so that they are the same for every format.
-func (c *conversion) readAU(r io.Reader, progress func()) error {
+func (d *decoding) readAU(read func(codec) error) error {
+	r := d.stream.r
 	head := make([]byte, 24)
 	if _, err := io.ReadFull(r, head); err != nil {
 		return truncation(err)
@@ -195,26 +160,17 @@ func (c *conversion) readAU(r io.Reader, progress func()) error {
 	if _, err := io.CopyN(io.Discard, r, int64(be.Uint32(head[4:]))-int64(len(head))); err != nil {
 		return truncation(err)
 	}
-	index, err := channelIndex(channels, c.channel)
+	index, err := channelIndex(channels, d.channel)
 	if err != nil {
 		return err
 	}
-	stream := &floatStream{r: r, sampleRate: int(rate), channelCount: channels, raw: make([]byte, 4*channels*2048)}
+	d.stream.sampleRate = int(rate)
+	d.stream.channelCount = channels
+	d.stream.raw = make([]byte, 4*channels*2048)
 	if index == bothChannels {
-		stream.polarity = &c.polarity
+		d.stream.polarity = &d.polarity
 	}
-	dec := decoderOf(&mono{codec: stream, index: index})
-	var block []int16
-	for total := int64(0); total <= Samples(maxForeignLength); total += SampleRate {
-		if block, err = Append(block[:0], dec, SampleRate); err != nil {
-			return err
-		}
-		if _, err := c.out.Write(pcm.Bytes(block)); err != nil || len(block) < SampleRate {
-			return err
-		}
-		progress()
-	}
-	return fmt.Errorf("it is longer than the limit of %.0f hours", maxForeignLength.Hours())
+	return read(&mono{codec: &d.stream, index: index})
 }
 
 // A floatStream is a codec that can only be read through.
@@ -223,6 +179,8 @@ type floatStream struct {
 	sampleRate, channelCount int
 	raw                      []byte
 	polarity                 *polarityMeter // may be nil
+	progress                 func()
+	frames                   int64 // read so far
 }
 
 func (s *floatStream) rate() int               { return s.sampleRate }
@@ -235,6 +193,11 @@ func (s *floatStream) next(dst []float32) ([]float32, error) {
 	n, err := io.ReadFull(s.r, s.raw)
 	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
 		return dst, err
+	}
+	s.progress()
+	s.frames += int64(n / 4 / s.channelCount)
+	if s.frames > int64(maxForeignLength.Seconds())*int64(s.sampleRate) {
+		return dst, fmt.Errorf("it is longer than the limit of %.0f hours", maxForeignLength.Hours())
 	}
 	before := len(dst)
 	for at := 0; at+4 <= n; at += 4 {

@@ -5,11 +5,17 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime"
 
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
+	"github.com/piwwbench/piwwbench/internal/scratch"
 )
 
-const maxSpoolMemory = 1 << 20
+const (
+	maxSpoolMemory = 1 << 20
+	// spoolBudget is how many bytes of temporary files the cache may hold.
+	spoolBudget = 128 << 20
+)
 
 // A spool holds decoded audio: in memory, or if it is long in a temporary file.
 // The cache and any number of decoders share it, so the garbage collector closes that file.
@@ -25,6 +31,7 @@ func (s *spool) Write(p []byte) (n int, err error) {
 		return len(p), nil
 	}
 	if s.file == nil {
+		runtime.GC() // closes the files that the cache has dropped
 		if s.file, err = copyToFile(bytes.NewReader(s.memory)); err != nil {
 			return 0, err
 		}
@@ -48,27 +55,24 @@ func (s *spool) discard() {
 	}
 }
 
-// cost lets the cache hold up to 64 files, of 1 GiB together.
+// cost lets the cache hold up to 64 files, of spoolBudget together.
 func (s *spool) cost() int64 {
 	if s.file == nil {
 		return int64(cap(s.memory))
 	}
-	return max(cacheBudget/64, s.size/(1<<30/cacheBudget))
+	return max(cacheBudget/64, s.size/(spoolBudget/cacheBudget))
 }
 
-// copyToFile puts all of r in a temporary file without a name, which even a crash cannot leave behind.
+// copyToFile puts all of r in a temporary file.
 func copyToFile(r io.ReadSeeker) (*os.File, error) {
 	if _, err := r.Seek(0, io.SeekStart); err != nil {
 		return nil, err
 	}
-	f, err := os.CreateTemp("", "piwwbench-audio-")
+	f, err := scratch.File()
 	if err != nil {
 		return nil, fault.Mark(err)
 	}
-	if err = os.Remove(f.Name()); err == nil {
-		_, err = io.Copy(f, r)
-	}
-	if err != nil {
+	if _, err := io.Copy(f, r); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil

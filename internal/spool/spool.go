@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/internal/scratch"
 )
 
 // memoryBytes is almost nine minutes. Only pages that are written take memory.
@@ -52,12 +53,11 @@ func (s *Spool) Write(samples []int16) error {
 		return nil
 	}
 	if s.overflow == nil {
-		f, err := os.CreateTemp("", "piwwbench-segment-")
+		f, err := scratch.File()
 		if err != nil {
 			return fmt.Errorf("holding a long segment: %w", err)
 		}
 		s.overflow = f
-		_ = os.Remove(f.Name())
 	}
 	n, err := s.overflow.WriteAt(b[n:], s.size-memoryBytes)
 	s.size += int64(n)

@@ -1,0 +1,23 @@
+package scratch_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/scratch"
+)
+
+func TestFilesAreOnDiskUnlessTheUserChooses(t *testing.T) {
+	chosen := t.TempDir()
+	for tmpdir, want := range map[string]string{"": "/var/tmp", chosen: chosen} {
+		t.Setenv("TMPDIR", tmpdir)
+		f, err := scratch.File()
+		must.OK(t, err)
+		if _, err := os.Stat(f.Name()); err == nil || filepath.Dir(f.Name()) != want {
+			t.Errorf("got %s (%v), want a deleted file in %s", f.Name(), err, want)
+		}
+		must.OK(t, f.Close())
+	}
+}
