@@ -92,7 +92,7 @@ func (s *system) openInput(d Device, opts Options, deliver func(samples []float3
 		return openArray(d, opts.Rate, deliver)
 	case d.Backend == alsa && opts.Channel > 2:
 		// A card that offers several layouts would otherwise open as stereo.
-		channels = s.mostChannels(d)
+		channels = maxChannels
 	}
 	device, err := s.open(d, opts.Rate, channels, func(_, in []byte, frames uint32) {
 		if samples := floats(in); frames > 0 {

@@ -17,6 +17,9 @@ func isNull(d Device) bool { return d.ID == "null" || strings.HasPrefix(d.ID, "a
 
 func isPlugin(d Device) bool { return !strings.HasPrefix(d.ID, "hw:") }
 
+// isMonitor recognises PulseAudio's copy of what a speaker plays.
+func isMonitor(d Device) bool { return d.Backend == pulse && strings.HasSuffix(d.ID, ".monitor") }
+
 func kind(speaker bool) string {
 	if speaker {
 		return "speaker"
@@ -49,6 +52,10 @@ func choose(devices []Device, opts Options, speaker bool) (Device, error) {
 				return Device{Backend: alsa, ID: opts.Device, Name: opts.Device, Speaker: speaker}, nil
 			}
 			continue
+		}
+		// A headset's name fits both its microphone and its speaker's monitor.
+		if sources := slices.DeleteFunc(slices.Clone(found), isMonitor); want != "" && len(sources) > 0 {
+			found = sources
 		}
 		// ALSA lists a card once for each plugin. The one with no conversions stands for them all.
 		if direct := slices.DeleteFunc(slices.Clone(found), isPlugin); found[0].Backend == alsa && len(direct) > 0 {

@@ -16,6 +16,14 @@ func TestChoose(t *testing.T) {
 		{Backend: alsa, ID: "hw:CARD=Cam,DEV=0", Name: "Webcam, USB Audio"},
 		{Backend: alsa, ID: "plughw:CARD=Cam,DEV=0", Name: "Webcam, USB Audio"},
 	}
+	headset := []Device{
+		{Backend: pulse, ID: "alsa_output.usb-Jabra.monitor", Name: "Monitor of Jabra"},
+		{Backend: pulse, ID: "alsa_input.usb-Jabra", Name: "Jabra Mono"},
+	}
+	hat := []Device{
+		{Backend: alsa, ID: "hw:CARD=seeed2micvoicec,DEV=0", Name: "seeed-2mic-voicecard, bcm2835-i2s-wm8960-hifi"},
+		{Backend: alsa, ID: "plughw:CARD=seeed2micvoicec,DEV=0", Name: "seeed-2mic-voicecard, bcm2835-i2s-wm8960-hifi"},
+	}
 	dummy := []Device{{Backend: pulse, ID: "auto_null.monitor", Name: "Monitor of Dummy Output", Default: true}}
 	for _, c := range []struct {
 		name           string
@@ -31,6 +39,9 @@ func TestChoose(t *testing.T) {
 		{name: "an ID that is part of another", devices: desk, opts: Options{Device: "alsa_input.usb-Seeed"}, id: "alsa_input.usb-Seeed"},
 		{name: "one card in both backends", devices: desk, opts: Options{Device: "cam"}, id: "alsa_input.usb-Cam"},
 		{name: "the same through ALSA", devices: desk, opts: Options{Device: "cam", Backend: alsa}, id: "hw:CARD=Cam,DEV=0"},
+		{name: "a source before its monitor", devices: headset, opts: Options{Device: "usb"}, id: "alsa_input.usb-Jabra"},
+		{name: "a monitor by name", devices: headset, opts: Options{Device: "monitor"}, id: "alsa_output.usb-Jabra.monitor"},
+		{name: "the manual's HAT", devices: hat, opts: Options{Device: "seeed"}, id: "hw:CARD=seeed2micvoicec,DEV=0"},
 		{name: "a plugin by name", devices: desk, opts: Options{Device: "plughw"}, id: "plughw:CARD=Cam,DEV=0"},
 		{name: "unlisted ALSA name", devices: desk, opts: Options{Device: "hw:1,0"}, id: "hw:1,0"},
 		{name: "unlisted ALSA name again", devices: desk, opts: Options{Device: "hw:1,0"}, again: true, id: "hw:1,0"},

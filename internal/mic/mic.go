@@ -22,6 +22,8 @@ import (
 const (
 	// BlockLength is the usual number of samples in a block: 80 ms.
 	BlockLength = 1280
+	// maxChannels is the most that a microphone is opened with.
+	maxChannels = 64
 	// quietLimit is how long a device may deliver nothing before it counts as lost.
 	quietLimit = 3 * time.Second
 	// drainLimit is the same for a speaker, which has seconds of audio queued.
@@ -42,7 +44,7 @@ type Options struct {
 	// Channel is the channel to capture, from 1. It is the first when zero.
 	Channel int
 	// Rate is the sample rate to ask the device for. It is the device's own
-	// when zero, and a PulseAudio speaker ignores it.
+	// when zero, and the nearest if the device lacks it. A PulseAudio speaker ignores it.
 	Rate int
 }
 
@@ -51,8 +53,8 @@ func (o Options) Check() error {
 	switch {
 	case o.Backend != "" && o.Backend != pulse && o.Backend != alsa:
 		return fmt.Errorf("unknown backend %q: use %s or %s", o.Backend, pulse, alsa)
-	case o.Channel < 0 || o.Channel > 64:
-		return fmt.Errorf("channel %d is outside 1 to 64", o.Channel)
+	case o.Channel < 0 || o.Channel > maxChannels:
+		return fmt.Errorf("channel %d is outside 1 to %d", o.Channel, maxChannels)
 	case o.Rate != 0 && (o.Rate < 8000 || o.Rate > 192000):
 		return fmt.Errorf("a rate of %d Hz is outside 8000 to 192000", o.Rate)
 	}

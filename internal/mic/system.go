@@ -3,17 +3,19 @@ package mic
 import (
 	"bytes"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/gen2brain/malgo"
 
 	"github.com/piwwbench/piwwbench/internal/child"
 )
 
-// This file, capture.go and playback.go run in the child process. Nothing there
-// is ever released: that can hang, and the process is about to end.
+// This file, capture.go and playback.go run in the child process. No device that
+// has been started is ever released: that can hang, and the process is about to end.
 
 const role = "audio"
 
@@ -71,6 +73,8 @@ type system struct {
 	devices  []Device
 	// gaps counts audio that was lost and has not been reported yet.
 	gaps atomic.Int32
+	// converts is what miniaudio last logged of the two sides of a device that it opened.
+	converts conversion
 }
 
 func connect(only string) *system {
@@ -80,6 +84,7 @@ func connect(only string) *system {
 		if strings.HasPrefix(line, "EPIPE") {
 			s.gaps.Add(1)
 		}
+		s.converts.note(line)
 	}
 	for _, b := range []struct {
 		name string
@@ -128,9 +133,29 @@ func (s *system) isNothing(d Device) bool {
 	return err != nil
 }
 
-// open opens a device for float samples at its own rate, which is not started
-// yet. miniaudio's conversions are left unused: its resampler is linear, and aliases.
+// open opens a device for float samples, and does not start it. It has the rate and the channels
+// that are nearest to those asked for, where 0 asks for the device's own.
+//
+// miniaudio would make up any difference, but its resampler is linear, and aliases, and
+// it blends channels. So a device that it would convert is opened again as it really is.
 func (s *system) open(d Device, rate, channels int, data malgo.DataProc) (*malgo.Device, error) {
+	for range 2 {
+		device, err := s.openAs(d, rate, channels, data)
+		if err != nil {
+			return nil, err
+		}
+		client, native := s.converts.sides(d.Speaker)
+		if client == native {
+			return device, nil
+		}
+		device.Uninit()
+		rate = native.rate
+		channels = native.channels
+	}
+	return nil, fmt.Errorf("the %s %q changes its format each time it is opened", kind(d.Speaker), d.ID)
+}
+
+func (s *system) openAs(d Device, rate, channels int, data malgo.DataProc) (*malgo.Device, error) {
 	context := s.contexts[d.Backend]
 	if context == nil {
 		return nil, fmt.Errorf("opening %q needs ALSA: install libasound2", d.ID)
@@ -148,6 +173,17 @@ func (s *system) open(d Device, rate, channels int, data malgo.DataProc) (*malgo
 	config.SampleRate = uint32(rate)
 	// Memory mapping fails on ALSA's plugins, and saves nothing at these rates.
 	config.Alsa.NoMMap = 1
+	// A plug device then shows the card behind it, in place of converting to anything.
+	config.Alsa.NoAutoResample = 1
+	if d.Backend == alsa && !d.Speaker {
+		config.Alsa.NoAutoChannels = 1
+		// A blank layout stands for the device's. With none, miniaudio blends an array's microphones to fit its own.
+		blank := new([maxChannels]byte)
+		var pinner runtime.Pinner
+		pinner.Pin(blank)
+		defer pinner.Unpin()
+		side.ChannelMap = unsafe.Pointer(blank)
+	}
 	device, err := malgo.InitDevice(context.Context, config, malgo.DeviceCallbacks{Data: data})
 	if err != nil {
 		return nil, fmt.Errorf("opening the %s %q (%s): %w; is it plugged in, free, and is this user in the audio group?", kind(d.Speaker), d.ID, d.Backend, err)
