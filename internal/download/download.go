@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/piwwbench/piwwbench/internal/version"
 )
 
 const (
@@ -31,12 +33,14 @@ var (
 	firstPause = 500 * time.Millisecond
 )
 
+// userAgent names the program, since some publishers refuse Go's default.
+var userAgent = "piwwbench/" + version.String() + " (+https://github.com/piwwbench/piwwbench)"
+
 var client = &http.Client{Transport: &http.Transport{
-	Proxy:               http.ProxyFromEnvironment,
-	DialContext:         (&net.Dialer{Timeout: 5 * time.Second}).DialContext,
-	TLSHandshakeTimeout: 5 * time.Second,
-	IdleConnTimeout:     time.Minute,
-	DisableCompression:  true, // ranges count the bytes as they are sent
+	Proxy:              http.ProxyFromEnvironment,
+	DialContext:        (&net.Dialer{Timeout: 5 * time.Second}).DialContext,
+	IdleConnTimeout:    time.Minute,
+	DisableCompression: true, // ranges count the bytes as they are sent
 }}
 
 // A Request names a file and where it goes. Only one may be at work on a path.
@@ -62,9 +66,9 @@ func size(path string) int64 {
 }
 
 // Get makes r.Path appear once it is whole. After an error, what has arrived
-// stays for the next call. A server that has never answered is not tried twice.
+// stays for the next call. A server that cannot be reached at first is not tried twice.
 func Get(ctx context.Context, r Request) error {
-	t := transfer{Request: r}
+	t := transfer{Request: r, patience: stallLimit}
 	furthest, failures := size(r.Path+partSuffix), 0
 	for {
 		err := t.attempt(ctx)
@@ -76,7 +80,7 @@ func Get(ctx context.Context, r Request) error {
 			return ctx.Err()
 		}
 		_, onDisk := errors.AsType[*fs.PathError](err)
-		if _, isFinal := errors.AsType[final](err); isFinal || onDisk || !t.answered {
+		if _, isFinal := errors.AsType[final](err); isFinal || onDisk || !t.reached {
 			return err
 		}
 		if have := size(r.Path + partSuffix); have > furthest {
@@ -85,48 +89,61 @@ func Get(ctx context.Context, r Request) error {
 		if failures == retries {
 			return fmt.Errorf("%w; gave up after %d more tries", err, retries)
 		}
+		pause := firstPause << failures
+		if refused, ok := errors.AsType[busy](err); ok {
+			pause = max(pause, refused.wait)
+		}
 		if r.Log != nil {
-			r.Log.Warn("trying again", "error", err)
+			r.Log.Warn("trying again", "in", pause, "error", err)
 		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(firstPause << failures):
+		case <-time.After(pause):
 			failures++
 		}
 	}
 }
+
+var errStalled = errors.New("the server sent nothing for too long")
 
 // A final error is one that another try would meet again.
 type final struct{ error }
 
 type transfer struct {
 	Request
-	answered bool
+	// reached is whether the server has ever answered, or kept a connection waiting.
+	reached bool
+	// patience is how long a reply may take to begin. It grows for a server that is slow to find its file.
+	patience time.Duration
 }
 
 func (t *transfer) attempt(ctx context.Context) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	stalled := fmt.Errorf("nothing arrived for %v", stallLimit)
-	watchdog := time.AfterFunc(stallLimit, func() { cancel(stalled) })
+	watchdog := time.AfterFunc(t.patience, func() { cancel(errStalled) })
 	defer watchdog.Stop()
 
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, t.URL, nil)
 	if err != nil {
 		return err
 	}
+	request.Header.Set("User-Agent", userAgent)
 	have, version := t.kept()
 	if have > 0 {
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", have))
 		request.Header.Set("If-Range", version)
 	}
 	response, err := client.Do(request)
+	if err != nil && errors.Is(context.Cause(ctx), errStalled) {
+		t.reached = true // a dial gives up sooner
+		t.patience = min(2*t.patience, 4*stallLimit)
+	}
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
-	t.answered = true
+	t.reached = true
 	if err := t.receive(response, have, version, watchdog); err != nil {
 		return fmt.Errorf("%s: %w", request.URL.Redacted(), err)
 	}
@@ -174,7 +191,7 @@ func (t *transfer) receive(response *http.Response, have int64, version string, 
 		}
 		return startAgain("the file has changed on the server")
 	case code >= 500 || code == http.StatusTooManyRequests || code == http.StatusRequestTimeout:
-		return errors.New(statusOf(code))
+		return refusal(response)
 	default:
 		return final{errors.New(statusOf(code))}
 	}
