@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/piwwbench/piwwbench/internal/home"
 )
 
 // A Spec selects an engine. As text it is NAME[:key=value,…], where the key
@@ -51,6 +53,12 @@ func ParseSpec(text string) (Spec, error) {
 	s.Label = s.Options["label"]
 	delete(s.Options, "setting")
 	delete(s.Options, "label")
+	d, _ := Lookup(s.Name) // Check reports an unknown one
+	for _, o := range d.Options {
+		if path, given := s.Options[o.Name]; given && o.Path {
+			s.Options[o.Name] = home.Expand(path)
+		}
+	}
 	return s, s.Check()
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/piwwbench/piwwbench/internal/home"
 	"github.com/piwwbench/piwwbench/internal/job"
 	"github.com/piwwbench/piwwbench/internal/strictyaml"
 	"github.com/piwwbench/piwwbench/internal/worker"
@@ -55,12 +56,20 @@ func stateDirFlag(cmd *cobra.Command, dir *string) {
 	cmd.Flags().StringVar(dir, "state-dir", "", "the appliance's state folder `DIR` (default: as the configuration says)")
 }
 
+// A pathValue takes "~" for the home folder, which a shell leaves as it is in --out=~/run.
+type pathValue struct{ pflag.Value }
+
+func (p pathValue) Set(text string) error { return p.Value.Set(home.Expand(text)) }
+
 // checkFlagsAsKeys makes every flag read and refuse values as its key in a configuration file does.
 func checkFlagsAsKeys(root *cobra.Command) {
 	for _, cmd := range descendants(root) {
 		cmd.Flags().VisitAll(func(f *pflag.Flag) {
 			if kind := f.Value.Type(); kind == "int" || kind == "uint64" {
 				f.Value = decimal{f.Value}
+			}
+			if name, _ := pflag.UnquoteUsage(f); name == "PATH" || name == "DIR" || name == "FILE" {
+				f.Value = pathValue{f.Value}
 			}
 		})
 	}

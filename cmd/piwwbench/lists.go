@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/harness/listener"
@@ -88,7 +87,7 @@ func readFlag(cmd *cobra.Command, text string) (list string, valueDue bool) {
 	if f == nil {
 		return "", false
 	}
-	if _, repeatable := f.Value.(pflag.SliceValue); repeatable {
+	if kind := f.Value.Type(); strings.HasSuffix(kind, "Slice") || strings.HasSuffix(kind, "Array") {
 		list = name
 	}
 	return list, !hasValue && f.NoOptDefVal == ""

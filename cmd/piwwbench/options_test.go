@@ -120,3 +120,16 @@ func TestAZeroIsRefusedThroughAnAliasOrAMerge(t *testing.T) {
 		}
 	}
 }
+
+func TestTildeIsTheHomeFolder(t *testing.T) {
+	t.Setenv("HOME", "/home/pi")
+	cmd, err := parseFlags("bench", "--out=~/run", "--positives=~/takes", "--keyword=~")
+	must.OK(t, err)
+	c, err := config.Parse([]byte(`{state_dir: ~/state, jobs: [{name: a, bench: {positives: "~", noise: ~noise, engines: "template:enroll=~/me"}}]}`), "/etc")
+	must.OK(t, err)
+	b := c.Jobs[0].Bench
+	got := fmt.Sprintln(cmd.Flag("out").Value, cmd.Flag("positives").Value, cmd.Flag("keyword").Value, c.StateDir, b.Positives, b.Noise, b.Engines)
+	if want := "/home/pi/run [/home/pi/takes] ~ /home/pi/state [/home/pi] [/etc/~noise] [template:enroll=/home/pi/me]\n"; got != want {
+		t.Errorf("got %s", got)
+	}
+}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/internal/home"
 	"github.com/piwwbench/piwwbench/internal/pcm"
 )
 
@@ -61,6 +62,9 @@ func start(c engines.Config, setting *float64) (*plugin, error) {
 	argv, err := words(c.Options["command"])
 	if err != nil {
 		return nil, fmt.Errorf("%w: command: %w", engines.ErrOption, err)
+	}
+	for i, arg := range argv {
+		argv[i] = home.Expand(arg)
 	}
 	p := &plugin{cmd: exec.Command(argv[0], argv[1:]...)}
 	p.cmd.Dir, p.cmd.Stderr = c.Options["dir"], os.Stderr

@@ -81,7 +81,7 @@ func Run(ctx context.Context, opts Options) (_ *metrics.Results, err error) {
 	}
 	defer func() { err = resumable(err) }()
 	if err := r.checkOut(); err != nil {
-		return nil, err
+		return nil, notARun{err}
 	}
 	if err = r.open(ctx); err != nil {
 		return nil, err

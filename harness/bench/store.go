@@ -31,6 +31,13 @@ const (
 // ErrOtherRun is wrapped by the error for a folder whose run is of other audio.
 var ErrOtherRun = errors.New("choose another folder, or delete that one")
 
+// ErrNotARun is matched by the error for a folder whose files are damaged, or are not all a run's.
+var ErrNotARun = errors.New("not a run that can go on")
+
+type notARun struct{ error }
+
+func (e notARun) Unwrap() []error { return []error{e.error, ErrNotARun} }
+
 // A manifest ties a run's folder to one corpus.
 type manifest struct {
 	Format      int     `json:"format"`
@@ -132,7 +139,7 @@ func openStore(dir string, current manifest, reconcile func(s *store, old manife
 	if _, err := os.Stat(filepath.Join(dir, report.ManifestFile)); errors.Is(err, fs.ErrNotExist) {
 		for _, name := range []string{report.ResultsFile, report.PageFile, journalFile} {
 			if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Size() > 0 {
-				return nil, fmt.Errorf("%s holds a %s but no %s, so it is not a run that can go on: choose another folder", dir, name, report.ManifestFile)
+				return nil, fmt.Errorf("%s holds a %s but no %s, so it is %w: choose another folder", dir, name, report.ManifestFile, ErrNotARun)
 			}
 		}
 	}
@@ -157,7 +164,7 @@ func (s *store) load(current manifest, reconcile func(*store, manifest) error) e
 	if errors.Is(err, fs.ErrNotExist) {
 		old = current
 	} else if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return notARun{fmt.Errorf("%s: %w", path, err)}
 	}
 	reason := current.otherOptions(old)
 	if reconcile == nil {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/internal/home"
 	"github.com/piwwbench/piwwbench/internal/strictyaml"
 )
 
@@ -93,7 +94,7 @@ func Parse(text []byte, file string) (*Scenario, error) {
 }
 
 func (s *script) path(p string) string {
-	if filepath.IsAbs(p) {
+	if p = home.Expand(p); filepath.IsAbs(p) {
 		return p
 	}
 	return filepath.Join(filepath.Dir(s.file), p)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
@@ -130,8 +131,14 @@ func (a *app) watchAndMeasure(ctx context.Context) {
 
 func lockState(dir string) (*os.File, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return nil, fmt.Errorf("making the state folder: %w; choose another with state_dir or --state-dir", err)
+		return nil, stateError(dir, err)
 	}
+	probe, err := os.CreateTemp(dir, ".probe-")
+	if err != nil {
+		return nil, stateError(dir, err)
+	}
+	_ = probe.Close()
+	_ = os.Remove(probe.Name())
 	lock, err := os.Open(dir)
 	if err != nil {
 		return nil, err
@@ -143,7 +150,18 @@ func lockState(dir string) (*os.File, error) {
 	return lock, nil
 }
 
-// brief is the part of the status that takes no reading of /proc or /sys.
+func stateError(dir string, err error) error {
+	const other = "or choose another with state_dir or --state-dir"
+	switch {
+	case errors.Is(err, syscall.EROFS):
+		return fmt.Errorf("the state folder %s is on a read-only file system, as a damaged SD card is after a power cut: mend that, %s", dir, other)
+	case errors.Is(err, fs.ErrPermission):
+		return fmt.Errorf("the state folder %s is read-only for this user: change its owner, %s", dir, other)
+	}
+	return fmt.Errorf("the state folder %s cannot be written to (%w): mend that, %s", dir, err, other)
+}
+
+// brief is the part of the status that is cheap to read.
 func (a *app) brief() metrics.Status {
 	s := metrics.Status{Version: a.version, Started: a.started, Board: a.board, Jobs: a.jobs.Status()}
 	if a.watcher != nil {

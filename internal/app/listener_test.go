@@ -1,10 +1,13 @@
 package app
 
 import (
+	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
@@ -62,4 +65,32 @@ jobs:
 	r.expect("GET", "/", 200, "through a tap on its bus")
 	r.expect("GET", "/runs/nightly/"+job.Run+"/report.html", 200, "expected speak, but none came")
 	r.expect("GET", "/runs/nightly/"+job.Run+"/junit.xml", 200, `failures="1"`)
+}
+
+func TestADeadListenerBehindTheTapIsDown(t *testing.T) {
+	t.Parallel()
+	listener := exec.Command("sleep", "600")
+	must.OK(t, listener.Start())
+	defer listener.Wait()         //nolint:errcheck // it is killed
+	defer listener.Process.Kill() //nolint:errcheck // in case the test ends early
+	r := newRig(t, `tap: {bus: "`+bustest.NewServer(t).URL+`", process: `+strconv.Itoa(listener.Process.Pid)+`}`)
+	r.start()
+	r.awaitMetric("listener_up", 1)
+	r.expect("GET", "/healthz", 200, "ok")
+
+	must.OK(t, listener.Process.Kill())
+	must.Await(t, "the metric to fall", func() bool { return r.metric("listener_up") == 0 })
+	r.expect("GET", "/healthz", 503, "is not running")
+}
+
+func TestAReadOnlyStateFolderIsNamed(t *testing.T) {
+	for cause, want := range map[error]string{syscall.EROFS: "is on a read-only file system", syscall.EACCES: "is read-only for this user"} {
+		if err := stateError("/state", &fs.PathError{Op: "open", Path: "/state/.probe", Err: cause}); !strings.Contains(err.Error(), "the state folder /state "+want) {
+			t.Error(err)
+		}
+	}
+	// Not even root can make a file here.
+	if _, err := lockState("/sys/kernel"); err == nil || !strings.Contains(err.Error(), "the state folder /sys/kernel is") {
+		t.Errorf("got %v", err)
+	}
 }

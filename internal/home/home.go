@@ -5,11 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 )
 
 // Dir is $PIWWBENCH_HOME, or else piwwbench in the XDG data folder.
 func Dir() string {
-	if dir := os.Getenv("PIWWBENCH_HOME"); dir != "" {
+	if dir := Expand(os.Getenv("PIWWBENCH_HOME")); dir != "" {
 		if abs, err := filepath.Abs(dir); err == nil {
 			return abs
 		}
@@ -31,3 +32,12 @@ func Engine(home, name string) string { return EngineFor(home, runtime.GOARCH, n
 
 // Datasets is the folder that datasets are downloaded into unless another is named.
 func Datasets(home string) string { return filepath.Join(home, "datasets") }
+
+// Expand replaces a leading "~" with the user's home folder, as a shell does not in a
+// file or after "=". It changes no other path.
+func Expand(path string) string {
+	if user, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
+		return user + path[1:]
+	}
+	return path
+}

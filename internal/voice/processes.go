@@ -1,12 +1,15 @@
 package voice
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/shirou/gopsutil/v3/process"
 
@@ -27,6 +30,42 @@ type processes struct {
 	// seen is each process's CPU time at the last reading, so that the total never falls when one ends.
 	seen  map[int32]float64
 	total float64
+	// alive is a process that was last found, and searched when all were last looked through.
+	alive    int32
+	searched time.Time
+}
+
+// knownListeners are the programs and modules of OpenVoiceOS's listeners.
+var knownListeners = []string{
+	"ovos-dinkum-listener", "ovos_dinkum_listener", "ovos-simple-listener", "ovos_simple_listener",
+	"ovos-listener", "ovos_listener", "mycroft-classic-listener", "mycroft_classic_listener",
+}
+
+// check reports a listener that is dead. If none was named, that takes having seen a known one on this machine.
+func (p *processes) check() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.alive != 0 && p.matches(fmt.Sprint(p.alive)) {
+		return nil
+	}
+	named := p.process+p.unit != ""
+	// Looking through all processes is too slow for every blink of the LED.
+	if time.Since(p.searched) > time.Second && (named || p.alive != 0) || time.Since(p.searched) > 30*time.Second {
+		p.searched = time.Now()
+		if pids := p.find(); len(pids) > 0 {
+			p.alive = pids[0]
+			return nil
+		}
+	}
+	switch {
+	case p.unit != "":
+		return fmt.Errorf("the unit %s has no process", p.unit)
+	case p.process != "":
+		return fmt.Errorf("the process %s is not running", p.process)
+	case p.alive != 0:
+		return errors.New("its process has ended")
+	}
+	return nil
 }
 
 func (p *processes) usage() (u metrics.Usage) {
@@ -67,16 +106,23 @@ func (p *processes) matches(pid string) bool {
 		groups := read("cgroup", "/\n")
 		return slices.Contains(groups, p.unit) || slices.Contains(groups, p.unit+".service")
 	}
-	if _, err := strconv.Atoi(p.process); err == nil {
-		return pid == p.process
-	}
-	args := read("cmdline", "\x00")
-	if len(args) == 0 {
+	_, err := strconv.Atoi(p.process)
+	byID := err == nil
+	if byID && pid != p.process {
 		return false
+	}
+	// A process that has ended has no arguments, even before its parent has noticed.
+	args := read("cmdline", "\x00")
+	if byID || len(args) == 0 {
+		return len(args) > 0
+	}
+	names := knownListeners
+	if p.process != "" {
+		names = []string{p.process}
 	}
 	// A Python listener's name follows the interpreter's, perhaps after -m. A pager's argument is not one.
 	if !strings.HasPrefix(filepath.Base(args[0]), "python") {
 		args = args[:1]
 	}
-	return slices.ContainsFunc(args[:min(3, len(args))], func(arg string) bool { return filepath.Base(arg) == p.process })
+	return slices.ContainsFunc(args[:min(3, len(args))], func(arg string) bool { return slices.Contains(names, filepath.Base(arg)) })
 }

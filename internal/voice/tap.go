@@ -18,7 +18,7 @@ type Tap struct {
 }
 
 // NewTap returns a tap that is not connected yet. The installed listener's
-// process or unit may be named, for Usage.
+// process or unit may be named.
 func NewTap(url, process, unit string) *Tap {
 	t := &Tap{url: url, processes: processes{process: process, unit: unit, proc: "/proc"}}
 	t.setUp("installed", "bus")
@@ -55,7 +55,7 @@ func (t *Tap) Run(ctx context.Context, log *slog.Logger) {
 	})
 }
 
-// Traffic may be called at any time.
+// Traffic may be called at any time. The tap is up while it is connected and the listener is not known to be dead.
 func (t *Tap) Traffic() metrics.Traffic {
 	traffic := t.snapshot()
 	t.update(func(earlier *metrics.Traffic) {
@@ -63,6 +63,10 @@ func (t *Tap) Traffic() metrics.Traffic {
 			traffic.SkippedFrames = earlier.SkippedFrames + t.client.Skipped()
 		}
 	})
+	if err := t.processes.check(); err != nil && traffic.Problem == "" {
+		traffic.Up = false
+		traffic.Problem = err.Error()
+	}
 	return traffic
 }
 

@@ -6,12 +6,14 @@ import (
 	"path/filepath"
 	"strconv"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/internal/bustest"
+	"github.com/piwwbench/piwwbench/internal/must"
 )
 
 func TestCounter(t *testing.T) {
@@ -75,4 +77,30 @@ func TestFindingProcesses(t *testing.T) {
 			t.Error(selector, diff)
 		}
 	}
+}
+
+func TestAListenerThatWasSeenAndHasGoneIsDead(t *testing.T) {
+	proc := t.TempDir()
+	start := func(pid string) {
+		must.OK(t, os.Mkdir(filepath.Join(proc, pid), 0o755))
+		must.OK(t, os.WriteFile(filepath.Join(proc, pid, "cmdline"), []byte("python3\x00-m\x00ovos_dinkum_listener\x00"), 0o644))
+	}
+	synctest.Test(t, func(t *testing.T) {
+		p := &processes{proc: proc}
+		for i, step := range []struct {
+			change func()
+			dead   bool
+		}{
+			{func() {}, false}, // it may be on another machine
+			{func() { start("10") }, false},
+			{func() { must.OK(t, os.WriteFile(filepath.Join(proc, "10", "cmdline"), nil, 0o644)) }, true},
+			{func() { start("11") }, false},
+		} {
+			step.change()
+			time.Sleep(time.Minute)
+			if err := p.check(); (err != nil) != step.dead {
+				t.Errorf("step %d: %v", i, err)
+			}
+		}
+	})
 }

@@ -4,7 +4,7 @@ import "github.com/piwwbench/piwwbench/metrics"
 
 func collectTraffic(out sink, t metrics.Traffic) {
 	out = out.with("listener", t.Listener, "source", t.Source)
-	out.flag("listener_up", "Whether the listener on the watch is running, or the tap is connected.", t.Up)
+	out.flag("listener_up", "Whether the listener on the watch is running, or the tap is connected and its listener is not dead.", t.Up)
 	for msgType, n := range t.Messages {
 		out.with("type", msgType).counter("bus_messages_total", "Bus messages, with renamed types under their old names.", float64(n))
 	}

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/internal/home"
 	"github.com/piwwbench/piwwbench/internal/job"
 )
 
@@ -51,6 +52,7 @@ func each(change func(string) string, lists ...[]string) {
 type base string
 
 func (b base) path(p string) string {
+	p = home.Expand(p)
 	if p == "" || filepath.IsAbs(p) {
 		return p
 	}

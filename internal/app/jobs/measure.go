@@ -19,7 +19,7 @@ import (
 )
 
 // errStale means that an unfinished run cannot be resumed.
-var errStale = errors.New("the unfinished run is of another corpus")
+var errStale = errors.New("it cannot be resumed")
 
 type outcome struct {
 	bench   *metrics.Results
@@ -78,7 +78,7 @@ func (r run) bench(ctx context.Context, b *job.Bench, baseline *config.Baseline)
 	opts.Out, opts.Log = r.dir, r.log
 	opts.Progress = func(p bench.Progress) { r.progress(p.Share()) }
 	results, err := bench.Run(ctx, opts)
-	if r.resuming && errors.Is(err, bench.ErrOtherRun) {
+	if r.resuming && (errors.Is(err, bench.ErrOtherRun) || errors.Is(err, bench.ErrNotARun)) {
 		return outcome{}, fmt.Errorf("%w: %w", errStale, err)
 	}
 	if err != nil {

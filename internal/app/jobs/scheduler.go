@@ -26,6 +26,7 @@ type Scheduler struct {
 	wake  chan struct{}
 	// stateFile is the path that the jobs' state is stored under.
 	stateFile string
+	now       func() moment
 
 	mu    sync.Mutex
 	jobs  []*entry
@@ -35,42 +36,58 @@ type Scheduler struct {
 type entry struct {
 	config config.Job
 	saved
+	// sinceUptime is the uptime at Since if that was in this process, and otherwise 0: its start.
+	sinceUptime   time.Duration
+	sinceThisBoot bool
 	// waiters get the outcome of the run that is queued or running.
 	waiters []chan metrics.Job
 }
 
+// maxTries bounds the attempts at a run that the process does not survive, since the job may be what kills it.
+const maxTries = 4
+
 // New restores the state of the configured jobs.
-func New(c *config.Config, log *slog.Logger) *Scheduler {
+func New(c *config.Config, log *slog.Logger) *Scheduler { return newWithClock(c, log, time.Now) }
+
+func newWithClock(c *config.Config, log *slog.Logger, wall func() time.Time) *Scheduler {
 	s := &Scheduler{dir: c.StateDir, limit: int64(c.MaxRunsSize), log: log, wake: make(chan struct{}, 1)}
-	stored, now := s.load(), time.Now()
+	started := time.Now()
+	s.now = func() moment { return moment{wall().Round(0), time.Since(started)} }
+	stored := s.load()
 	for _, j := range c.Jobs {
 		e := &entry{config: j, saved: stored[j.Name]}
 		if e.Kind != j.Kind() {
 			e.saved = saved{}
 		}
-		e.Name, e.Kind, e.State, e.Progress = j.Name, j.Kind(), metrics.JobIdle, 0
-		s.restoreResults(e)
-		// Counting from the stored time makes up for a run that came due while the device was off.
-		if e.Since.IsZero() {
-			e.Since = now
-		}
-		e.plan(now)
 		s.jobs = append(s.jobs, e)
-		if e.Interrupted {
-			s.enqueue(e)
-		}
+		s.restore(e)
 	}
 	return s
 }
 
-func (e *entry) plan(now time.Time) {
-	// A Pi has no clock of its own, and may start out in the past.
-	if e.Since.After(now) {
-		e.Since = now
+func (s *Scheduler) restore(e *entry) {
+	now, was := s.now(), e.State
+	e.Name = e.config.Name
+	e.Kind = e.config.Kind()
+	e.State = metrics.JobIdle
+	e.Progress = 0
+	s.restoreResults(e)
+	// Counting from the stored time makes up for a run that came due while the device was off.
+	if e.Since.IsZero() {
+		e.restart(now)
 	}
-	e.Next = time.Time{}
-	if e.config.Schedule.Schedule != nil {
-		e.Next = e.config.Schedule.Next(e.Since.Local())
+	e.plan(now)
+	if was == metrics.JobRunning {
+		e.Killed++
+	}
+	switch {
+	case e.Killed >= maxTries:
+		e.Error = fmt.Sprintf("serve was killed or lost power %d times in a row during this job, so it waits for its schedule or a start by hand", e.Killed)
+		e.Finished = now.wall
+		e.Killed = 0
+		s.log.Error("job failed", "job", e.Name, "reason", e.Error)
+	case e.Interrupted, was == metrics.JobRunning, was == metrics.JobQueued:
+		s.enqueue(e)
 	}
 }
 
@@ -124,7 +141,10 @@ func (s *Scheduler) Run(ctx context.Context, pause, resume func()) {
 	s.update(func() {})
 	s.prune()
 	for paused := false; ctx.Err() == nil; {
-		e, wait := s.next(time.Now())
+		e, wait, corrected := s.next(s.now())
+		if corrected {
+			s.update(func() {})
+		}
 		if e == nil {
 			if paused {
 				resume()
@@ -147,27 +167,28 @@ func (s *Scheduler) Run(ctx context.Context, pause, resume func()) {
 }
 
 // next takes the next job off the queue, or says how long to wait for one.
-func (s *Scheduler) next(now time.Time) (*entry, time.Duration) {
+// If the clock has jumped, the state has been corrected and must be stored.
+func (s *Scheduler) next(now moment) (_ *entry, wait time.Duration, corrected bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// Timers do not follow the wall clock when it is set, so it is read every minute.
-	wait := time.Minute
+	wait = time.Minute
 	for _, e := range s.jobs {
-		e.plan(now)
+		corrected = e.plan(now) || corrected
 		if e.Next.IsZero() {
 			continue
 		}
-		wait = min(wait, e.Next.Sub(now))
-		if !e.Next.After(now) {
+		wait = min(wait, e.Next.Sub(now.wall))
+		if !e.Next.After(now.wall) {
 			s.enqueue(e)
 		}
 	}
 	if len(s.queue) == 0 {
-		return nil, wait
+		return nil, wait, corrected
 	}
 	e := s.queue[0]
 	s.queue = slices.Delete(s.queue, 0, 1)
-	return e, 0
+	return e, 0, corrected
 }
 
 // update changes the state, and stores it.
@@ -185,13 +206,16 @@ func (s *Scheduler) update(change func()) {
 }
 
 func (s *Scheduler) perform(ctx context.Context, e *entry) {
-	log, started := s.log.With("job", e.Name), time.Now()
+	log, started := s.log.With("job", e.Name), s.now()
 	log.Info("job started")
-	// Interrupted is cleared first, so that a job that kills the process is not retried at every start.
-	s.update(func() { e.State, e.Interrupted, e.Since = metrics.JobRunning, false, started })
+	s.update(func() {
+		e.State = metrics.JobRunning
+		e.Interrupted = false
+		e.restart(started)
+	})
 	out, err := s.measure(ctx, e, log)
 	if errors.Is(err, errStale) {
-		log.Info("the corpus has changed, so the unfinished run starts again")
+		log.Warn("the unfinished run is set aside, and the job starts again", "reason", err)
 		s.update(func() { e.Unfinished = "" })
 		out, err = s.measure(ctx, e, log)
 	}
@@ -206,7 +230,7 @@ func (s *Scheduler) perform(ctx context.Context, e *entry) {
 	var waiters []chan metrics.Job
 	var final metrics.Job
 	s.update(func() {
-		e.finish(started, out, err)
+		e.finish(started, s.now(), out, err)
 		final, waiters, e.waiters = e.Job, e.waiters, nil
 	})
 	if err != nil {
@@ -221,10 +245,12 @@ func (s *Scheduler) perform(ctx context.Context, e *entry) {
 }
 
 // finish records a run that has come to an end. One that gave no results leaves the last in place.
-func (e *entry) finish(started time.Time, out outcome, err error) {
-	now := time.Now()
-	e.State, e.Progress = metrics.JobIdle, 0
-	e.Finished, e.Seconds = now, now.Sub(started).Seconds()
+func (e *entry) finish(started, now moment, out outcome, err error) {
+	e.State = metrics.JobIdle
+	e.Progress = 0
+	e.Killed = 0
+	e.Finished = now.wall
+	e.Seconds = (now.uptime - started.uptime).Seconds()
 	if out != (outcome{}) {
 		e.Run, e.Unfinished = e.Unfinished, ""
 		e.Bench, e.Profile, e.Check, e.Comparison = out.bench, out.profile, out.check, out.comparison
@@ -232,12 +258,12 @@ func (e *entry) finish(started time.Time, out outcome, err error) {
 	if err != nil {
 		e.Error = err.Error()
 	} else {
-		e.Error, e.LastSuccess = "", now
+		e.Error, e.LastSuccess = "", now.wall
 	}
 	// A job that outlasts its interval would otherwise never let the watch run.
 	e.plan(now)
-	if e.Next.Before(now) {
-		e.Since = now
+	if e.Next.Before(now.wall) {
+		e.restart(now)
 		e.plan(now)
 	}
 }

@@ -27,6 +27,8 @@ type saved struct {
 	// Unfinished names a run that the job resumes. Interrupted means that it does so without waiting for its schedule.
 	Unfinished  string `json:"unfinished,omitempty"`
 	Interrupted bool   `json:"interrupted,omitempty"`
+	// Killed counts the attempts at the current run that the process did not survive.
+	Killed int `json:"killed,omitempty"`
 }
 
 type stateJSON struct {
