@@ -73,7 +73,7 @@ func (p *Plan) checkBackground() error {
 		if err := b.blocks(&block, func(block []int16) error { silence.Add(block); return nil }); err != nil {
 			return err
 		}
-		if silence.Finish(); !silence.HeardSound() {
+		if _, soundless := silence.Finish(); soundless {
 			return errSoundless
 		}
 		return nil

@@ -252,7 +252,8 @@ func (r *renderer) addBackground(place string, p piece) error {
 		r.out.Cut = append(r.out.Cut, p.recordingName())
 	}
 	whole := Span{File: p.file(), Start: start, End: r.out.samples.Len(), Offset: p.from, Dataset: 1 + slices.Index(r.plan.opts.Background, p.set)}
-	r.scoreAround(whole, silence.Finish())
+	silences, _ := silence.Finish()
+	r.scoreAround(whole, silences)
 	return nil
 }
 

@@ -121,7 +121,7 @@ func (p piece) digest(ctx context.Context, whole bool) (id identity, sound bool,
 	hash := sha256.New()
 	var silence pcm.SilenceFinder
 	var block []int16
-	for samples := 0; whole || !silence.HeardSound(); samples += len(block) {
+	for samples := 0; whole || !silence.Loud(); samples += len(block) {
 		if err := ctx.Err(); err != nil {
 			return id, false, err
 		}
@@ -137,6 +137,6 @@ func (p piece) digest(ctx context.Context, whole bool) (id identity, sound bool,
 		hash.Write(pcm.Bytes(block))
 		silence.Add(block)
 	}
-	silence.Finish()
-	return identity(hash.Sum(nil)), silence.HeardSound(), nil
+	_, soundless := silence.Finish()
+	return identity(hash.Sum(nil)), !soundless, nil
 }

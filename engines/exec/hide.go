@@ -14,6 +14,8 @@ import (
 var (
 	// flagName and keyName are the parts of an argument that cannot be a secret.
 	flagName = regexp.MustCompile(`^(-[a-zA-Z]|--[a-z][a-z_-]{0,31})$`)
+	// harmless is a setting such as 3 or 0.55, or what has been hidden already.
+	harmless = regexp.MustCompile(`^(-?\d{1,3}(\.\d{1,6})?|true|false|\[hidden-[0-9a-f]{4}\])$`)
 	keyName  = regexp.MustCompile(`^(-{0,2}[a-zA-Z][a-zA-Z_-]{0,31}=)([^=].*)$`)
 )
 
@@ -21,13 +23,13 @@ var (
 const shortestSecret = 5
 
 // splitSecret cuts an argument into what may be shown and what may be a password or a
-// token. Only the names of flags, and of files and folders that exist, may be shown.
+// token. Only small numbers, the names of flags, and those of files and folders that exist, may be shown.
 func splitSecret(dir, arg string) (shown, secret string) {
 	secret = arg
 	if m := keyName.FindStringSubmatch(arg); m != nil {
 		shown, secret = m[1], m[2]
 	}
-	if flagName.MatchString(arg) || slices.Contains(pathsIn(dir, secret), secret) {
+	if flagName.MatchString(arg) || harmless.MatchString(secret) || slices.Contains(pathsIn(dir, secret), secret) {
 		return arg, ""
 	}
 	return shown, secret
@@ -45,7 +47,7 @@ func hide(options map[string]string) {
 	for _, arg := range argv[1:] {
 		shown, secret := splitSecret(options["dir"], arg)
 		if secret == "" {
-			command += " " + plain.Word(shown)
+			command += " " + quoted(shown)
 			continue
 		}
 		sum := sha256.Sum256([]byte(secret))
@@ -55,6 +57,14 @@ func hide(options map[string]string) {
 	if hidden {
 		options["command"] = command
 	}
+}
+
+// quoted leaves what was hidden before as it is, so that hiding twice changes nothing.
+func quoted(arg string) string {
+	if strings.Contains(arg, "[hidden-") {
+		return arg
+	}
+	return plain.Word(arg)
 }
 
 // secrets are blanked out of what the plug-in prints, since a program that fails often repeats its arguments.

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/internal/digest"
+	"github.com/piwwbench/piwwbench/internal/home"
 )
 
 // maxFolderBytes is what a Pi can hash well within the time that an engine has to load.
@@ -17,10 +19,7 @@ const maxFolderBytes = 256 << 20
 
 // inDir resolves a path as a program that runs in dir does.
 func inDir(dir, path string) string {
-	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
-		return filepath.Join(os.Getenv("HOME"), rest)
-	}
-	if filepath.IsAbs(path) {
+	if path = home.Expand(path); filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(dir, path)
@@ -30,7 +29,7 @@ func inDir(dir, path string) string {
 // value of a flag, an item of a list, a string in JSON, or a word of a shell's command.
 func pathsIn(dir, arg string) []string {
 	_, value, _ := strings.Cut(arg, "=")
-	parts := strings.FieldsFunc(arg, func(r rune) bool { return strings.ContainsRune("=,:;@\"'{}[]() \t\n", r) })
+	parts := strings.FieldsFunc(arg, func(r rune) bool { return strings.ContainsRune("=,:;@\"'{}[]() \t\r\n", r) })
 	parts = append(parts, arg, value)
 	if len(arg) > 2 && arg[0] == '-' {
 		parts = append(parts, arg[2:]) // as in -mmodel.onnx
@@ -40,6 +39,41 @@ func pathsIn(dir, arg string) []string {
 		// Slashes alone are punctuation.
 		return strings.Trim(part, "/") == "" || err != nil || !info.Mode().IsRegular() && !info.IsDir()
 	})
+}
+
+// withExtension returns the files that an argument names without their extension, as many programs take a model.
+func withExtension(dir, arg string) (files []string) {
+	name := arg[strings.LastIndexByte(arg, '=')+1:]
+	folder, stem := filepath.Split(name)
+	entries, _ := os.ReadDir(inDir(dir, cmp.Or(folder, "."))) // most arguments are no path
+	for _, e := range entries {
+		if stem != "" && !e.IsDir() && strings.HasPrefix(e.Name(), stem+".") {
+			files = append(files, folder+e.Name())
+		}
+	}
+	return files
+}
+
+// namedIn returns the files that the manifests and configurations among paths name.
+func namedIn(dir string, paths []string) (files []string) {
+	const largest = 64 << 10
+	for _, path := range paths {
+		info, err := os.Stat(inDir(dir, path))
+		if err != nil || info.Size() > largest || !slices.Contains([]string{".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf"}, filepath.Ext(path)) {
+			continue
+		}
+		text, _ := os.ReadFile(inDir(dir, path)) // hashing it meets the same error
+		// A relative path may start at the file's folder, or at the plug-in's.
+		for _, from := range []string{filepath.Dir(path), "."} {
+			for _, named := range pathsIn(inDir(dir, from), string(text)) {
+				named = inDir(from, named)
+				if info, err := os.Stat(inDir(dir, named)); err == nil && !info.IsDir() {
+					files = append(files, named)
+				}
+			}
+		}
+	}
+	return files
 }
 
 // sources are the files and folders that a plug-in may load, by their role in Info.Files.
@@ -55,7 +89,8 @@ type source struct {
 func argumentSources(dir string, args []string) sources {
 	found := sources{}
 	for _, arg := range args {
-		for _, part := range pathsIn(dir, arg) {
+		parts := pathsIn(dir, arg)
+		for _, part := range slices.Concat(parts, withExtension(dir, arg), namedIn(dir, parts)) {
 			if path := inDir(dir, part); !digest.IsLog(path) {
 				before, _ := digest.Take(path) // identify meets the same error
 				found["argument "+part] = source{path, before}

@@ -23,6 +23,7 @@ while [ "$(head -c 32000 | wc -c)" -gt 0 ]; do echo 0; done`
 	must.OK(t, os.WriteFile(filepath.Join(dir, "plugin.sh"), []byte(text), 0o644))
 	must.OK(t, os.MkdirAll(filepath.Join(dir, "models", "v1"), 0o755))
 	must.OK(t, os.WriteFile(filepath.Join(dir, "models", "v1", "a.bin"), []byte("old"), 0o644))
+	must.OK(t, os.WriteFile(filepath.Join(dir, "models", "a.json"), []byte(`{"model": "v1/a.bin"}`), 0o644))
 	return dir
 }
 
@@ -40,7 +41,7 @@ func onSample(t *testing.T, specs ...engines.Spec) bench.Options {
 func TestModelAmongTheArgumentsIsPartOfTheIdentity(t *testing.T) {
 	for _, arguments := range []string{
 		"models", "--dir=models/", "models/v1/a.bin", "-mmodels/v1/a.bin", "--set=model=models/v1/a.bin",
-		"other.bin,models/v1/a.bin", `'{"model": "models/v1/a.bin"}'`,
+		"other.bin,models/v1/a.bin", `'{"model": "models/v1/a.bin"}'`, "models/v1/a", "models/a.json",
 	} {
 		dir := script(t, "")
 		files := func() map[string]string {
@@ -66,6 +67,21 @@ func TestModelThatChangesDuringARunFailsThePlugin(t *testing.T) {
 		if len(results.Curves) > 0 || !strings.Contains(fmt.Sprint(results.Failed), "a.bin changed during the run") {
 			t.Errorf("%s: %d curves, and failed %v", arguments, len(results.Curves), results.Failed)
 		}
+	}
+}
+
+func TestPluginMayAddToATable(t *testing.T) {
+	dir := script(t, `case $request in *null*) ;; *) echo 0.5 >>scores.csv ;; esac`)
+	must.OK(t, os.WriteFile(filepath.Join(dir, "scores.csv"), []byte("score\n"), 0o644))
+	results, err := bench.Run(t.Context(), onSample(t, inFolder(dir, "--scores scores.csv")))
+	must.OK(t, err)
+	must.OK(t, results.Failure())
+}
+
+func TestHidingTwiceChangesNothing(t *testing.T) {
+	once := inFolder(t.TempDir(), "--threshold 0.5 --pin=1234 'two words'").Shown()
+	if twice := once.Shown().String(); twice != once.String() || !strings.Contains(twice, "--threshold 0.5 --pin=[hidden-") {
+		t.Errorf("%s became %s", once, twice)
 	}
 }
 

@@ -56,7 +56,7 @@ type clicks map[float64]float64
 // wav is four seconds of a faint hum with clicks. The number of the take keeps it from being a copy of another.
 func (c clicks) wav(take int) []byte {
 	hum := slices.Repeat([]int16{2, -2}, 2*audio.SampleRate)
-	hum[1] = int16(40 + take)
+	hum[700] = int16(800 + take)
 	return c.over(hum)
 }
 

@@ -97,10 +97,15 @@ func (e *entrant) checkFiles() error {
 	if err != nil {
 		return err
 	}
-	if path := e.files.Changed(now); path != "" {
-		return fmt.Errorf("%s changed during the run: run the same command again to measure it as it is now", path)
+	path := e.files.Changed(now)
+	if path == "" {
+		return nil
 	}
-	return nil
+	advice := "run the same command again to measure it as it is now"
+	if e.Info.Measured == engines.MeasuredPlugin {
+		advice += ". If the plug-in writes it, give it that path in an environment variable, or name the file *.log"
+	}
+	return fmt.Errorf("%s changed during the run: %s", path, advice)
 }
 
 // unidentified reports whether the engine may have changed, with the same id, since an earlier command.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -47,6 +48,9 @@ func openFolder(name string) (*finished, error) {
 		slices.ContainsFunc(f.Engines, func(e metrics.Engine) bool { return e.ID == "" }) {
 		return nil, fmt.Errorf("%s is damaged: it lacks targets, points or an engine's id. Run its bench command again", filepath.Join(f.dir, report.ResultsFile))
 	}
+	if m, _ := readManifest(filepath.Join(f.dir, report.ManifestFile)); m.Reading == 0 {
+		hideSecrets(f.Results)
+	}
 	file, err := os.Open(filepath.Join(f.dir, journalFile))
 	if err != nil {
 		f.noJournal = err
@@ -56,6 +60,23 @@ func openFolder(name string) (*finished, error) {
 		return nil, errors.Join(err, file.Close())
 	}
 	return f, nil
+}
+
+// hideSecrets keeps a plug-in's arguments, which earlier releases stored, out of what is written from their results.
+func hideSecrets(r *metrics.Results) {
+	hide := func(e *metrics.Engine) {
+		if spec, err := engines.ParseSpec(e.Spec); err == nil {
+			e.Spec = spec.Shown().String()
+		}
+	}
+	for i := range r.Engines {
+		hide(&r.Engines[i])
+	}
+	if r.Profile != nil {
+		for i := range r.Profile.Engines {
+			hide(&r.Profile.Engines[i].Engine)
+		}
+	}
 }
 
 // answers refuses a target that a targeted sweep has left settings out for.

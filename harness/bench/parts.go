@@ -93,6 +93,7 @@ func otherEngine(first, p part, s metrics.Sweep) string {
 	specs := [2]engines.Spec{}
 	for i, e := range []metrics.Engine{a, b} {
 		specs[i], _ = engines.ParseSpec(e.Spec)
+		specs[i] = specs[i].Shown()
 	}
 	definition, _ := engines.Lookup(specs[0].Name)
 	for _, role := range slices.Concat(slices.Sorted(maps.Keys(a.Files)), slices.Sorted(maps.Keys(b.Files))) {

@@ -77,19 +77,27 @@ func IsLog(name string) bool {
 }
 
 // Changed returns a file that has been written, replaced, added or removed in a later snapshot, or "".
+// Output is no change: a table that is new or has grown, or an empty file that has been filled.
 func (s Snapshot) Changed(later Snapshot) string {
 	for _, path := range slices.Sorted(maps.Keys(s)) {
 		was, now := s[path], later[path]
+		if now != nil && os.SameFile(was, now) && now.Size() > was.Size() && (was.Size() == 0 || isTable(path)) {
+			continue
+		}
 		if now == nil || !os.SameFile(was, now) || now.Size() != was.Size() || !now.ModTime().Equal(was.ModTime()) {
 			return path
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(later)) {
-		if s[path] == nil {
+		if s[path] == nil && !isTable(path) {
 			return path
 		}
 	}
 	return ""
+}
+
+func isTable(name string) bool {
+	return slices.Contains([]string{".csv", ".tsv", ".jsonl"}, filepath.Ext(name))
 }
 
 // Bytes is the size of all the files.

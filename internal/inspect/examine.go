@@ -64,10 +64,11 @@ func examineRecording(ctx context.Context, set *dataset.Dataset, c dataset.Clip)
 		return finding{err: dataset.ErrNoAudio}
 	}
 	f := finding{samples: samples, digest: digest(hash.Sum(nil)), clipped: isClipped(loud, samples), cut: dec.Cut()}
-	for _, s := range silence.Finish() {
+	silences, soundless := silence.Finish()
+	for _, s := range silences {
 		f.samples -= s.End - s.Start
 	}
-	f.silent = f.samples == 0
+	f.silent = soundless
 	return f
 }
 

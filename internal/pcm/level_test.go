@@ -39,8 +39,45 @@ func TestSilenceDoesNotDependOnBlocks(t *testing.T) {
 		for chunk := range slices.Chunk(samples, block) {
 			f.Add(chunk)
 		}
-		if got, want := f.Finish(), []Stretch{{0, 32000}, {54400, 70401}}; !slices.Equal(got, want) {
+		got, _ := f.Finish()
+		if want := []Stretch{{0, 32000}, {54400, 70401}}; !slices.Equal(got, want) {
 			t.Errorf("in blocks of %d: %v, want %v", block, got, want)
 		}
+	}
+}
+
+func TestSilenceAsProgramsWriteIt(t *testing.T) {
+	repeat := func(samples ...int16) []int16 { return slices.Repeat(samples, 16000) }
+	for name, samples := range map[string][]int16{
+		"dithered 8-bit":  repeat(0, 256, 0, -256),
+		"dithered mu-law": repeat(0, 8, 0, -8),
+		"lossy dither":    repeat(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, -2),
+	} {
+		var f SilenceFinder
+		f.Add(samples)
+		if _, soundless := f.Finish(); !soundless || !Silent(samples) {
+			t.Errorf("%s: soundless is %v, and silent %v", name, soundless, Silent(samples))
+		}
+	}
+	if resampledOffset := slices.Concat([]int16{500, 1100}, repeat(1000), []int16{1100, 500}); !Silent(resampledOffset) {
+		t.Error("the edges of an offset pass for a word")
+	}
+	var f SilenceFinder
+	faintWord := slices.Concat(repeat(2, -2), repeat(20, -20)[:4000])
+	f.Add(faintWord)
+	if _, soundless := f.Finish(); soundless || Silent(faintWord) {
+		t.Error("a faint word is taken for silence")
+	}
+}
+
+func TestFaintPausesAreSpeechUnlessLong(t *testing.T) {
+	word := slices.Repeat([]int16{100, -100}, 1600)
+	faint := func(seconds int) []int16 {
+		return slices.Repeat([]int16{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, -2}, 1000*seconds)
+	}
+	var f SilenceFinder
+	f.Add(slices.Concat(word, faint(3), word, faint(6), make([]int16, 32000), faint(6), word))
+	if got, _ := f.Finish(); !slices.Equal(got, []Stretch{{54400, 54400 + 14*16000}}) {
+		t.Errorf("got %v", got)
 	}
 }
