@@ -8,6 +8,8 @@ type Detail struct {
 	WithinTarget bool `json:"within_target"`
 
 	Delay *Delay `json:"delay,omitempty"`
+	// TooSlow is there for a service that cannot keep up: the seconds that it needed for each second of audio, in its worst segment.
+	TooSlow float64 `json:"too_slow,omitempty"`
 	// MissesByScene is there in a noisy condition, and MissesByColumn for positives from a table. All are sorted by name.
 	MissesByScene        []Share     `json:"misses_by_scene,omitempty"`
 	MissesByColumn       []Breakdown `json:"misses_by_column,omitempty"`
@@ -56,7 +58,7 @@ type Alarms struct {
 }
 
 // Delay is the time from the estimated end of the word to its detection, over
-// the hits. It is negative when the engine fires before the word has faded.
+// the hits. It is negative when the engine fires before the word has faded. A service's lag is part of it.
 type Delay struct {
 	Hits   int     `json:"hits"`
 	P10    float64 `json:"p10_seconds"`

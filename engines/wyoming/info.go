@@ -1,6 +1,8 @@
 package wyoming
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -16,15 +18,30 @@ type info struct {
 
 type program struct {
 	Name    string  `json:"name"`
-	Version string  `json:"version"`
+	Version version `json:"version"`
 	Models  []model `json:"models"`
 }
 
 type model struct {
-	Name    string `json:"name"`
-	Phrase  string `json:"phrase"`
-	Version string `json:"version"`
+	Name    string  `json:"name"`
+	Phrase  string  `json:"phrase"`
+	Version version `json:"version"`
 }
+
+// A version is text by the protocol, but services pass on the number in a model's manifest.
+type version string
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (v *version) UnmarshalJSON(text []byte) error {
+	var value any
+	err := json.Unmarshal(text, &value)
+	if value != nil {
+		*v = version(fmt.Sprint(value))
+	}
+	return err
+}
+
+func (v version) String() string { return cmp.Or(string(v), "unknown") }
 
 var versionSuffix = regexp.MustCompile(`_v[0-9.]+$`)
 
@@ -69,5 +86,5 @@ func (p program) isOther(name, chosen string) bool {
 // dropsAudio is true of wyoming-openwakeword before 2.0, which takes audio as
 // fast as it comes into a buffer of ten seconds. Its first releases give no version.
 func (p program) dropsAudio() bool {
-	return p.Name == "openwakeword" && (p.Version == "" || strings.HasPrefix(p.Version, "1."))
+	return p.Name == "openwakeword" && (p.Version == "" || strings.HasPrefix(string(p.Version), "1."))
 }

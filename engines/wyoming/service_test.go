@@ -16,13 +16,15 @@ import (
 
 // A service imitates wyoming-openwakeword, and takes a loud chunk for the word.
 //
-// Version 1 answers late, from another thread, with the latest chunk's timestamp.
+// Version 1 answers late, from another thread, with the latest chunk's timestamp, and is deaf or gone after audio-stop.
 // Version 2 answers in order, with its own count, and then rests by the wall clock.
 type service struct {
 	version    string
 	refractory time.Duration
 	// fault is "hang", "die", "untimed" or text to send, at the first loud chunk.
 	fault string
+	// chunkTime is how long each chunk takes.
+	chunkTime time.Duration
 
 	streams, mostStreams atomic.Int32
 }
@@ -70,14 +72,21 @@ func (s *service) serve(conn net.Conn) {
 		}
 		switch e.kind {
 		case "describe":
-			fmt.Fprintf(conn, `{"type": "info", "data": {"wake": [{"name": "openwakeword", "version": %q, "models": [{"name": %q, "phrase": null}, {"name": "okay_nabu"}]}]}}`+"\r\n", s.version, name)
+			fmt.Fprintf(conn, `{"type": "info", "data": {"wake": [{"name": "openwakeword", "version": %q, "models": [{"name": %q, "phrase": null}, {"name": "okay_nabu", "version": 2}]}]}}`+"\r\n", s.version, name)
 		case "detect":
 			asked = slices.Contains(data.Names, name)
 		case "audio-start":
 			s.mostStreams.Store(max(s.mostStreams.Load(), s.streams.Add(1)))
 		case "audio-stop":
 			s.streams.Add(-1)
+			if s.version == "1.8.2" {
+				_, _ = io.Copy(io.Discard, r)
+			}
+			if old {
+				return
+			}
 		case "audio-chunk":
+			time.Sleep(s.chunkTime)
 			latest.Store(data.Timestamp)
 			switch loud := slices.Max(pcm.Samples(slices.Clone(e.payload))) > 8000; {
 			case !loud || !asked:

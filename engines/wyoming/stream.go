@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/internal/pcm"
 )
 
@@ -42,12 +43,13 @@ type stream struct {
 	// These count frames: sent so far, and at the last Collect, the last sync and the last detection.
 	sent                      atomic.Int64
 	collected, synced, latest int64
-	found                     []int64
+	found                     []engines.Detection
 }
 
 type arrival struct {
 	event
 	sent int64
+	at   time.Time
 	err  error
 }
 
@@ -57,7 +59,7 @@ func newStream(conn net.Conn, paced bool, pids []int) *stream {
 		for r := newReader(conn); ; {
 			e, err := readEvent(r)
 			select {
-			case s.arrivals <- arrival{e, s.sent.Load(), err}:
+			case s.arrivals <- arrival{e, s.sent.Load(), time.Now(), err}:
 			case <-s.closed:
 				return
 			}
@@ -90,7 +92,7 @@ func (s *stream) Process(frame []int16) (float64, error) {
 	return 0, s.send("audio-chunk", format(max(1, start)), pcm.Bytes(frame))
 }
 
-func (s *stream) Collect(last bool) (found []int64, err error) {
+func (s *stream) Collect(last bool) (found []engines.Detection, err error) {
 	switch sent := s.sent.Load(); {
 	case last:
 		err = s.stop()
@@ -105,14 +107,37 @@ func (s *stream) Collect(last bool) (found []int64, err error) {
 }
 
 func (s *stream) stop() error {
+	settled := time.Now().Add(settle)
+	// Many services answer nothing after audio-stop, so only an answer before it shows that they heard everything.
+	if err := s.sync(); err != nil {
+		return err
+	}
 	if s.paced {
-		time.Sleep(settle)
+		time.Sleep(time.Until(settled))
 	}
 	if err := s.send("audio-stop", map[string]any{"timestamp": s.sent.Load() * frameMilliseconds}, nil); err != nil {
 		return err
 	}
-	// Nothing marks the end of a stream that had a detection.
-	return s.sync()
+	// Nothing marks the end of a stream that had a detection. Some services hang up, and others only fall silent.
+	_ = writeEvent(s.conn, "describe", nil, nil) // one that has hung up shows below
+	if err := s.drain(); !errors.Is(err, errClosed) {
+		return err
+	}
+	return nil
+}
+
+// drain takes what comes until the service says that it is done, or has had time to.
+func (s *stream) drain() error {
+	for timeout := time.After(settle); ; {
+		select {
+		case a := <-s.arrivals:
+			if err := s.take(a); err != nil || a.kind == "info" || a.kind == "not-detected" {
+				return err
+			}
+		case <-timeout:
+			return nil
+		}
+	}
 }
 
 // sync returns once the service has dealt with all that it was sent, since it answers in order.
@@ -175,7 +200,8 @@ func (s *stream) take(a arrival) error {
 		return fmt.Errorf("the service's detections go back in time, from %d to %d ms", s.latest*frameMilliseconds, frame*frameMilliseconds)
 	}
 	if frame > s.latest {
-		s.latest, s.found = frame, append(s.found, frame*frameLength)
+		s.latest = frame
+		s.found = append(s.found, engines.Detection{End: frame * frameLength, Arrived: a.at})
 	}
 	return nil
 }
@@ -191,9 +217,11 @@ func (s *stream) send(kind string, data map[string]any, payload []byte) error {
 	return nil
 }
 
+var errClosed = errors.New("the service closed the connection")
+
 func lost(err error) error {
 	if _, network := errors.AsType[*net.OpError](err); network || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return fmt.Errorf("the service closed the connection (%w)", err)
+		return fmt.Errorf("%w (%w)", errClosed, err)
 	}
 	return fmt.Errorf("the service talks nonsense: %w", err)
 }

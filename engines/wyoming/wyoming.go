@@ -48,12 +48,12 @@ func describe(c engines.Config) (engines.Info, error) {
 	}
 	defer s.Close()
 	info := engines.Info{
-		Version:     cmp.Or(s.program.Version, "unknown"),
+		Version:     s.program.Version.String(),
 		Runtime:     "wyoming " + cmp.Or(s.program.Name, "service"),
 		FrameLength: frameLength,
 		Sweep:       []float64{0},
 		NoSetting:   noSetting,
-		Options:     map[string]string{"name": s.model.Name, "model_version": cmp.Or(s.model.Version, "unknown"), "pace": fmt.Sprint(s.paced)},
+		Options:     map[string]string{"name": s.model.Name, "model_version": s.model.Version.String(), "pace": fmt.Sprint(s.paced)},
 		Note:        "a service at its own threshold, fed in real time",
 		Measured:    engines.MeasuredNothing,
 		Service:     s.conn.RemoteAddr().String(),

@@ -19,6 +19,8 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/profile"
 	"github.com/piwwbench/piwwbench/internal/child"
+	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/internal/sample"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/internal/worker"
@@ -80,6 +82,7 @@ func TestDetectionsArePlacedAndNoneIsLost(t *testing.T) {
 		want          []int64
 	}{
 		{"1.x", "", &service{version: "1.10.0"}, []int64{2, 10}},
+		{"1.8", "", &service{version: "1.8.2"}, []int64{2, 10}},
 		{"2.x", "", &service{version: "2.1.0", refractory: 200 * time.Millisecond}, []int64{2, 10}},
 		{"2.x unpaced", ",pace=false", &service{version: "2.1.0"}, []int64{2, 10}},
 		{"another name", ",name=okay_nabu,pace=false", &service{version: "2.1.0"}, []int64{1, 2, 3, 4, 5, 6, 7, 8, 9, 10}},
@@ -186,6 +189,48 @@ func TestBenchSendsOneStreamAndMeasuresAServiceEveryTime(t *testing.T) {
 	}
 }
 
+// A service that sleeps can only be later than these bounds on a busy machine, never earlier.
+func TestASlowServiceIsSaidToBe(t *testing.T) {
+	t.Parallel()
+	clip := func(pattern string) []*dataset.Dataset {
+		samples := sound(pattern)
+		for i := 1; i < len(samples); i += 2 {
+			samples[i] = max(samples[i], 9)
+		}
+		for i, c := range pattern {
+			if c != '.' {
+				copy(samples[i*frameLength+1:], slices.Repeat([]int16{2000, -2000}, frameLength/2-1))
+			}
+		}
+		f, err := os.Create(filepath.Join(t.TempDir(), "clip.wav"))
+		must.OK(t, err)
+		must.OK(t, errors.Join(audio.WriteWAV(f, audio.FromSamples(samples)), f.Close()))
+		set, err := dataset.Open(f.Name())
+		must.OK(t, err)
+		return []*dataset.Dataset{set}
+	}
+	for _, pace := range []string{"true", "false"} {
+		t.Run("pace="+pace, func(t *testing.T) {
+			t.Parallel()
+			slow := &service{version: "2.1.0", chunkTime: frameMilliseconds * time.Millisecond * 3 / 2}
+			r, err := bench.Run(t.Context(), bench.Options{
+				Keyword: "alexa", Out: t.TempDir(), Engines: []engines.Spec{parse(t, "wyoming:pace="+pace+",uri="+slow.start(t, "tcp"))},
+				Corpus: corpus.Options{Positives: clip("..wwww#..."), Background: clip("w.w")},
+			})
+			must.OK(t, err)
+			// The word ends 13 s into its segment, when the service is half as much behind.
+			if d := r.Curves[0].Detail; d.Delay.Median < 6 || d.TooSlow < 1.45 {
+				t.Errorf("a delay of %+v, at %g s for each second", d.Delay, d.TooSlow)
+			}
+			var table strings.Builder
+			must.OK(t, report.Table(&table, r))
+			if !strings.Contains(table.String(), " s (cannot keep up)") || !strings.Contains(table.String(), "wyoming cannot keep up: it needs") {
+				t.Error(&table)
+			}
+		})
+	}
+}
+
 func FuzzReadEvent(f *testing.F) {
 	f.Add([]byte(`{"type":"detection","data":{"name":"a"},"data_length":15,"payload_length":2}` + "\n" + `{"timestamp":8}ab`))
 	f.Add([]byte(`{"type":"info","data":{"wake":[{"models":[{"name":"alexa_v0.1"}]}]}}` + "\n"))
@@ -199,8 +244,12 @@ func FuzzReadEvent(f *testing.F) {
 			}
 			_ = s.take(arrival{event: e, sent: 10})
 		}
-		if !slices.IsSorted(s.found) || len(s.found) > 0 && (s.found[0] <= 0 || slices.Max(s.found) > 10*frameLength) {
-			t.Errorf("detections at %v in 10 frames", s.found)
+		var last int64
+		for _, d := range s.found {
+			if d.End <= last || d.End > 10*frameLength {
+				t.Errorf("detections at %v in 10 frames", s.found)
+			}
+			last = d.End
 		}
 	})
 }

@@ -58,11 +58,15 @@ type analysis struct {
 
 func (a *analysis) add(h hearing) {
 	a.tally.add(h)
+	// Ending a stream takes a moment, and so does a stall that the service would have made up.
+	if length := audio.Seconds(h.Samples); h.pass.Behind > max(1, length/50) {
+		a.detail.TooSlow = max(a.detail.TooSlow, 1+h.pass.Behind/length)
+	}
 	for i, k := range h.Keywords {
 		found := h.within(k)
 		a.heard = append(a.heard, len(found) > 0)
 		if len(found) > 0 && k.WordEnd > 0 {
-			a.delays = append(a.delays, audio.Seconds(found[0]-k.WordEnd))
+			a.delays = append(a.delays, audio.Seconds(found[0]-k.WordEnd)+h.pass.lagOf(found[0]))
 		}
 		if scene := h.Scenes[i]; scene != "" {
 			a.scenes.add(scene, len(found) == 0)

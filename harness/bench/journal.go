@@ -39,6 +39,9 @@ type record struct {
 	// Firings are the ends of frames, in samples. Scores go with them for an engine that scores.
 	Firings []int64   `json:"firings,omitempty"`
 	Scores  []float64 `json:"scores,omitempty"`
+	// Lags go with a service's firings, and Behind is how late it was at the segment's end. Both are in seconds.
+	Lags   []float64 `json:"lags,omitempty"`
+	Behind float64   `json:"behind,omitempty"`
 }
 
 // firingsAt returns the firings whose score, if they have one, reaches the setting.
@@ -53,6 +56,14 @@ func (r *record) firingsAt(setting float64) []int64 {
 		}
 	}
 	return firings
+}
+
+// lagOf is how long after a firing's frame the answer came.
+func (r *record) lagOf(firing int64) float64 {
+	if i, found := slices.BinarySearch(r.Firings, firing); found && i < len(r.Lags) {
+		return r.Lags[i]
+	}
+	return 0
 }
 
 // A journal is a file of JSON lines that only grows. Each line stands alone,

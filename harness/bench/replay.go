@@ -48,6 +48,7 @@ type hearing struct {
 	*corpus.Labels
 	segment    int
 	detections []int64
+	pass       *record
 }
 
 // replay visits what each pick detected, a segment at a time, so that memory does not grow with the corpus.
@@ -74,7 +75,7 @@ func (j *journal) replay(condition string, segments iter.Seq[int], picks []pick,
 				}
 			}
 			last = l
-			visit(i, hearing{labels, segment, metrics.Detections(rec.firingsAt(p.setting))})
+			visit(i, hearing{labels, segment, metrics.Detections(rec.firingsAt(p.setting)), rec})
 		}
 	}
 	return nil

@@ -112,6 +112,14 @@ func (r *run) keep(tasks []task, outs []worker.Output) error {
 				rec.Scores = append(rec.Scores, step.Score)
 			}
 		}
+		for _, lag := range outs[i].Lags {
+			rec.Lags = append(rec.Lags, lag.Round(time.Millisecond).Seconds())
+		}
+		rec.Behind = outs[i].Behind.Round(time.Millisecond).Seconds()
+		if n := len(rec.Lags); n > 0 {
+			// A service that works in the background shows its backlog only in its detections.
+			rec.Behind = max(rec.Behind, rec.Lags[n-1])
+		}
 		records = append(records, rec)
 	}
 	r.mu.Lock()

@@ -121,3 +121,11 @@ func engineFlag(spec string, at float64) string {
 	fields := slices.DeleteFunc(specField.FindAllString(rest, -1), func(field string) bool { return strings.HasPrefix(field, "setting=") })
 	return "--engine " + plain.Word(name+":"+strings.Join(append(fields, "setting="+setting(at)), ","))
 }
+
+// tooSlow is empty for an engine that keeps up with a microphone.
+func tooSlow(c metrics.Curve) string {
+	if c.Detail == nil || c.Detail.TooSlow == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s cannot keep up: it needs %.2f s for each second of audio, so on a microphone it answers later and later.", c.Engine, c.Detail.TooSlow)
+}

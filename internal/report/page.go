@@ -37,6 +37,8 @@ func (p runPage) Separation(condition string) []string {
 
 func (p runPage) Elsewhere(c metrics.Curve) string { return elsewhere(p.Results, c) }
 
+func (p runPage) TooSlow(c metrics.Curve) string { return tooSlow(c) }
+
 func (p runPage) Engine(label string) metrics.Engine {
 	return find(p.Engines, func(e metrics.Engine) bool { return e.Engine == label })
 }

@@ -24,6 +24,9 @@ func Table(w io.Writer, r *metrics.Results) error {
 				fmt.Fprintln(&b, sentence)
 			}
 			for _, curve := range r.CurvesIn(c.Name) {
+				if sentence := tooSlow(curve); sentence != "" {
+					fmt.Fprintln(&b, plain.Text(sentence))
+				}
 				if sentence := elsewhere(r, curve); sentence != "" {
 					fmt.Fprintln(&b, plain.Text(sentence))
 				}
@@ -124,6 +127,9 @@ func ranking(b *bytes.Buffer, curves []metrics.Curve, rankedAt float64) {
 			if d := c.Detail; d != nil && ranked && t.Reached() {
 				if d.Delay != nil {
 					delay = seconds(d.Delay.Median)
+				}
+				if d.TooSlow > 0 {
+					delay += " (cannot keep up)"
 				}
 				if n := d.NegativesAccepted; n != nil {
 					accepted = percent(n.Rate) + " accepted"

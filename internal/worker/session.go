@@ -2,12 +2,10 @@ package worker
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/internal/child"
-	"github.com/piwwbench/piwwbench/internal/pace"
 	"github.com/piwwbench/piwwbench/internal/pcm"
 )
 
@@ -29,6 +27,11 @@ type Output struct {
 	CPU time.Duration
 	// FrameTimes is the wall-clock time of each frame. Only FeedTimed fills it, and not for a service.
 	FrameTimes []time.Duration
+	// Lags go with a service's steps. Each is how long after the end of its frame the answer came,
+	// had the audio come from a microphone. Ages are how long each then waited in the worker.
+	Lags, Ages []time.Duration
+	// Behind is how far a service has fallen behind a microphone, at the end of the audio.
+	Behind time.Duration
 }
 
 func (o *Output) add(next Output) {
@@ -41,6 +44,8 @@ func (o *Output) add(next Output) {
 		o.MaxScore = max(o.MaxScore, next.MaxScore)
 	}
 	o.Steps, o.FrameTimes = append(o.Steps, next.Steps...), append(o.FrameTimes, next.FrameTimes...)
+	o.Lags = append(o.Lags, next.Lags...)
+	o.Behind = next.Behind
 	o.Frames, o.CPU = o.Frames+next.Frames, o.CPU+next.CPU
 }
 
@@ -54,8 +59,7 @@ type Session struct {
 	footprint Footprint
 	// companions gather the output of the engines that run together with this one.
 	companions []Output
-	// due is when an engine that needs real time may get more audio.
-	due time.Time
+	clock      microphoneClock
 }
 
 // Start opens the engine at a setting. An engine that scores then reports
@@ -100,29 +104,23 @@ func (s *Session) Finish() (Output, error) {
 	if s.engine.Info.Service == "" {
 		return Output{}, nil
 	}
-	return s.send(block{Last: true})
+	if s.paced() {
+		return s.sendPaced(block{Last: true})
+	}
+	return s.sendUnpaced(block{Last: true})
 }
 
-func (s *Session) feed(samples []int16, timed bool) (total Output, err error) {
-	if !s.engine.Info.RealTime || s.engine.live {
-		return s.send(block{PCM: pcm.Bytes(samples), Timed: timed})
+func (s *Session) paced() bool { return s.engine.Info.RealTime && !s.engine.live }
+
+func (s *Session) feed(samples []int16, timed bool) (Output, error) {
+	b := block{PCM: pcm.Bytes(samples), Timed: timed}
+	switch {
+	case s.paced():
+		return s.feedPaced(samples, timed)
+	case s.engine.Info.Service != "":
+		return s.sendUnpaced(b)
 	}
-	for part := range slices.Chunk(samples, s.engine.Info.FrameLength) {
-		length := time.Duration(len(part)) * (time.Second / audio.SampleRate)
-		if time.Since(s.due) > length {
-			s.due = time.Now() // a burst to catch up would not be real time
-		}
-		if err := pace.Sleep(s.ctx, time.Until(s.due)); err != nil {
-			return Output{}, err
-		}
-		s.due = s.due.Add(length)
-		out, err := s.send(block{PCM: pcm.Bytes(part), Timed: timed})
-		if err != nil {
-			return Output{}, err
-		}
-		total.add(out)
-	}
-	return total, nil
+	return s.send(b)
 }
 
 func (s *Session) send(b block) (Output, error) {

@@ -66,7 +66,7 @@ func (s *stream) step(frame []int16, timed bool, out *Output) error {
 	}
 	s.position += int64(len(frame))
 	if score >= s.floor {
-		out.Steps = append(out.Steps, Step{s.position, score})
+		out.Steps = append(out.Steps, Step{End: s.position, Score: score})
 	}
 	if out.Frames == 0 || score > out.MaxScore {
 		out.MaxScore = score
@@ -82,9 +82,11 @@ func (s *stream) collect(last bool, out *Output) error {
 		return nil
 	}
 	out.FrameTimes = out.FrameTimes[:0] // they are of the sending alone
-	ends, err := remote.Collect(last)
-	for _, end := range ends {
-		out.Steps, out.MaxScore = append(out.Steps, Step{end, 1}), 1
+	detections, err := remote.Collect(last)
+	for _, d := range detections {
+		out.Steps = append(out.Steps, Step{End: d.End, Score: 1})
+		out.Ages = append(out.Ages, time.Since(d.Arrived))
+		out.MaxScore = 1
 	}
 	return err
 }

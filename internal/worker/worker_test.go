@@ -70,8 +70,8 @@ func init() {
 
 type remote struct{ engines.Engine }
 
-func (remote) Collect(bool) ([]int64, error) { return nil, nil }
-func (remote) PIDs() []int                   { return nil }
+func (remote) Collect(bool) ([]engines.Detection, error) { return nil, nil }
+func (remote) PIDs() []int                               { return nil }
 
 func TestMain(m *testing.M) {
 	if os.Getenv("FORGET_MAIN") != "" {
