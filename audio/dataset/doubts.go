@@ -61,7 +61,9 @@ func (f *finder) doubtUnread(name, scope string, s *survey, err error) {
 	switch {
 	case isJSON && !d.namesAudio && !isSidecar && (!g.isEmpty || !isTelling):
 		return // the settings of a model or a program
-	case errors.Is(err, usertext.ErrEncoding), errors.Is(err, table.ErrNoHeader):
+	case errors.Is(err, usertext.ErrEncoding):
+		d.stops = f.mayDescribeAudio(name, scope, s)
+	case errors.Is(err, table.ErrNoHeader):
 		d.stops = true
 	case errors.Is(err, table.ErrEmpty):
 		d.stops = isTelling || g.hasHeading
@@ -73,8 +75,21 @@ func (f *finder) doubtUnread(name, scope string, s *survey, err error) {
 	default:
 		d.stops = isTelling || g.holdsKeyword
 	}
-	d.stops = d.stops && f.filters() || errors.Is(err, usertext.ErrEncoding)
+	d.stops = d.stops && (f.filters() || errors.Is(err, usertext.ErrEncoding))
 	f.doubts = append(f.doubts, d)
+}
+
+// mayDescribeAudio reports whether anything links a table that cannot be decoded to the audio below scope.
+func (f *finder) mayDescribeAudio(name, scope string, s *survey) (linked bool) {
+	if g := f.glance(name); s.rows > 0 || g.namesAudio || g.hasHeading || tellingName.MatchString(stem(name)) || f.isNamedAfterAudio(name) {
+		return true
+	}
+	f.scanLines(name, func(line string) bool {
+		cells := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune("\t,;|\"", r) })
+		linked = len(cells) > 0 && f.indexBelow(scope).find(cells[0]) != ""
+		return !linked
+	})
+	return linked
 }
 
 func (f *finder) isNamedAfterAudio(name string) bool {
@@ -150,18 +165,21 @@ func (f *finder) errUnplaced(name string) error {
 }
 
 // selects reports whether a table would leave out or cut any of its files.
-func (f *finder) selects(name string, s *survey) (selects bool) {
+func (f *finder) selects(name string, s *survey) bool { return s.timed || f.objects(name, s) }
+
+// objects reports whether a table would leave out any of its rows, or may.
+func (f *finder) objects(name string, s *survey) (objects bool) {
 	warnings := f.d.Warnings
 	filter, err := f.newRowFilter(name, s)
 	f.d.Warnings = warnings // the table is not being used
-	if err != nil || s.timed {
+	if err != nil {
 		return true
 	}
 	_ = f.rows(name, func(r *table.Reader) bool { // the survey has read it without a fault
-		selects = f.objection(filter, r) != ""
-		return !selects
+		objects = f.objection(filter, r) != ""
+		return !objects
 	})
-	return selects
+	return objects
 }
 
 // noteAudio records that a folder, and so each above it, holds audio.
@@ -179,7 +197,7 @@ func (f *finder) raiseDoubts() {
 			scope = path.Dir(scope) // a folder of tables speaks for its neighbours
 		}
 		switch {
-		case errors.Is(d.err, usertext.ErrEncoding) && f.withAudio[scope]:
+		case d.stops && errors.Is(d.err, usertext.ErrEncoding) && f.withAudio[scope]:
 			f.fail(d.err)
 		case !f.unvouched[scope]:
 		case d.stops:

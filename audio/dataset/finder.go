@@ -52,9 +52,9 @@ type finder struct {
 	withAudio, unvouched map[string]bool
 
 	// For audio that is sorted by its folders. waiting counts the clips in positives.
-	keywordFolders map[string]bool
-	positives      wordFolder
-	waiting        int
+	keywordFolders, byWord map[string]bool
+	positives              wordFolder
+	waiting                int
 	// isMixedExport is whether the folder is an export with both missed keywords and other audio.
 	isMixedExport bool
 }
@@ -69,7 +69,7 @@ func newFinder(s search, room int64) *finder {
 		excluded: words.NewSet(s.opts.ExcludeWords...),
 		names:    newVocabulary(s.opts.Keyword),
 		sides:    map[string]*sideTables{}, seenTables: map[string]bool{},
-		withAudio: map[string]bool{}, unvouched: map[string]bool{}, keywordFolders: map[string]bool{},
+		withAudio: map[string]bool{}, unvouched: map[string]bool{}, keywordFolders: map[string]bool{}, byWord: map[string]bool{},
 		allowance: allowance{bytes: smallListingBytes},
 	}
 	if s.opts.Hours > 0 {
@@ -166,6 +166,9 @@ func (f *finder) plain(c Clip) {
 		f.layouts["Single file"] = true
 	} else {
 		f.layouts[plainLayout] = true
+	}
+	if f.given == "" && f.filters() {
+		f.checkUnlabelled(path.Dir(c.Path))
 	}
 	noteAudio(f.unvouched, c)
 	f.useByFolder(c, 0)

@@ -50,7 +50,7 @@ var (
 		`blueberry|americano|grapefruit|grasshopper|terminator|cortana|bixby|hello|yes|no|stop|go|` +
 		`(?:ok|hi)(?:google|nabu|computer|jarvis|galaxy|xiaowen|miya|lexin|esp))$`)
 	// notKeywordPattern is what stands beside the keyword in the name of audio without it.
-	notKeywordPattern = regexp.MustCompile(`^(?:not?|non|without|like|similar|soundalikes?|neg|(?:hard)?` + negativeWord + `|not` + wakeWord + `)$`)
+	notKeywordPattern = regexp.MustCompile(`^(?:not?|non|without|(?:sounds?)?like|(?:similar|close)(?:to)?|soundalikes?|background|neg|(?:hard)?` + negativeWord + `|not` + wakeWord + `)$`)
 )
 
 var (

@@ -138,14 +138,62 @@ func (k *cutter) checkUnit(name string) error {
 
 var startLike = regexp.MustCompile(`start|begin|onset|min|t[01]`)
 
+// numeric lists the columns of numbers whose headings say nothing.
+func (s *survey) numeric() []*column {
+	return slices.DeleteFunc(slices.Clone(s.columns), func(c *column) bool {
+		return c.heading != unknownHeading || len(c.numbers) < min(s.rows, sampleNumbers)
+	})
+}
+
+// rises reports whether each start comes before its end.
+func rises(starts, ends []float64) bool {
+	return slices.EqualFunc(starts, ends, func(start, end float64) bool { return start < end })
+}
+
+// risingPair names two columns that may be a start and an end, in a table with no known times.
+func (s *survey) risingPair() []string {
+	if s.timed {
+		return nil
+	}
+	columns := s.numeric()
+	for _, start := range columns {
+		for _, end := range columns {
+			if rises(start.numbers, end.numbers) && (s.repeats || start.hasFractions() && end.hasFractions()) {
+				return []string{start.name, end.name}
+			}
+		}
+	}
+	return nil
+}
+
+// unreadEnd returns the column that is likeliest to end the clips of a table that only starts them, or nil.
+func (s *survey) unreadEnd() *column {
+	columns := s.numeric()
+	if s.starts == nil || len(columns) == 0 {
+		return nil
+	}
+	return columns[max(0, slices.IndexFunc(columns, (*column).hasFractions))]
+}
+
 // checkTimes speaks up about columns that hold times and are not read.
 func (f *finder) checkTimes(name string, s *survey) error {
+	unread := s.unreadTimes
+	plainly := len(s.unreadTimes) > 1 && !s.timed && slices.ContainsFunc(s.unreadTimes, startLike.MatchString)
+	if pair := s.risingPair(); pair != nil && !plainly {
+		unread = pair
+		plainly = s.repeats
+	}
+	end := s.unreadEnd()
 	switch {
-	case len(s.unreadTimes) > 1 && !s.timed && slices.ContainsFunc(s.unreadTimes, startLike.MatchString):
+	case end != nil && end.hasFractions() && rises(s.starts, end.numbers):
+		return fmt.Errorf("%s has a start and no end, and column %s looks like one: call it end or duration, or else remove it", f.shown(name), end.name)
+	case end != nil:
+		f.warn("The clips of %s run to the end of their files. If column %s ends them, call it end or duration.", f.shown(name), end.name)
+	case plainly:
 		return fmt.Errorf("%s: columns %s and %s hold times that are not understood: call them start and end if they place a clip in its file in seconds, or else rename them",
-			f.shown(name), s.unreadTimes[0], s.unreadTimes[1])
-	case len(s.unreadTimes) > 0:
-		f.warn("Column %s of %s does not cut the clips. If it places a clip in its file, call it start or end.", s.unreadTimes[0], f.shown(name))
+			f.shown(name), unread[0], unread[1])
+	case len(unread) > 0:
+		f.warn("Column %s of %s does not cut the clips. If it places a clip in its file, call it start or end.", unread[0], f.shown(name))
 	}
 	return nil
 }

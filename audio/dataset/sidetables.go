@@ -26,8 +26,9 @@ type sideTables struct {
 	names []string
 	// rows are sorted by file, and then by table.
 	rows []sideRow
-	// complete has the folders in which a file without a row may be the wrong word, and is left out.
-	complete map[string]bool
+	// selecting has each folder that rows speak of. Its value names a table that leaves out or cuts
+	// audio there, if one does. Every file in such a folder needs a row.
+	selecting map[string]string
 }
 
 type sideRow struct {
@@ -73,10 +74,11 @@ func (f *finder) readSideTables(dir string, entries []fs.DirEntry) {
 		above, _ := fs.ReadDir(f.d.FS, "..") // a folder that cannot be listed shows no table
 		names = append(names, f.tablesFor("..", above)...)
 	}
-	side := &sideTables{complete: map[string]bool{}}
+	side := &sideTables{selecting: map[string]string{}}
 	for _, name := range names {
 		f.readSideTable(side, name, dir)
 	}
+	f.readTranscripts(side, dir, entries)
 	if len(side.rows) > 0 {
 		slices.SortStableFunc(side.rows, func(a, b sideRow) int { return cmp.Compare(a.file, b.file) })
 		f.sides[dir] = side
@@ -109,12 +111,18 @@ func (f *finder) readSideTable(side *sideTables, name, scope string) {
 	if isAbove && !f.anyRow(name, -1, func(file string) bool { return filepath.IsLocal(locate(file)) }) {
 		return
 	}
-	f.fail(f.addSideRows(side, name, scope, s, locate))
+	applies, err := f.applies(name, s, locate)
+	if applies {
+		err = f.addSideRows(side, name, scope, s, locate)
+	}
+	if err != nil {
+		f.fail(fmt.Errorf("%w. If the table does not say what this audio is, move it away", err))
+	}
 }
 
 // saysAnything reports whether a table has transcripts, times or what may be labels.
 func (s *survey) saysAnything() bool {
-	return s.transcripts != nil || s.timed || len(s.unreadTimes) > 0 || s.emptyColumn() != "" || slices.ContainsFunc(s.columns, func(c *column) bool {
+	return s.transcripts != nil || s.timed || len(s.unreadTimes) > 0 || s.risingPair() != nil || s.emptyColumn() != "" || slices.ContainsFunc(s.columns, func(c *column) bool {
 		return c.heading == flagHeading || c.heading == labelHeading || c.counts[theKeyword]+c.counts[notTheKeyword] > 0
 	})
 }
@@ -128,7 +136,8 @@ func (f *finder) addSideRows(side *sideTables, name, scope string, s *survey, lo
 		return nil
 	}
 	folders := map[string]bool{}
-	selects, faults := filter.sorts(), len(f.d.Skipped)
+	selects := filter.sorts() && f.opts.Role == Positives
+	faults := len(f.d.Skipped)
 	var stray string
 	f.readClips(name, filter, locate, func(r *table.Reader, c Clip, objection string) {
 		_, length := c.Part()
@@ -148,9 +157,18 @@ func (f *finder) addSideRows(side *sideTables, name, scope string, s *survey, lo
 	}
 	side.names = append(side.names, name)
 	for dir := range folders {
-		side.complete[dir] = side.complete[dir] || selects || len(f.d.Skipped) > faults
+		side.cover(dir, name, selects || len(f.d.Skipped) > faults)
 	}
 	return nil
+}
+
+// cover notes that a table has rows for files in dir.
+func (s *sideTables) cover(dir, name string, selects bool) {
+	if selects {
+		s.selecting[dir] = name
+	} else if _, covered := s.selecting[dir]; !covered {
+		s.selecting[dir] = ""
+	}
 }
 
 func within(dir, name string) bool {
@@ -184,7 +202,8 @@ func (f *finder) inSideTable(c Clip) bool {
 	if len(f.sides) == 0 {
 		return false
 	}
-	var covered, complete bool
+	var covered bool
+	var selecting string
 	for dir := c.Path; dir != "."; {
 		dir = path.Dir(dir)
 		side := f.sides[dir]
@@ -195,16 +214,19 @@ func (f *finder) inSideTable(c Clip) bool {
 			f.useSideRows(c, side, rows)
 			return true
 		}
-		isComplete, isCovered := side.complete[path.Dir(c.Path)]
+		name, isCovered := side.selecting[path.Dir(c.Path)]
 		covered = covered || isCovered
-		complete = complete || isComplete
+		selecting = cmp.Or(selecting, name)
 	}
-	if complete {
-		f.leave("not in the table", 1)
-	} else if covered && f.opts.Role != Positives {
+	if selecting != "" {
+		f.fail(fmt.Errorf("%s would leave out or cut audio, but says nothing usable of %s: cover every file, name a table to use only its rows, or move it away to use all the audio",
+			f.shown(selecting), c.Path))
+		return true
+	}
+	if covered && f.opts.Role != Positives {
 		f.untranscribed["other"]++
 	}
-	return complete
+	return false
 }
 
 func (s *sideTables) rowsOf(name string) []sideRow {
@@ -258,10 +280,10 @@ func (f *finder) besideManifest(m *manifest, entries []fs.DirEntry) {
 		s, err := f.survey(name)
 		switch {
 		case name == m.name:
-		case !m.sorts && errors.Is(err, usertext.ErrEncoding):
+		case !m.sorts && errors.Is(err, usertext.ErrEncoding) && f.mayDescribeAudio(name, m.dir, s):
 			f.fail(err)
 		case err != nil || !s.saysAnything():
-		case !m.sorts && f.selects(name, s):
+		case !m.sorts && !isEngineOutput(name, s) && f.selects(name, s):
 			f.fail(fmt.Errorf("%s says which audio is the keyword, and %s does not: name the table to use", f.shown(name), f.shown(m.name)))
 		default:
 			f.warn("%s is not used, because %s lists the folder.", f.shown(name), f.shown(m.name))

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -112,6 +113,8 @@ type column struct {
 	spoken, agreed int
 	// seen has the answers of the first different cells, which spares reading each again.
 	seen map[string]answer
+	// numbers are the first cells that may be times or scores.
+	numbers []float64
 }
 
 // maxSeen is enough for the vocabulary of a corpus of single words.
@@ -139,6 +142,10 @@ func (c *column) only(allowed ...answer) bool {
 	return cells > 0
 }
 
+func (c *column) hasFractions() bool {
+	return slices.ContainsFunc(c.numbers, func(n float64) bool { return n != math.Trunc(n) })
+}
+
 // examples returns the different cells with an answer, sorted.
 func (c *column) examples(want answer) (cells []string) {
 	for cell, a := range c.seen {
@@ -162,11 +169,16 @@ type survey struct {
 	// timed is whether a column places clips in their files. unreadTimes sound as if they did, and hold times.
 	timed       bool
 	unreadTimes []string
+	// starts are the first starts that have no end or duration. repeats is whether one file is on two rows running.
+	starts  []float64
+	repeats bool
 }
 
 const (
 	// sampleRows is how many rows show what columns a table has.
 	sampleRows = 1000
+	// sampleNumbers is how many rows show whether a column holds times.
+	sampleNumbers = 20
 	// maxColumns bounds the survey of JSON whose keys change with every row.
 	maxColumns = 1000
 )
@@ -174,8 +186,11 @@ const (
 func (f *finder) survey(name string) (*survey, error) {
 	s := &survey{byName: map[string]*column{}}
 	var shape rowShape
+	var previous string
 	err := f.rows(name, func(r *table.Reader) bool {
 		s.rows++
+		s.repeats = s.repeats || previous != "" && rowFile(r) == previous
+		previous = rowFile(r)
 		shape.follow(r)
 		s.noteTimes(r, shape.times)
 		s.noteWords(f, r, shape.defining)
@@ -209,6 +224,11 @@ func (s *survey) emptyColumn() string {
 
 func (s *survey) noteTimes(r *table.Reader, times table.Times) {
 	s.timed = s.timed || times.Start.Name != "" || times.End.Name != ""
+	if times.Start.Name != "" && times.End.Name == "" && times.Duration.Name == "" && s.rows <= sampleNumbers {
+		if start, err := table.Seconds(r.Get(times.Start.Name)); err == nil {
+			s.starts = append(s.starts, start)
+		}
+	}
 	for _, name := range times.Unread {
 		if _, err := table.Seconds(r.Get(name)); err == nil && len(s.unreadTimes) < 2 && !slices.Contains(s.unreadTimes, name) {
 			s.unreadTimes = append(s.unreadTimes, name)
@@ -226,6 +246,9 @@ func (s *survey) noteWords(f *finder, r *table.Reader, defining []string) {
 	for _, name := range r.Columns {
 		if s.byName[name] == nil && len(s.byName) < maxColumns {
 			c := &column{name: name, heading: f.names.headingOf(name), seen: map[string]answer{}}
+			if name == "y" && !slices.Contains(r.Columns, "x") { // the class, unless it is a coordinate
+				c.heading = labelHeading
+			}
 			s.byName[name] = c
 			if c.heading != describingHeading && !slices.Contains(defining, name) && !slices.Contains(table.PathColumns, name) {
 				s.columns = append(s.columns, c)
@@ -240,6 +263,11 @@ func (s *survey) noteWords(f *finder, r *table.Reader, defining []string) {
 		}
 		a := c.answer(f.names, cell)
 		c.counts[a]++
+		if s.rows <= sampleNumbers {
+			if n, err := table.Seconds(cell); err == nil {
+				c.numbers = append(c.numbers, n)
+			}
+		}
 		spoken = spoken || a == theKeyword && c.heading != unknownHeading
 		if a == yes {
 			agreeing = append(agreeing, c)

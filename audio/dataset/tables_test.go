@@ -48,6 +48,11 @@ func TestTimeColumns(t *testing.T) {
 		"path,start,stop\na.wav,0.5,1.25",
 		"path,begin,duration\na.wav,0.5,0.75",
 		"path,offset,duration\na.wav,0.5,0.75",
+		"path,start,length\na.wav,0.5,0.75",
+		"path,start,dur\na.wav,0.5,0.75",
+		"path,start,finish\na.wav,0.5,1.25",
+		"path,in,out\na.wav,0.5,1.25",
+		"path,Anfang,Ende\na.wav,0.5,1.25",
 		"path,from,to\na.wav,0.5,1.25",
 		"path,Begin Time (s),End Time (s)\na.wav,0.5,1.25",
 		"path,startMs,endMs\na.wav,500,1250",
@@ -179,7 +184,9 @@ func TestFilesWithoutARow(t *testing.T) {
 		"mixed/test.csv": "path,is_hotword\na.wav,1\nb.wav,0\ngone.wav,0\n",
 		"clean/some.csv": "path,text\na.wav,hello\n",
 	}.create(t)
-	want(t, "mixed", background, "Folder, Table: b.wav more/d.wav", "1 not in the table", "1 the label is the keyword")
+	wantStop(t, "mixed", background, "mixed/test.csv would leave out or cut audio, but says nothing usable of c.wav")
+	must.OK(t, os.Remove("mixed/c.wav"))
+	want(t, "mixed", background, "Folder, Table: b.wav more/d.wav", "1 the label is the keyword")
 	want(t, "clean", background, "Folder, Table: a.wav b.wav", "clean has no transcript for 1 of its other clips, so the keyword could not be filtered out of them.")
 }
 
@@ -190,7 +197,7 @@ func TestTableThatCannotBeUsed(t *testing.T) {
 		{"validated.tsv", "", "validated.tsv has no rows"},
 		{"test.json", "[]", "test.json has no rows"},
 		{"metadata.csv", "which,what\nx,alexa\n", "no column names the audio files"},
-		{"data.json", `{"1": {"wav": "clips/x.wav", "words": "alexa"}}`, "no column names the audio files"},
+		{"data.json", `{"1": {"wav": "clips/x.wav", "words": "alexa"}}`, "this form of JSON is not read"},
 		{"manifest.csv", "path,text\ny.wav,alexa\nz.wav,hello\n", "none of the files that manifest.csv names is there"},
 		{"events.tsv", "clips/x.wav\t0.5\t1.5\talexa\n", "has no header"},
 	} {

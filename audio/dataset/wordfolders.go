@@ -24,14 +24,43 @@ func (f *finder) inKeywordFolder(dir string) bool {
 	case f.isMixedExport && (name == "missed" || name == "false-alarms" || name == "accepted"):
 		holds = name == "missed"
 	case s == mentionsKeyword && f.opts.Role == Noise: // such as computer-fan/
-	case s.isKeyword():
+	case s.isKeyword() && strings.HasPrefix(strings.ToLower(f.folderName(dir)), "false"):
 		// What woke an engine by mistake is often kept under the keyword.
-		holds = !strings.HasPrefix(strings.ToLower(f.folderName(dir)), "false")
+	case s == mentionsKeyword:
+		holds = f.inKeywordFolder(parent) || f.isBatchOfKeyword(dir)
+		if !holds {
+			f.warn("%s is used although its name mentions the keyword. If the keyword is spoken there, name the other folders.", f.shown(dir))
+		}
+	case s.isKeyword():
+		holds = true
 	case s == unknownName, s == conditionName:
 		holds = f.inKeywordFolder(parent)
 	}
 	f.keywordFolders[dir] = holds
 	return holds
+}
+
+// isBatchOfKeyword reports whether a folder is such as alexa-far/, among folders that are named after words.
+func (f *finder) isBatchOfKeyword(dir string) bool {
+	rest, found := f.names.cutKeyword(nameWords(path.Base(dir)))
+	if !found {
+		return true // such as false_negatives/
+	}
+	isOther := func(word string) bool { return !slices.Contains(conditions, word) }
+	return !slices.ContainsFunc(essence(rest), isOther) && f.hasWordFolders(path.Dir(dir))
+}
+
+func (f *finder) hasWordFolders(dir string) bool {
+	has, known := f.byWord[dir]
+	if !known {
+		folders, _ := f.contents(dir)
+		has = slices.ContainsFunc(folders, func(name string) bool {
+			s := f.names.senseOf(name)
+			return s == keywordName || s == otherWordName
+		})
+		f.byWord[dir] = has
+	}
+	return has
 }
 
 // A wordFolder is a folder of positives that may turn out to hold other words.
@@ -83,10 +112,12 @@ func (f *finder) usePositives() {
 	f.waiting = 0
 	f.fail(f.prune(&f.positives))
 	for _, folder := range f.positives.all() {
-		f.fail(f.checkFileNames(folder))
+		var names []string
 		for _, c := range folder.clips {
+			names = append(names, c.Path)
 			f.use(c)
 		}
+		f.fail(f.checkFileNames(names))
 	}
 }
 
@@ -171,23 +202,7 @@ func sameWord(folders []*wordFolder) bool {
 	return !slices.ContainsFunc(folders, func(w *wordFolder) bool { return word(w) != word(folders[0]) })
 }
 
-// checkFileNames refuses a folder in which some files are named after the keyword and some after another word.
-func (f *finder) checkFileNames(w *wordFolder) error {
-	examples := map[sense]string{}
-	for _, c := range w.clips {
-		examples[f.names.senseOf(strings.TrimRight(stem(c.Path), "0123456789"))] = c.Path
-	}
-	for _, own := range []sense{keywordName, positiveName} {
-		for _, other := range []sense{otherWordName, negativeName} {
-			if examples[own] != "" && examples[other] != "" {
-				return f.severalWords(examples[own], examples[other])
-			}
-		}
-	}
-	return nil
-}
-
 func (f *finder) severalWords(a, b string) error {
-	return fmt.Errorf("%s holds several words, such as %s and %s: name a folder that holds only the keyword, or list the files in a manifest.csv with a text column",
+	return fmt.Errorf("%s holds several words, such as %s and %s: name a folder that holds only the audio that you mean, or list the files in a manifest.csv with a text column",
 		f.shown("."), a, b)
 }

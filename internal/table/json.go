@@ -14,10 +14,12 @@ import (
 	"github.com/piwwbench/piwwbench/internal/usertext"
 )
 
+var errJSONForm = errors.New(`this form of JSON is not read: write a list of objects, or one on each line, such as {"path": "1.wav", "text": "hello"}`)
+
 // firstObject finds the key that names the files.
 func (r *Reader) firstObject(text string) error {
 	if err := r.object(text); err != nil {
-		return err
+		return fmt.Errorf("%w (%w)", errJSONForm, err)
 	}
 	if r.Column(PathColumns...) != "" {
 		return nil
@@ -28,6 +30,9 @@ func (r *Reader) firstObject(text string) error {
 		r.pathKey = r.Columns[at]
 	}
 	if r.pathKey == "" {
+		if slices.ContainsFunc(r.Cells, func(cell string) bool { return strings.HasPrefix(cell, "{") || strings.HasPrefix(cell, "[") }) {
+			return errJSONForm
+		}
 		return ErrNoPath
 	}
 	return r.object(text)
@@ -40,26 +45,62 @@ func (r *Reader) object(text string) error {
 	}
 	r.Columns, r.Cells = r.Columns[:0], r.Cells[:0]
 	for _, key := range slices.Sorted(maps.Keys(object)) {
-		var cell string
-		if json.Unmarshal(object[key], &cell) != nil {
-			cell = string(object[key])
-		}
 		name := ColumnName(key)
 		if name == r.pathKey && name != "" {
 			name = "path"
 		}
 		r.Columns = append(r.Columns, name)
-		r.Cells = append(r.Cells, cell)
+		r.Cells = append(r.Cells, cellOf(object[key]))
 	}
 	return nil
 }
 
-var listStart = regexp.MustCompile(`^\s*\[\s*[{\]]`)
+// cellOf gives a value as text. Hugging Face writes a file as an object with a path.
+func cellOf(value json.RawMessage) string {
+	var text string
+	if json.Unmarshal(value, &text) == nil {
+		return text
+	}
+	var file struct{ Path string }
+	if value[0] == '{' && json.Unmarshal(value, &file) == nil && file.Path != "" {
+		return file.Path
+	}
+	return string(value)
+}
+
+var (
+	// listStart begins a list, which may be wrapped as in {"data": [...]}.
+	listStart = regexp.MustCompile(`^\s*(\{\s*"(?:data|items|rows|records|files|clips|samples)"\s*:\s*)?\[\s*[{\]]`)
+	// firstKey begins an object. If the key is a file's name, the object is a list of files.
+	firstKey = regexp.MustCompile(`^\s*\{\s*"([^"]*)"\s*:`)
+)
+
+// listIn returns the list that a text with this start holds, or nil.
+func listIn(text io.Reader, start []byte) *list {
+	source := &itemSource{Reader: text}
+	l := &list{decoder: json.NewDecoder(source), source: source, opening: 1, closing: 1}
+	if m := listStart.FindSubmatch(start); m != nil {
+		if m[1] != nil {
+			l.opening = 3
+			l.closing = 2
+		}
+		return l
+	}
+	if m := firstKey.FindSubmatch(start); m != nil && IsAudio(string(m[1])) {
+		l.keyed = true
+		return l
+	}
+	return nil
+}
 
 // A list reads a JSON list an item at a time, since the whole may be one line of many megabytes.
 type list struct {
 	decoder *json.Decoder
 	source  *itemSource
+	// opening and closing count the tokens around the items.
+	opening, closing int
+	// keyed is whether the items are an object's values, under the names of their files.
+	keyed bool
 	// first is the item that gave the columns, until next has returned it as a row.
 	first string
 	items int
@@ -67,12 +108,12 @@ type list struct {
 	err   error
 }
 
-func (r *Reader) startList(text io.Reader) error {
-	source := &itemSource{Reader: text}
-	r.list = &list{decoder: json.NewDecoder(source), source: source}
+func (r *Reader) startList() error {
 	r.Form = Inferred
-	if _, err := r.list.decoder.Token(); err != nil {
-		return err
+	for range r.list.opening {
+		if _, err := r.list.decoder.Token(); err != nil {
+			return err
+		}
 	}
 	first, number := r.list.next()
 	if r.list.err != nil {
@@ -109,6 +150,13 @@ func (l *list) read() (string, error) {
 	if !l.decoder.More() {
 		return "", l.readEnd()
 	}
+	var file json.Token
+	if l.keyed {
+		var err error
+		if file, err = l.decoder.Token(); err != nil {
+			return "", fmt.Errorf("item %d of the JSON list: %w", l.items+1, err)
+		}
+	}
 	var item json.RawMessage
 	if err := l.decoder.Decode(&item); err != nil {
 		return "", fmt.Errorf("item %d of the JSON list: %w", l.items+1, err)
@@ -118,12 +166,30 @@ func (l *list) read() (string, error) {
 		ahead, _ := io.ReadAll(l.decoder.Buffered()) // which is in memory
 		return "", usertext.Check(text, 1+l.source.lineEnds-strings.Count(text+string(ahead), "\n"))
 	}
+	if l.keyed {
+		return keyedRow(file, item)
+	}
 	return text, nil
 }
 
+// keyedRow makes a row of a file and its value, which is its label or an object of its other cells.
+func keyedRow(file json.Token, value json.RawMessage) (string, error) {
+	row := map[string]any{}
+	if value[0] != '{' {
+		row["label"] = value
+	} else if err := json.Unmarshal(value, &row); err != nil {
+		return "", err
+	}
+	row["path"] = file
+	text, err := json.Marshal(row)
+	return string(text), err
+}
+
 func (l *list) readEnd() error {
-	if _, err := l.decoder.Token(); err != nil {
-		return fmt.Errorf("the JSON list has no end after item %d: %w", l.items, err)
+	for range l.closing {
+		if _, err := l.decoder.Token(); err != nil {
+			return fmt.Errorf("the JSON list has no end after item %d: %w", l.items, err)
+		}
 	}
 	if _, err := l.decoder.Token(); !errors.Is(err, io.EOF) {
 		return errors.New("there is more after the JSON list")

@@ -64,10 +64,11 @@ const (
 // NewReader reads the header.
 func NewReader(src io.Reader) (*Reader, error) {
 	text := bufio.NewReader(decoded(src))
-	r := &Reader{}
+	start, _ := text.Peek(text.Size()) // a fault comes again when the text is read
+	r := &Reader{list: listIn(text, start)}
 	var err error
-	if start, _ := text.Peek(text.Size()); listStart.Match(start) {
-		err = r.startList(text)
+	if r.list != nil {
+		err = r.startList()
 	} else {
 		r.lines = linesOf(text)
 		err = r.readHeader()

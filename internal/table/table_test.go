@@ -98,7 +98,7 @@ func TestLabels(t *testing.T) {
 
 func FuzzReader(f *testing.F) {
 	for _, seed := range []string{"path,text,\na,\"b\nc\", d,\n", "file\tsentence\n\"\t\"\t\n", "{\"path\":1}\nnull\n", "\xff\xfep\x00",
-		`[{"f":"a.wav"},1]`, "a.wav,b\nc.wav,d,e\n", "x,y\na.wav,1\n", "a1|b|2\n"} {
+		`[{"f":"a.wav"},1]`, `{"data":[{"audio":{"path":"a"}}]}`, `{"a.wav":1,"b.wav":{"c":2}}`, "a.wav,b\nc.wav,d,e\n", "x,y\na.wav,1\n", "a1|b|2\n"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -48,7 +48,8 @@ var (
 	notLetters = regexp.MustCompile(`[^\pL\pN]+`)
 	// timeHeading is matched without spaces or punctuation. Its groups are what is timed, the edge and the unit.
 	timeHeading = regexp.MustCompile(`^(|t|time|sample|segment|seg|clip|event|word|keyword|kw|wakeword|ww|speech|utt|utterance|audio)` +
-		`(start|begin|onset|offset|from|end|stop|to|duration)(?:time|timestamp)?(?:in)?(.*)$`)
+		`(start|beginn?|onset|offset|from|ende?|stop|to|duration|dur|length|len|dauer|finish|anfang|d[eé]but|inicio|fin|in|out)` +
+		`(?:time|timestamp|point)?(?:in)?(.*)$`)
 	timeLike = regexp.MustCompile(`(?:^|_)(?:start|begin|onset|end|stop|[tx]min|[tx]max|t[01]|time|times|timestamp|timecode)(?:$|[_(\[])`)
 	// plainTimes win over other headings for the same edge, in this order.
 	plainTimes = []string{"start", "start_time", "start_seconds", "end", "end_time", "end_seconds", "offset", "duration"}
@@ -88,13 +89,21 @@ func timesAmong(columns []string, qualified bool) Times {
 		return TimeColumn{}
 	}
 	t := Times{Start: first("start", "begin", "onset"), End: first("end", "stop"), Duration: first("duration")}
-	switch {
-	case t.Start.Name == "" && edges["from"].Name != "" && edges["to"].Name != "":
-		t.Start = edges["from"]
-		t.End = edges["to"]
-	case t.Start.Name == "":
-		t.Start = edges["offset"] // as in NeMo, where a duration follows
-	case t.End.Name == "" && (t.Duration.Name == "" || t.Start == edges["onset"]):
+	// These headings have other meanings, so they count only in pairs.
+	for _, pair := range [][2]string{{"from", "to"}, {"in", "out"}} {
+		if t.Start.Name == "" && edges[pair[0]].Name != "" && edges[pair[1]].Name != "" {
+			t.Start = edges[pair[0]]
+		}
+	}
+	if t.Start.Name == "" {
+		t.Start = first("anfang", "beginn", "debut", "début", "inicio", "offset") // in NeMo, a duration follows the offset
+	}
+	if t.Start.Name == "" {
+		return t
+	}
+	t.End = first("end", "stop", "finish", "ende", "fin", "to", "out")
+	t.Duration = first("duration", "dur", "length", "len", "dauer")
+	if t.End.Name == "" && t.Start != edges["offset"] && (t.Duration.Name == "" || t.Start == edges["onset"]) {
 		t.End = edges["offset"] // as in sound event lists, where it follows the onset
 	}
 	return t
@@ -109,7 +118,7 @@ func parseTimeHeading(name string, qualified bool) (edge string, unit Unit, ok b
 		return m[2], Sample, true
 	case m[3] == "":
 		return m[2], Unstated, true
-	case (m[2] == "to" || m[2] == "from" || m[2] == "stop") && strings.HasSuffix(name, m[2]+"s"):
+	case slices.Contains([]string{"to", "from", "stop", "in", "out", "len", "fin"}, m[2]) && strings.HasSuffix(name, m[2]+"s"):
 		return "", Unstated, false // a plural, as in "stops"
 	}
 	unit, ok = units[m[3]]

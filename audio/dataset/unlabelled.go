@@ -1,0 +1,83 @@
+package dataset
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+)
+
+// This file refuses audio whose names show several classes, but too weakly to sort it by them.
+
+// contents returns the names of a folder's subfolders, and the paths of its audio.
+func (f *finder) contents(dir string) (folders, files []string) {
+	entries, _ := fs.ReadDir(f.d.FS, dir) // the walk reports a folder that cannot be listed
+	for _, e := range slices.DeleteFunc(entries, isLitter) {
+		if name := path.Join(dir, e.Name()); isAudio(name) {
+			files = append(files, name)
+		} else if e.IsDir() || isLink(e) && f.isDir(name) {
+			folders = append(folders, e.Name())
+		}
+	}
+	return folders, files
+}
+
+// checkUnlabelled looks at a folder of audio with no label, and those above it, unless they have been seen.
+func (f *finder) checkUnlabelled(dir string) {
+	for ; !f.unvouched[dir]; dir = path.Dir(dir) {
+		folders, files := f.contents(dir)
+		if slices.Equal(folders, []string{"0", "1"}) {
+			f.fail(fmt.Errorf("%s has the folders 0 and 1, which may be classes or speakers: name the folders that you mean", f.shown(dir)))
+		}
+		// Positives are checked once their folders are sorted. False alarms are often named after the word that was heard.
+		if f.opts.Role != Positives && !f.inKeywordFolder(dir) && f.names.senseOf(f.folderName(path.Join(dir, "file"))) != negativeName {
+			f.fail(f.checkFileNames(files))
+		}
+		if dir == "." {
+			return
+		}
+	}
+}
+
+// checkFileNames refuses files of which some are named after the keyword, and some after another word.
+func (f *finder) checkFileNames(files []string) error {
+	// exact is such as alexa_1.wav. byPrefix has such as ann_alexa_1.wav, by their first word.
+	var exact, mention string
+	byPrefix := map[string]string{}
+	for _, file := range files {
+		switch s := f.fileSense(file); {
+		case s == mentionsKeyword:
+			mention = file
+			byPrefix[nameWords(stem(file))[0]] = file
+		case s.isKeyword():
+			exact = file
+		}
+	}
+	if exact == "" && mention == "" {
+		return nil
+	}
+	for _, file := range files {
+		s, list := f.fileSense(file), nameWords(stem(file))
+		if s.isKeyword() || len(list) == 0 {
+			continue
+		}
+		if exact != "" && (s == otherWordName || s == negativeName || s == backgroundName) {
+			return f.severalWords(exact, file)
+		}
+		rest := f.names.senseOf(strings.Join(essence(list[1:]), " "))
+		if own := byPrefix[list[0]]; own != "" && rest != conditionName {
+			return f.severalWords(own, file)
+		}
+		if mention != "" && (s == otherWordName || rest == otherWordName) {
+			return f.severalWords(mention, file)
+		}
+	}
+	return nil
+}
+
+// fileSense reads a file's name up to its first dot, where Edge Impulse ends the label, and without a take's number.
+func (f *finder) fileSense(file string) sense {
+	label, _, _ := strings.Cut(path.Base(file), ".")
+	return f.names.senseOf(strings.TrimRight(label, "0123456789"))
+}
