@@ -19,7 +19,8 @@ func TestTheExampleFitsAReSpeakerHAT(t *testing.T) {
 	c, err := config.Load(file)
 	must.OK(t, err)
 
-	if device := c.Watch.Microphone.Device; !strings.Contains("seeed-2mic-voicecard", device) {
+	card := "seeed-2mic-voicecard"
+	if device := c.Watch.Microphone.Device; !strings.Contains(card, device) {
 		t.Errorf("%q is no part of the card's name", device)
 	}
 	const button = "GPIO17"
