@@ -36,7 +36,7 @@ func listenCommand() *cobra.Command {
 
 It shows the level and each detection, and a summary when Ctrl-C ends it.`,
 		Example: `  piwwbench listen --devices
-  piwwbench listen --keyword alexa --device respeaker --channel 2
+  piwwbench listen --keyword alexa --device seeed --channel 2
   piwwbench listen --keyword alexa --engine porcupine snowboy --replay recordings/
   piwwbench listen --listener dinkum --engine porcupine --stt pocketsphinx`,
 		Args: cobra.NoArgs,

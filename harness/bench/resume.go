@@ -54,7 +54,7 @@ func (r *run) reconcile(ctx context.Context, s *store, current, old manifest) er
 
 // readDifferently says why datasets that have not changed may give other audio than they gave an earlier release.
 func (r *run) readDifferently() string {
-	why := "takes a DC offset out before it mixes in noise, and reads some tables, channels and cut recordings differently"
+	why := "takes a DC offset out before it mixes in noise, and reads some tables, channels, cut recordings and long AAC or Opus files differently"
 	if sifted := r.plan.Sifted(); len(sifted) > 0 {
 		why = fmt.Sprintf("skips silent takes and copies, such as %s (%s). It also %s", sifted[0].File, sifted[0].Reason, why)
 	}
