@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/piwwbench/piwwbench/internal/apt"
 	"github.com/piwwbench/piwwbench/internal/console"
 	"github.com/piwwbench/piwwbench/internal/job"
 	"github.com/piwwbench/piwwbench/internal/mic"
@@ -144,7 +145,7 @@ func listDevices(ctx context.Context, asJSON bool) error {
 		return printJSON(map[string]any{"devices": append([]mic.Device{}, devices...)})
 	}
 	if len(devices) == 0 {
-		return errors.New("found no microphone or speaker: plug one in, and install libasound2 or start PulseAudio")
+		return fmt.Errorf("found no microphone or speaker: plug one in, and install %s or start PulseAudio", apt.ALSA())
 	}
 	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "KIND\tBACKEND\tID\tNAME")

@@ -100,6 +100,7 @@ func (a *app) run(ctx context.Context, listener net.Listener, webConfig string, 
 	}
 	running.Go(func() { gpio.Run(ctx, a.light, a.watcher.press) })
 	running.Go(func() { a.reassure(ctx) })
+	running.Go(func() { board.Throttling.Run(ctx) })
 	_, _ = daemon.SdNotify(false, daemon.SdNotifyReady)
 
 	<-ctx.Done()

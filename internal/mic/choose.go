@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/piwwbench/piwwbench/internal/apt"
 )
 
 const (
@@ -72,9 +74,9 @@ func choose(devices []Device, opts Options, speaker bool) (Device, error) {
 	}
 	switch {
 	case len(devices) == 0 && want == "":
-		return Device{}, fmt.Errorf("there is no %s: plug one in, and install libasound2 or start PulseAudio", kind(speaker))
+		return Device{}, fmt.Errorf("there is no %s: plug one in, and install %s or start PulseAudio", kind(speaker), apt.ALSA())
 	case len(devices) == 0:
-		return Device{}, fmt.Errorf("there is no %s %q, nor any other: plug one in, and install libasound2 or start PulseAudio", kind(speaker), opts.Device)
+		return Device{}, fmt.Errorf("there is no %s %q, nor any other: plug one in, and install %s or start PulseAudio", kind(speaker), opts.Device, apt.ALSA())
 	case want == "":
 		return Device{}, fmt.Errorf("there is no default %s; found %s", kind(speaker), ids(devices))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gen2brain/malgo"
 
+	"github.com/piwwbench/piwwbench/internal/apt"
 	"github.com/piwwbench/piwwbench/internal/child"
 )
 
@@ -158,7 +159,7 @@ func (s *system) open(d Device, rate, channels int, data malgo.DataProc) (*malgo
 func (s *system) openAs(d Device, rate, channels int, data malgo.DataProc) (*malgo.Device, error) {
 	context := s.contexts[d.Backend]
 	if context == nil {
-		return nil, fmt.Errorf("opening %q needs ALSA: install libasound2", d.ID)
+		return nil, fmt.Errorf("opening %q needs ALSA: install %s", d.ID, apt.ALSA())
 	}
 	config := malgo.DefaultDeviceConfig(malgo.Capture)
 	side := &config.Capture

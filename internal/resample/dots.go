@@ -15,7 +15,8 @@ package resample
 // The lanes are dot's four partial sums. On ARMv7 they stay scalar, as they must: its NEON drops denormals.
 typedef float lanes __attribute__((vector_size(16), aligned(4), may_alias));
 
-static inline float total(lanes s) { return (s[0] + s[1]) + (s[2] + s[3]); }
+// GCC 14 for arm64 crashes on a function that takes this type by value.
+static inline float total(const lanes *s) { return ((*s)[0] + (*s)[1]) + ((*s)[2] + (*s)[3]); }
 
 // Four products run side by side, since each sum must wait for its last addition.
 static void piwwbench_dots(float *out, int count, const float *in, const float *table, const int32_t *at, int taps) {
@@ -31,7 +32,7 @@ static void piwwbench_dots(float *out, int count, const float *in, const float *
 			s2 += a2[i] * b2[i];
 			s3 += a3[i] * b3[i];
 		}
-		out[0] = total(s0), out[1] = total(s1), out[2] = total(s2), out[3] = total(s3);
+		out[0] = total(&s0), out[1] = total(&s1), out[2] = total(&s2), out[3] = total(&s3);
 	}
 }
 */
