@@ -1,4 +1,4 @@
-package systemd_test
+package config_test
 
 import (
 	"os"
@@ -10,12 +10,13 @@ import (
 	_ "github.com/piwwbench/piwwbench/engines/all"
 	"github.com/piwwbench/piwwbench/internal/app/config"
 	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 
 func TestTheExampleFitsAReSpeakerHAT(t *testing.T) {
 	commentedKey := regexp.MustCompile(`(?m)^# ( *[a-z]+:)`)
 	file := filepath.Join(t.TempDir(), "piwwbench.yml")
-	must.OK(t, os.WriteFile(file, commentedKey.ReplaceAll(must.Read(t, "piwwbench.yml"), []byte("$1")), 0o600))
+	must.OK(t, os.WriteFile(file, commentedKey.ReplaceAll(must.Read(t, testenv.Root(), "systemd", "piwwbench.yml"), []byte("$1")), 0o600))
 	c, err := config.Load(file)
 	must.OK(t, err)
 
