@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/piwwbench/piwwbench/internal/app/doctor"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/doctor"
 	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
