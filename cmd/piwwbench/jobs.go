@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/piwwbench/piwwbench/internal/app/config"
-	"github.com/piwwbench/piwwbench/internal/app/jobs"
+	"github.com/piwwbench/piwwbench/internal/app/scheduler"
 	"github.com/piwwbench/piwwbench/internal/report"
 )
 
@@ -51,16 +51,16 @@ installed service, which needs sudo or the group piwwbench.`,
 }
 
 // client finds the appliance that the flags name. With none, that is this user's if it runs, and else the package's service.
-func (j *jobsFlags) client(ctx context.Context) (jobs.Client, error) {
+func (j *jobsFlags) client(ctx context.Context) (scheduler.Client, error) {
 	c, err := config.Load(j.path)
 	if err != nil {
-		return jobs.Client{}, err
+		return scheduler.Client{}, err
 	}
-	client := jobs.Client{StateDir: cmp.Or(j.stateDir, c.StateDir)}
+	client := scheduler.Client{StateDir: cmp.Or(j.stateDir, c.StateDir)}
 	if j.path != "" || j.stateDir != "" {
 		return client, nil
 	}
-	if _, err := client.List(ctx); !errors.Is(err, jobs.ErrNotRunning) {
+	if _, err := client.List(ctx); !errors.Is(err, scheduler.ErrNotRunning) {
 		return client, nil
 	}
 	c, err = config.Load(config.Installed)
@@ -68,9 +68,9 @@ func (j *jobsFlags) client(ctx context.Context) (jobs.Client, error) {
 		return client, nil
 	}
 	if err != nil {
-		return jobs.Client{}, err
+		return scheduler.Client{}, err
 	}
-	return jobs.Client{StateDir: c.StateDir}, nil
+	return scheduler.Client{StateDir: c.StateDir}, nil
 }
 
 func (j *jobsFlags) list(cmd *cobra.Command) error {

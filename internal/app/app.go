@@ -20,8 +20,8 @@ import (
 	toolkit "github.com/prometheus/exporter-toolkit/web"
 
 	"github.com/piwwbench/piwwbench/internal/app/config"
-	"github.com/piwwbench/piwwbench/internal/app/jobs"
 	"github.com/piwwbench/piwwbench/internal/app/pins"
+	"github.com/piwwbench/piwwbench/internal/app/scheduler"
 	"github.com/piwwbench/piwwbench/internal/app/web"
 	"github.com/piwwbench/piwwbench/internal/board"
 	"github.com/piwwbench/piwwbench/internal/version"
@@ -34,7 +34,7 @@ type app struct {
 	version string
 	started time.Time
 	board   metrics.Board
-	jobs    *jobs.Scheduler
+	jobs    *scheduler.Scheduler
 	watcher *watcher   // nil without a watch
 	tap     *voice.Tap // nil without one
 }
@@ -65,7 +65,7 @@ func Serve(ctx context.Context, c *config.Config, log *slog.Logger) error {
 	if t := c.Tap; t != nil {
 		a.tap = voice.NewTap(t.Bus, t.Process, t.Unit)
 	}
-	a.jobs = jobs.New(c, log)
+	a.jobs = scheduler.New(c, log)
 	control, err := a.jobs.Control()
 	if err != nil {
 		return err

@@ -24,7 +24,7 @@ import (
 	"periph.io/x/conn/v3/gpio/gpiotest"
 
 	"github.com/piwwbench/piwwbench/internal/app/config"
-	"github.com/piwwbench/piwwbench/internal/app/jobs"
+	"github.com/piwwbench/piwwbench/internal/app/scheduler"
 	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/watch/watchtest"
 )
@@ -112,7 +112,7 @@ func TestAJobPausesTheWatchAndHasEveryCore(t *testing.T) {
 	if r.metric("watch_paused") != 0 || r.metric("engine_resident_memory_bytes") < 1e6 || runtime.GOMAXPROCS(0) != 1 {
 		t.Error("want a running watch, on one thread")
 	}
-	_, err := jobs.Client{StateDir: r.config.StateDir}.Start(t.Context(), "stuck", false)
+	_, err := scheduler.Client{StateDir: r.config.StateDir}.Start(t.Context(), "stuck", false)
 	must.OK(t, err)
 	r.awaitMetric(`job_state.*"running"`, 1)
 	for pattern, want := range map[string]float64{"watch_paused": 1, "engine_up": 0, "input_up": 0, "engine_real_time_factor": -1, "engine_restarts_total": 0, "input_losses_total": 0} {
@@ -133,7 +133,7 @@ func TestResultsAreServedReadOnlyAndSurviveARestart(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, watchWord+`jobs: [{name: quick, bench: {`+watchtest.Corpus+`, engines: "fake:setting=0.9", targets: 3600}}]`).start()
 	r.awaitMetric("engine_detections_total", 1)
-	j, err := jobs.Client{StateDir: r.config.StateDir}.Start(t.Context(), "quick", true)
+	j, err := scheduler.Client{StateDir: r.config.StateDir}.Start(t.Context(), "quick", true)
 	must.OK(t, err)
 	r.awaitMetric("engine_detections_total", r.metric("engine_detections_total")+1)
 	figures := func() [3]float64 {

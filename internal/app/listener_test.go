@@ -12,7 +12,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
-	"github.com/piwwbench/piwwbench/internal/app/jobs"
+	"github.com/piwwbench/piwwbench/internal/app/scheduler"
 	"github.com/piwwbench/piwwbench/internal/bustest"
 	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
@@ -47,7 +47,7 @@ jobs:
 	r.awaitMetric("listener_resident_memory_bytes", 1e6)
 	server.Send(`{"type": "my secret words", "data": {"utterances": ["my secret words"]}}`)
 
-	job, err := jobs.Client{StateDir: r.config.StateDir}.Start(t.Context(), "nightly", true)
+	job, err := scheduler.Client{StateDir: r.config.StateDir}.Start(t.Context(), "nightly", true)
 	must.OK(t, err)
 	if job.Error != "1 of 2 scenario runs failed" {
 		t.Errorf("the job ended with %q", job.Error)

@@ -1,6 +1,6 @@
-// Package jobs runs the appliance's measurements one at a time, on their
+// Package scheduler runs the appliance's measurements one at a time, on their
 // schedules or on request, and keeps their results.
-package jobs
+package scheduler
 
 import (
 	"context"
