@@ -35,7 +35,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/internal/watch
             - pkg: github.com/piwwbench/piwwbench/internal/record
             - pkg: github.com/piwwbench/piwwbench/internal/job
-            - pkg: github.com/piwwbench/piwwbench/internal/app
+            - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         audio:
           files:
             - "${config-path}/{audio,internal/mic,internal/pace,internal/acoustic,internal/inspect}/**"
@@ -53,7 +53,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/internal/watch
             - pkg: github.com/piwwbench/piwwbench/internal/record
             - pkg: github.com/piwwbench/piwwbench/internal/job
-            - pkg: github.com/piwwbench/piwwbench/internal/app
+            - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         engines:
           files:
             - "${config-path}/{engines,internal/worker,internal/install}/**"
@@ -68,7 +68,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/internal/watch
             - pkg: github.com/piwwbench/piwwbench/internal/record
             - pkg: github.com/piwwbench/piwwbench/internal/job
-            - pkg: github.com/piwwbench/piwwbench/internal/app
+            - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         metrics:
           files:
             - "${config-path}/{metrics,internal/report}/**"
@@ -84,14 +84,14 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/internal/watch
             - pkg: github.com/piwwbench/piwwbench/internal/record
             - pkg: github.com/piwwbench/piwwbench/internal/job
-            - pkg: github.com/piwwbench/piwwbench/internal/app
+            - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         harness:
           files:
             - "${config-path}/{harness,internal/detect,internal/voice,internal/wakeword,internal/watch,internal/record}/**"
             - "!$test"
           deny:
             - pkg: github.com/piwwbench/piwwbench/internal/job
-            - pkg: github.com/piwwbench/piwwbench/internal/app
+            - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
   exclusions:
     rules:
       # A deferred Close is of something that was only read. Writers check theirs.

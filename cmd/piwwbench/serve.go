@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/piwwbench/piwwbench/internal/app"
-	"github.com/piwwbench/piwwbench/internal/app/config"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
 )
 
 func serveCommand() *cobra.Command {
@@ -41,13 +41,13 @@ docs/serve.md describes the file.`,
 				return fmt.Errorf("--log.level %s: use debug, info, warn or error", level)
 			}
 			if check {
-				if err := app.Check(cmd.Context(), c); err != nil {
+				if err := appliance.Check(cmd.Context(), c); err != nil {
 					return err
 				}
 				fmt.Fprintln(stdout, "The configuration is valid.")
 				return nil
 			}
-			err = app.Serve(cmd.Context(), c, slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: least})))
+			err = appliance.Serve(cmd.Context(), c, slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: least})))
 			if cmd.Context().Err() != nil {
 				return nil //nolint:nilerr // told to stop, perhaps while still starting
 			}

@@ -15,10 +15,10 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/pins"
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/internal/app"
-	"github.com/piwwbench/piwwbench/internal/app/config"
-	"github.com/piwwbench/piwwbench/internal/app/pins"
 	"github.com/piwwbench/piwwbench/internal/apt"
 	"github.com/piwwbench/piwwbench/internal/board"
 	"github.com/piwwbench/piwwbench/internal/mic"
@@ -69,7 +69,7 @@ func checkConfig(ctx context.Context, path string) (*config.Config, Finding) {
 	}
 	rest := *c
 	rest.GPIO = config.GPIO{} // has a check of its own
-	if err := app.Check(ctx, &rest); err != nil {
+	if err := appliance.Check(ctx, &rest); err != nil {
 		return c, Finding{check, Fail, err.Error(), "provide what is missing, or take it out of " + path}
 	}
 	return c, Finding{check, OK, path + " is valid", ""}

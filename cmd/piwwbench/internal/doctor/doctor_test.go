@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/piwwbench/piwwbench/internal/app/config"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
 	"github.com/piwwbench/piwwbench/internal/board"
 )
 

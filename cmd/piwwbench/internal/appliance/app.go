@@ -1,5 +1,5 @@
-// Package app is the appliance: a watch, scheduled jobs, HTTP and GPIO in one long-running process.
-package app
+// Package appliance is the appliance: a watch, scheduled jobs, HTTP and GPIO in one long-running process.
+package appliance
 
 import (
 	"context"
@@ -19,10 +19,10 @@ import (
 	"github.com/coreos/go-systemd/v22/daemon"
 	toolkit "github.com/prometheus/exporter-toolkit/web"
 
-	"github.com/piwwbench/piwwbench/internal/app/config"
-	"github.com/piwwbench/piwwbench/internal/app/pins"
-	"github.com/piwwbench/piwwbench/internal/app/scheduler"
-	"github.com/piwwbench/piwwbench/internal/app/web"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/pins"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/scheduler"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/web"
 	"github.com/piwwbench/piwwbench/internal/board"
 	"github.com/piwwbench/piwwbench/internal/version"
 	"github.com/piwwbench/piwwbench/internal/voice"

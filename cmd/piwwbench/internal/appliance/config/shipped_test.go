@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
 	_ "github.com/piwwbench/piwwbench/engines/all"
-	"github.com/piwwbench/piwwbench/internal/app/config"
 	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )

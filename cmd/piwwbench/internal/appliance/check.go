@@ -1,4 +1,4 @@
-package app
+package appliance
 
 import (
 	"context"
@@ -8,11 +8,11 @@ import (
 
 	toolkit "github.com/prometheus/exporter-toolkit/web"
 
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/pins"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/profile"
 	"github.com/piwwbench/piwwbench/harness/scenario"
-	"github.com/piwwbench/piwwbench/internal/app/config"
-	"github.com/piwwbench/piwwbench/internal/app/pins"
 	"github.com/piwwbench/piwwbench/internal/watch"
 )
 

@@ -1,4 +1,4 @@
-package app
+package appliance
 
 import (
 	"context"
@@ -11,8 +11,8 @@ import (
 
 	"github.com/shirou/gopsutil/v3/process"
 
-	"github.com/piwwbench/piwwbench/internal/app/config"
-	"github.com/piwwbench/piwwbench/internal/app/pins"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/pins"
 	"github.com/piwwbench/piwwbench/internal/voice"
 	"github.com/piwwbench/piwwbench/internal/watch"
 	"github.com/piwwbench/piwwbench/metrics"

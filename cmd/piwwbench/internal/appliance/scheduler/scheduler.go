@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/piwwbench/piwwbench/internal/app/config"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 

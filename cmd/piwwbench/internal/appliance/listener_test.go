@@ -1,4 +1,4 @@
-package app
+package appliance
 
 import (
 	"io/fs"
@@ -12,7 +12,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
-	"github.com/piwwbench/piwwbench/internal/app/scheduler"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/scheduler"
 	"github.com/piwwbench/piwwbench/internal/bustest"
 	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"

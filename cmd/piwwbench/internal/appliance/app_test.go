@@ -1,4 +1,4 @@
-package app
+package appliance
 
 import (
 	"context"
@@ -23,8 +23,8 @@ import (
 	"periph.io/x/conn/v3/gpio/gpioreg"
 	"periph.io/x/conn/v3/gpio/gpiotest"
 
-	"github.com/piwwbench/piwwbench/internal/app/config"
-	"github.com/piwwbench/piwwbench/internal/app/scheduler"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/scheduler"
 	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/watch/watchtest"
 )

@@ -15,7 +15,7 @@ import (
 	"github.com/piwwbench/piwwbench/internal/must"
 )
 
-const formatOne = "../../../testdata/config-format-1/piwwbench.yml"
+const formatOne = "../../../../../testdata/config-format-1/piwwbench.yml"
 
 func TestFormatOneLoads(t *testing.T) {
 	got, err := Load(formatOne)
