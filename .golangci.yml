@@ -34,7 +34,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
             - pkg: github.com/piwwbench/piwwbench/internal/watch
             - pkg: github.com/piwwbench/piwwbench/internal/record
-            - pkg: github.com/piwwbench/piwwbench/internal/job
+            - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         audio:
           files:
@@ -52,7 +52,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
             - pkg: github.com/piwwbench/piwwbench/internal/watch
             - pkg: github.com/piwwbench/piwwbench/internal/record
-            - pkg: github.com/piwwbench/piwwbench/internal/job
+            - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         engines:
           files:
@@ -67,7 +67,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
             - pkg: github.com/piwwbench/piwwbench/internal/watch
             - pkg: github.com/piwwbench/piwwbench/internal/record
-            - pkg: github.com/piwwbench/piwwbench/internal/job
+            - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         metrics:
           files:
@@ -83,14 +83,14 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
             - pkg: github.com/piwwbench/piwwbench/internal/watch
             - pkg: github.com/piwwbench/piwwbench/internal/record
-            - pkg: github.com/piwwbench/piwwbench/internal/job
+            - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         harness:
           files:
             - "${config-path}/{harness,internal/detect,internal/voice,internal/wakeword,internal/watch,internal/record}/**"
             - "!$test"
           deny:
-            - pkg: github.com/piwwbench/piwwbench/internal/job
+            - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
   exclusions:
     rules:

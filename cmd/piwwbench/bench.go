@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/internal/console"
-	"github.com/piwwbench/piwwbench/internal/job"
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
@@ -24,7 +24,7 @@ import (
 const runsFolder = "piwwbench-runs"
 
 func benchCommand() *cobra.Command {
-	var b job.Bench
+	var b options.Bench
 	var out, export string
 	var legacy legacyFlags
 	var asJSON bool
@@ -79,7 +79,7 @@ Running again with the same --out resumes, and computes only what is new.`,
 	return cmd
 }
 
-func corpusFlags(f *pflag.FlagSet, b *job.Bench) {
+func corpusFlags(f *pflag.FlagSet, b *options.Bench) {
 	f.StringVar(&b.Keyword, "keyword", "", "the wake `WORD` that is spoken in the positives")
 	f.StringArrayVar(&b.Positives, "positives", nil, "dataset `PATH` of recordings of the word, one utterance in each (repeatable)")
 	f.StringArrayVar(&b.Background, "background", nil, "dataset `PATH` of audio without the word (repeatable)")
@@ -88,13 +88,13 @@ func corpusFlags(f *pflag.FlagSet, b *job.Bench) {
 	f.StringArrayVar(&b.Negatives, "negatives", nil, "dataset `PATH` of near misses, one utterance in each, which should wake nothing (repeatable)")
 	fileChannelFlag(f, &b.FileChannel)
 	selectionFlags(f, &b.Selection)
-	b.MaxUnusable = new(job.DefaultMaxUnusable)
+	b.MaxUnusable = new(options.DefaultMaxUnusable)
 	f.Var(b.MaxUnusable, "max-unusable", "stop when more than this `PERCENT` of a dataset's files cannot be read; 100 always goes on")
 	f.Uint64Var(&b.Seed, "seed", 0, "seed `N` for the order of clips, the stretches of noise and --hours (default 0)")
 	f.DurationVar(&b.Tail, "tail", corpus.DefaultTail, "`DURATION` of silence after each keyword in which a detection still counts, at most 30s")
 }
 
-func runBench(ctx context.Context, b job.Bench, out, export string, asJSON bool) error {
+func runBench(ctx context.Context, b options.Bench, out, export string, asJSON bool) error {
 	opts, err := b.Options()
 	if err != nil {
 		return err

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/piwwbench/piwwbench/internal/job"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 )
 
 // legacyFlags are those of Picovoice's benchmark.py.
@@ -24,7 +24,7 @@ func (l *legacyFlags) add(f *pflag.FlagSet) {
 	f.BoolVar(&l.addNoise, "add_noise", false, "also run with --demand_directory's noise at 10 dB")
 }
 
-func (l *legacyFlags) apply(b *job.Bench, out *string) error {
+func (l *legacyFlags) apply(b *options.Bench, out *string) error {
 	if l.commonVoice != "" {
 		b.Background = append(b.Background, l.commonVoice)
 	}

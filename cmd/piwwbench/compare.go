@@ -5,13 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/harness/bench"
-	"github.com/piwwbench/piwwbench/internal/job"
 	"github.com/piwwbench/piwwbench/internal/report"
 )
 
 func compareCommand() *cobra.Command {
-	compare := job.Compare{CostMargin: bench.DefaultCostMargin}
+	compare := options.Compare{CostMargin: bench.DefaultCostMargin}
 	var junit junitFile
 	var asJSON bool
 	cmd := &cobra.Command{

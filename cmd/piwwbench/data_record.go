@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/piwwbench/piwwbench/internal/job"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/internal/mic"
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/internal/record"
@@ -19,7 +19,7 @@ import (
 func recordCommand() *cobra.Command {
 	var (
 		opts    record.Options
-		device  job.Device
+		device  options.Device
 		columns []string
 	)
 	cmd := &cobra.Command{

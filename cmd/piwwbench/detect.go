@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/internal/detect"
-	"github.com/piwwbench/piwwbench/internal/job"
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
@@ -74,15 +74,15 @@ func (d *detectFlags) check(paths []string) error {
 }
 
 func (d *detectFlags) run(ctx context.Context, paths []string) error {
-	specs, err := job.Specs(d.engines)
+	specs, err := options.Specs(d.engines)
 	if err != nil {
 		return err
 	}
-	sets, err := job.Recordings(paths)
+	sets, err := options.Recordings(paths)
 	if err != nil {
 		return err
 	}
-	job.UseChannel(sets, d.channel)
+	options.UseChannel(sets, d.channel)
 	choice, err := worker.Choose(ctx, specs, d.keyword, d.worker)
 	if err != nil {
 		return err

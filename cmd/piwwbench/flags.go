@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/internal/home"
-	"github.com/piwwbench/piwwbench/internal/job"
 	"github.com/piwwbench/piwwbench/internal/strictyaml"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
@@ -25,7 +25,7 @@ func enginesFlag(cmd *cobra.Command, specs *[]string) {
 	cmd.Flags().StringArrayVar(specs, "engine", nil, "engine `SPEC` (repeatable; default: all with a model for the keyword): "+specHelp)
 }
 
-func selectionFlags(f *pflag.FlagSet, s *job.Selection) {
+func selectionFlags(f *pflag.FlagSet, s *options.Selection) {
 	f.Float64Var(&s.Hours, "hours", 0, "take a seeded subset of about `H` hours from each background dataset (default: all)")
 	f.StringArrayVar(&s.ExcludeWords, "exclude-word", nil, "leave out background whose transcript holds this `WORD`, as for the keyword (repeatable)")
 	s.MinUpVotes = f.Int("min-up-votes", 2, "use Common Voice clips with at least `N` up-votes")
@@ -36,7 +36,7 @@ func fileChannelFlag(f *pflag.FlagSet, channel *int) {
 	f.IntVar(channel, "file-channel", 0, "read channel `N` of files that have several, counted from 1 (default: the mean of two, or the first of more)")
 }
 
-func microphoneFlags(cmd *cobra.Command, d *job.Device) {
+func microphoneFlags(cmd *cobra.Command, d *options.Device) {
 	f := cmd.Flags()
 	f.StringVar(&d.Device, "device", "", "the microphone's ID, or part of its `NAME` (default: the system's); see listen --devices")
 	f.IntVar(&d.Channel, "channel", 0, "take channel `N` of the microphone, counted from 1 (default 1)")
@@ -80,7 +80,7 @@ func checkFlagsAsKeys(root *cobra.Command) {
 			if d, ok := value.(decimal); ok {
 				value = d.Value
 			}
-			if err := job.CheckGiven(strings.ReplaceAll(f.Name, "-", "_"), value); err != nil {
+			if err := options.CheckGiven(strings.ReplaceAll(f.Name, "-", "_"), value); err != nil {
 				errs = append(errs, fmt.Errorf("--%s %w", f.Name, err))
 			}
 		})

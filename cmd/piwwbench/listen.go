@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/internal/apt"
 	"github.com/piwwbench/piwwbench/internal/console"
-	"github.com/piwwbench/piwwbench/internal/job"
 	"github.com/piwwbench/piwwbench/internal/mic"
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/internal/report"
@@ -22,8 +22,8 @@ import (
 )
 
 type listenFlags struct {
-	job.Watch
-	listener            job.Listener
+	options.Watch
+	listener            options.Listener
 	duration            time.Duration
 	loop, devices, json bool
 }
@@ -62,7 +62,7 @@ It shows the level and each detection, and a summary when Ctrl-C ends it.`,
 	enginesFlag(cmd, &l.Engines)
 	f.BoolVar(&l.devices, "devices", false, "list microphones and speakers, and exit")
 	microphoneFlags(cmd, &l.Microphone)
-	f.StringArrayVar(&l.Replay, "replay", nil, "play a file or folder `PATH` in place of the microphone (repeatable); "+job.Sample+" is the embedded sample")
+	f.StringArrayVar(&l.Replay, "replay", nil, "play a file or folder `PATH` in place of the microphone (repeatable); "+options.Sample+" is the embedded sample")
 	fileChannelFlag(f, &l.FileChannel)
 	f.BoolVar(&l.loop, "loop", false, "repeat the replay")
 	f.BoolVar(&l.Unpaced, "unpaced", false, "replay as fast as the slowest engine goes")

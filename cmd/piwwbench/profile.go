@@ -5,14 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/harness/profile"
 	"github.com/piwwbench/piwwbench/internal/console"
-	"github.com/piwwbench/piwwbench/internal/job"
 	"github.com/piwwbench/piwwbench/internal/report"
 )
 
 func profileCommand() *cobra.Command {
-	var p job.Profile
+	var p options.Profile
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "profile [PATH…]",

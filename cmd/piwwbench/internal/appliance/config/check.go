@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/harness/bus"
-	"github.com/piwwbench/piwwbench/internal/job"
 	"github.com/piwwbench/piwwbench/internal/strictyaml"
 )
 
@@ -25,7 +25,7 @@ func (k *checker) specs(texts []string, path ...any) {
 }
 
 // CheckValue implements strictyaml.Checker.
-func (*Config) CheckValue(key string, value any) error { return job.CheckGiven(key, value) }
+func (*Config) CheckValue(key string, value any) error { return options.CheckGiven(key, value) }
 
 func (c *Config) check(doc strictyaml.Document) error {
 	if c.Watch == nil && len(c.Jobs) == 0 && c.Tap == nil {

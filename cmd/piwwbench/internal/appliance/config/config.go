@@ -15,9 +15,9 @@ import (
 	"github.com/robfig/cron/v3"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/internal/home"
-	"github.com/piwwbench/piwwbench/internal/job"
 )
 
 // Format is the newest version of the file that this release reads.
@@ -49,8 +49,8 @@ type Web struct {
 
 // Watch is the continuous listening.
 type Watch struct {
-	job.Watch `yaml:",inline"`
-	Listener  *job.Listener `yaml:"listener"`
+	options.Watch `yaml:",inline"`
+	Listener      *options.Listener `yaml:"listener"`
 	// SaveDetections is how many of the latest detections to keep the audio of.
 	SaveDetections int `yaml:"save_detections"`
 }
@@ -64,18 +64,18 @@ type Tap struct {
 
 // A Job has one of Bench, Profile and Check. With no schedule it runs only when asked to.
 type Job struct {
-	Name     string       `yaml:"name"`
-	Schedule Schedule     `yaml:"schedule"`
-	Bench    *job.Bench   `yaml:"bench"`
-	Profile  *job.Profile `yaml:"profile"`
-	Check    *job.Check   `yaml:"check"`
-	Baseline *Baseline    `yaml:"baseline"`
+	Name     string           `yaml:"name"`
+	Schedule Schedule         `yaml:"schedule"`
+	Bench    *options.Bench   `yaml:"bench"`
+	Profile  *options.Profile `yaml:"profile"`
+	Check    *options.Check   `yaml:"check"`
+	Baseline *Baseline        `yaml:"baseline"`
 }
 
 // A Baseline is the run that a benchmark is compared with. A regression fails the job.
 type Baseline struct {
-	Run         string `yaml:"run"`
-	job.Compare `yaml:",inline"`
+	Run             string `yaml:"run"`
+	options.Compare `yaml:",inline"`
 }
 
 // Kind is "bench", "profile" or "check", or empty unless the job has exactly one of them.
@@ -111,8 +111,8 @@ type GPIO struct {
 // Default replays the sample, and offers a benchmark and a profile of it, and the starter scenarios.
 func Default() *Config {
 	c := &Config{
-		Watch: &Watch{Watch: job.Watch{Replay: []string{job.Sample}}},
-		Jobs:  []Job{{Name: "bench", Bench: &job.Bench{}}, {Name: "profile", Profile: &job.Profile{}}, {Name: "check", Check: &job.Check{}}},
+		Watch: &Watch{Watch: options.Watch{Replay: []string{options.Sample}}},
+		Jobs:  []Job{{Name: "bench", Bench: &options.Bench{}}, {Name: "profile", Profile: &options.Profile{}}, {Name: "check", Check: &options.Check{}}},
 	}
 	c.fillDefaults()
 	return c

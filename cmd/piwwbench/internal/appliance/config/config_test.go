@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	_ "github.com/piwwbench/piwwbench/engines/all"
-	"github.com/piwwbench/piwwbench/internal/job"
 	"github.com/piwwbench/piwwbench/internal/must"
 )
 
@@ -26,29 +26,29 @@ func TestFormatOneLoads(t *testing.T) {
 	want := &Config{
 		Format: 1, StateDir: dir + "/state", MaxRunsSize: 1.5e9,
 		Web: Web{ListenAddress: "127.0.0.1:9000", ConfigFile: dir + "/web.yml"},
-		Watch: &Watch{SaveDetections: 20, Watch: job.Watch{
+		Watch: &Watch{SaveDetections: 20, Watch: options.Watch{
 			Keyword: "alexa", Engines: []string{"snowboy:model=" + dir + "/models/alexa.umdl,setting=0.5", "porcupine"},
-			Microphone: job.Device{Device: "respeaker", Backend: "alsa", Channel: 2, Rate: 48000}, EngineTimeout: 10 * time.Second,
-		}, Listener: &job.Listener{
+			Microphone: options.Device{Device: "respeaker", Backend: "alsa", Channel: 2, Rate: 48000}, EngineTimeout: 10 * time.Second,
+		}, Listener: &options.Listener{
 			Kind: "dinkum", Engine: "openwakeword:model=" + dir + "/models/alexa.onnx", Verifiers: []string{"porcupine"},
 			STT: "pocketsphinx", MycroftConf: dir + "/mycroft.conf", Bus: "ws://127.0.0.1:8182/core",
 		}},
 		Tap: &Tap{Bus: "ws://127.0.0.1:8183/core", Unit: "ovos-listener.service"},
 		Jobs: []Job{
-			{Name: "nightly", Bench: &job.Bench{
+			{Name: "nightly", Bench: &options.Bench{
 				Keyword: "alexa", Positives: []string{dir + "/data/alexa"}, Background: []string{dir + "/data/speech", "/srv/podcasts"},
 				Noise: []string{dir + "/data/noise"}, SNRs: []float64{10, 0}, Engines: []string{"pocketsphinx"}, MaxSettings: 3,
 				Targets: []float64{0.5, 1}, Seed: 7, Tail: 1500 * time.Millisecond, Jobs: 2, EngineTimeout: time.Minute,
-				NoProfile: true, Acoustic: true, Speaker: "headphones", Microphone: job.Device{Device: "usb"},
-				Negatives: []string{dir + "/data/alexis"}, MaxUnusable: new(job.Percent(0.1)), Playable: 4, Sweep: "targeted", NoRefine: true,
-				Selection: job.Selection{ExcludeWords: []string{"alexis", "alex"}, MinUpVotes: new(3), MaxDownVotes: 1, Hours: 2.5},
-			}, Baseline: &Baseline{Run: dir + "/baselines/v1", Compare: job.Compare{Target: 0.5, CostMargin: 0.25, NoCost: true}}},
-			{Name: "loops", Bench: &job.Bench{Listeners: []string{"dinkum", "simple"}, MycroftConf: dir + "/mycroft.conf"}},
-			{Name: "cost", Profile: &job.Profile{
+				NoProfile: true, Acoustic: true, Speaker: "headphones", Microphone: options.Device{Device: "usb"},
+				Negatives: []string{dir + "/data/alexis"}, MaxUnusable: new(options.Percent(0.1)), Playable: 4, Sweep: "targeted", NoRefine: true,
+				Selection: options.Selection{ExcludeWords: []string{"alexis", "alex"}, MinUpVotes: new(3), MaxDownVotes: 1, Hours: 2.5},
+			}, Baseline: &Baseline{Run: dir + "/baselines/v1", Compare: options.Compare{Target: 0.5, CostMargin: 0.25, NoCost: true}}},
+			{Name: "loops", Bench: &options.Bench{Listeners: []string{"dinkum", "simple"}, MycroftConf: dir + "/mycroft.conf"}},
+			{Name: "cost", Profile: &options.Profile{
 				Keyword: "jarvis", Engines: []string{"porcupine"}, Audio: []string{dir + "/data/speech"},
 				Length: 20 * time.Second, Runs: 3, Paced: true, EngineTimeout: 5 * time.Second,
 			}},
-			{Name: "regression", Check: &job.Check{
+			{Name: "regression", Check: &options.Check{
 				Scenarios: []string{dir + "/scenarios"}, Listeners: []string{"classic"}, Keyword: "jarvis", Engines: []string{"microwakeword"},
 				WakeAudio: dir + "/data/jarvis.wav", MycroftConf: dir + "/mycroft.conf", EngineTimeout: 7 * time.Second,
 				Bus: "ws://127.0.0.1:8184/core", Speaker: "loudspeaker", MicFolder: dir + "/heard", Settle: 2 * time.Second,

@@ -3,9 +3,9 @@ package config
 import (
 	"path/filepath"
 
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/internal/home"
-	"github.com/piwwbench/piwwbench/internal/job"
 )
 
 // resolve makes paths independent of the working folder, so that the service and a shell read a file alike.
@@ -60,7 +60,7 @@ func (b base) path(p string) string {
 }
 
 func (b base) recording(p string) string {
-	if p == job.Sample {
+	if p == options.Sample {
 		return p
 	}
 	return b.path(p)

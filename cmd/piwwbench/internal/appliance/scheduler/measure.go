@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/profile"
 	"github.com/piwwbench/piwwbench/harness/scenario"
-	"github.com/piwwbench/piwwbench/internal/job"
 	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -70,7 +70,7 @@ func (s *Scheduler) measure(ctx context.Context, e *entry, log *slog.Logger) (ou
 	}
 }
 
-func (r run) bench(ctx context.Context, b *job.Bench, baseline *config.Baseline) (outcome, error) {
+func (r run) bench(ctx context.Context, b *options.Bench, baseline *config.Baseline) (outcome, error) {
 	opts, err := b.Options()
 	if err != nil {
 		return outcome{}, err
@@ -101,7 +101,7 @@ func compare(b *config.Baseline, dir string) (*metrics.Comparison, error) {
 	return c, report.WriteComparison(dir, c)
 }
 
-func (r run) profile(ctx context.Context, p *job.Profile) (outcome, error) {
+func (r run) profile(ctx context.Context, p *options.Profile) (outcome, error) {
 	opts, err := p.Options(r.log)
 	if err != nil {
 		return outcome{}, err
@@ -114,7 +114,7 @@ func (r run) profile(ctx context.Context, p *job.Profile) (outcome, error) {
 	return r.save(outcome{profile: result}, func() error { return report.WriteProfile(r.dir, result) })
 }
 
-func (r run) check(ctx context.Context, c *job.Check) (outcome, error) {
+func (r run) check(ctx context.Context, c *options.Check) (outcome, error) {
 	scenarios, opts, err := c.Options()
 	if err != nil {
 		return outcome{}, err

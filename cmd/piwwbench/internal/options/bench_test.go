@@ -1,4 +1,4 @@
-package job_test
+package options_test
 
 import (
 	"strings"
@@ -9,16 +9,16 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/engines"
 	_ "github.com/piwwbench/piwwbench/engines/template"
 	"github.com/piwwbench/piwwbench/harness/bench"
-	"github.com/piwwbench/piwwbench/internal/job"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 func TestBenchPassesEverythingOn(t *testing.T) {
 	p, b, n := t.TempDir(), t.TempDir(), t.TempDir()
-	got, err := job.Bench{
+	got, err := options.Bench{
 		Keyword: "word", Positives: []string{p}, Background: []string{b, b}, Noise: []string{n}, SNRs: []float64{5},
 		Engines: []string{"template:setting=0.5"}, MaxSettings: 3, Targets: []float64{2}, Seed: 7, Tail: time.Second, Jobs: 4, EngineTimeout: time.Hour,
 		Sweep: "targeted", Shard: "2/3", Playable: 9,
@@ -39,7 +39,7 @@ func TestBenchPassesEverythingOn(t *testing.T) {
 
 func TestBenchDefaultsToTheSample(t *testing.T) {
 	noise := t.TempDir()
-	got, err := job.Bench{Keyword: "Alexa", Noise: []string{noise}, Seed: 7}.Options()
+	got, err := options.Bench{Keyword: "Alexa", Noise: []string{noise}, Seed: 7}.Options()
 	if c := got.Corpus; err != nil || got.Keyword != "alexa" || !c.Positives[0].Synthetic || c.Noise[0].Name != noise || c.Seed != 7 {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -47,7 +47,7 @@ func TestBenchDefaultsToTheSample(t *testing.T) {
 
 func TestBenchRefuses(t *testing.T) {
 	dir := []string{t.TempDir()}
-	for want, b := range map[string]job.Bench{
+	for want, b := range map[string]options.Bench{
 		`the embedded sample says "alexa"`: {Keyword: "jarvis"},
 		"positives are needed":             {Keyword: "word", Background: dir},
 		"background is needed":             {Keyword: "word", Positives: dir},

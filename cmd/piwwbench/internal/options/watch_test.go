@@ -1,4 +1,4 @@
-package job_test
+package options_test
 
 import (
 	"log/slog"
@@ -7,15 +7,15 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/internal/job"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 )
 
 var quiet = slog.New(slog.DiscardHandler)
 
 func TestWatchRefuses(t *testing.T) {
-	for want, w := range map[string]job.Watch{
+	for want, w := range map[string]options.Watch{
 		"only a replay can be unpaced": {Unpaced: true},
-		"not both":                     {Replay: []string{job.Sample}, Microphone: job.Device{Channel: 2}},
+		"not both":                     {Replay: []string{options.Sample}, Microphone: options.Device{Channel: 2}},
 		"no audio files":               {Replay: []string{t.TempDir()}},
 		"unknown engine":               {Engines: []string{"kaldi"}},
 	} {
@@ -26,7 +26,7 @@ func TestWatchRefuses(t *testing.T) {
 }
 
 func TestProfilePassesEverythingOn(t *testing.T) {
-	got, err := job.Profile{Engines: []string{"template"}, Length: 2 * time.Second, Runs: 7, Paced: true, EngineTimeout: time.Hour}.Options(quiet)
+	got, err := options.Profile{Engines: []string{"template"}, Length: 2 * time.Second, Runs: 7, Paced: true, EngineTimeout: time.Hour}.Options(quiet)
 	samples := len(got.Audio.Samples)
 	if got.Audio.Samples = nil; err != nil || samples != 2*audio.SampleRate || got.Keyword != "alexa" || got.Runs != 7 || !got.Paced ||
 		got.Worker.Timeout != time.Hour || len(got.Engines) != 1 {

@@ -1,4 +1,4 @@
-package job
+package options
 
 import "github.com/piwwbench/piwwbench/harness/bench"
 

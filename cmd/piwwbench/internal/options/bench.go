@@ -1,6 +1,6 @@
-// Package job holds each measurement's options as users give them, in flags or
+// Package options holds each measurement's options as users give them, in flags or
 // in a configuration file, and turns them into the harnesses' options.
-package job
+package options
 
 import (
 	"cmp"
