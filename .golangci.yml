@@ -22,7 +22,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/internal/mic
             - pkg: github.com/piwwbench/piwwbench/internal/pace
             - pkg: github.com/piwwbench/piwwbench/internal/acoustic
-            - pkg: github.com/piwwbench/piwwbench/internal/inspect
+            - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/inspect
             - pkg: github.com/piwwbench/piwwbench/engines
             - pkg: github.com/piwwbench/piwwbench/internal/worker
             - pkg: github.com/piwwbench/piwwbench/internal/install
@@ -38,7 +38,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         audio:
           files:
-            - "${config-path}/{audio,internal/mic,internal/pace,internal/acoustic,internal/inspect}/**"
+            - "${config-path}/{audio,internal/mic,internal/pace,internal/acoustic,cmd/piwwbench/internal/inspect}/**"
             - "!$test"
           deny:
             - pkg: github.com/piwwbench/piwwbench/engines

@@ -10,8 +10,8 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/console"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/inspect"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
-	"github.com/piwwbench/piwwbench/internal/inspect"
 	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
