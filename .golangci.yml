@@ -33,7 +33,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/internal/voice
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
             - pkg: github.com/piwwbench/piwwbench/internal/watch
-            - pkg: github.com/piwwbench/piwwbench/internal/record
+            - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/record
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         audio:
@@ -51,7 +51,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/internal/voice
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
             - pkg: github.com/piwwbench/piwwbench/internal/watch
-            - pkg: github.com/piwwbench/piwwbench/internal/record
+            - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/record
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         engines:
@@ -66,7 +66,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/internal/voice
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
             - pkg: github.com/piwwbench/piwwbench/internal/watch
-            - pkg: github.com/piwwbench/piwwbench/internal/record
+            - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/record
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         metrics:
@@ -82,12 +82,12 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/internal/voice
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
             - pkg: github.com/piwwbench/piwwbench/internal/watch
-            - pkg: github.com/piwwbench/piwwbench/internal/record
+            - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/record
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         harness:
           files:
-            - "${config-path}/{harness,internal/detect,internal/voice,internal/wakeword,internal/watch,internal/record}/**"
+            - "${config-path}/{harness,internal/detect,internal/voice,internal/wakeword,internal/watch,cmd/piwwbench/internal/record}/**"
             - "!$test"
           deny:
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options

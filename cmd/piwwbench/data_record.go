@@ -11,9 +11,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/record"
 	"github.com/piwwbench/piwwbench/internal/mic"
 	"github.com/piwwbench/piwwbench/internal/plain"
-	"github.com/piwwbench/piwwbench/internal/record"
 )
 
 func recordCommand() *cobra.Command {
