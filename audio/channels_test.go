@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/internal/must"
-	"github.com/piwwbench/piwwbench/internal/pcm"
 )
 
 func wavOfChannels(channels ...[]int16) []byte {

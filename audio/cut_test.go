@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/internal/must"
-	"github.com/piwwbench/piwwbench/internal/pcm"
 )
 
 // readAll also checks the verdict on a cut, and that Length agrees with reading.

@@ -7,7 +7,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/internal/resample"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/internal/must"
-	"github.com/piwwbench/piwwbench/internal/pcm"
 )
 
 func TestFormatsThroughFFmpeg(t *testing.T) {

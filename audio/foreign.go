@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
-	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 )
 
 // maxWhole is the length up to which a file that needs ffmpeg is kept decoded. Stored runs depend on it.

@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/internal/must"
-	"github.com/piwwbench/piwwbench/internal/pcm"
 )
 
 // encode has ffmpeg save a file under each of "OPTIONS NAME", and returns the paths.

@@ -9,7 +9,7 @@ import (
 	goaudio "github.com/go-audio/audio"
 	"github.com/go-audio/wav"
 
-	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 )
 
 // WriteWAV writes all of src to w as a 16-bit WAV file.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
-	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 )
 
 // ErrUnusable is wrapped by errors that say a dataset has nothing to measure with.

@@ -10,7 +10,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
-	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/internal/rng"
 )
 

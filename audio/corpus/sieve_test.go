@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
-	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 )
 
 func wantSifted(t *testing.T, p *Plan, want map[string]string) {

@@ -13,7 +13,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
-	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 )
 
 // surveyBlock is a quarter of a second, which tells nearly all clips apart.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 )
 
 // wordEnd estimates where the word ends in a clean clip, in samples, or gives 0

@@ -15,8 +15,8 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/internal/must"
-	"github.com/piwwbench/piwwbench/internal/pcm"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 

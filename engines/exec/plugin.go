@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/internal/home"
-	"github.com/piwwbench/piwwbench/internal/pcm"
 )
 
 const (

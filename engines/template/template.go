@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/internal/pcm"
 	"github.com/piwwbench/piwwbench/internal/sample"
 )
 

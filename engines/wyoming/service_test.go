@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 )
 
 // A service imitates wyoming-openwakeword, and takes a loud chunk for the word.

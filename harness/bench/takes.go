@@ -12,7 +12,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
-	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/internal/report"
 )
 

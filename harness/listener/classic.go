@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/harness/bus"
-	"github.com/piwwbench/piwwbench/internal/pcm"
 )
 
 // Upstream's classic listener has no names for its phases.

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/harness/listener"
-	"github.com/piwwbench/piwwbench/internal/pcm"
 )
 
 // These are the parts that a scenario can script in place of real ones.

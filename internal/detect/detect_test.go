@@ -14,11 +14,11 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/enginetest"
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/internal/detect"
-	"github.com/piwwbench/piwwbench/internal/pcm"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/internal/child"
-	"github.com/piwwbench/piwwbench/internal/pcm"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
-	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 )
 
 // No two clips may be the same: above all, no engine is enrolled from a positive.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 )
 
 func TestAcrossTheEndOfMemory(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/internal/retry"
 	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"

@@ -22,9 +22,9 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/internal/must"
-	"github.com/piwwbench/piwwbench/internal/pcm"
 	"github.com/piwwbench/piwwbench/internal/watch/watchtest"
 	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"

@@ -15,10 +15,10 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/internal/child"
 	"github.com/piwwbench/piwwbench/internal/footprint"
-	"github.com/piwwbench/piwwbench/internal/pcm"
 )
 
 const role = "worker"

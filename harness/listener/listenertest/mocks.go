@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/harness/listener"
-	"github.com/piwwbench/piwwbench/internal/pcm"
 )
 
 // HotwordEngine fires once it has been fed TriggerAfter chunks, whatever they

@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/internal/child"
 	"github.com/piwwbench/piwwbench/internal/home"
-	"github.com/piwwbench/piwwbench/internal/pcm"
 	"github.com/piwwbench/piwwbench/internal/sphinx"
 )
 

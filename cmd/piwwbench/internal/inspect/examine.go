@@ -7,7 +7,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
-	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 )
 
 // A clip is clipped when one sample in clippedShare, and minClipped in all,

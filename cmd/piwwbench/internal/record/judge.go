@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/internal/pcm"
+	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/internal/watch"
 )
 
