@@ -20,7 +20,7 @@ linters:
           deny:
             - pkg: github.com/piwwbench/piwwbench/audio
             - pkg: github.com/piwwbench/piwwbench/internal/mic
-            - pkg: github.com/piwwbench/piwwbench/internal/pace
+            - pkg: github.com/piwwbench/piwwbench/audio/pace
             - pkg: github.com/piwwbench/piwwbench/internal/acoustic
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/inspect
             - pkg: github.com/piwwbench/piwwbench/engines
@@ -38,7 +38,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         audio:
           files:
-            - "${config-path}/{audio,internal/mic,internal/pace,internal/acoustic,cmd/piwwbench/internal/inspect}/**"
+            - "${config-path}/{audio,internal/mic,audio/pace,internal/acoustic,cmd/piwwbench/internal/inspect}/**"
             - "!$test"
           deny:
             - pkg: github.com/piwwbench/piwwbench/engines

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/pace"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
-	"github.com/piwwbench/piwwbench/internal/pace"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 

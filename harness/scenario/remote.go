@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/pace"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/internal/mic"
-	"github.com/piwwbench/piwwbench/internal/pace"
 )
 
 // A Remote is an installed listener: its bus, and a way to its microphone.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/pace"
 	"github.com/piwwbench/piwwbench/internal/mic"
-	"github.com/piwwbench/piwwbench/internal/pace"
 )
 
 // The kinds of input, as metrics name them.

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/pace"
 	"github.com/piwwbench/piwwbench/audio/pcm"
-	"github.com/piwwbench/piwwbench/internal/pace"
 )
 
 // A microphoneClock says when a microphone would have given a service the audio

@@ -7,7 +7,7 @@ import (
 
 	"github.com/coreos/go-systemd/v22/daemon"
 
-	"github.com/piwwbench/piwwbench/internal/pace"
+	"github.com/piwwbench/piwwbench/audio/pace"
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
 )

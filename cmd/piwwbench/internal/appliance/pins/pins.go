@@ -13,8 +13,8 @@ import (
 	"periph.io/x/conn/v3/gpio/gpioreg"
 	"periph.io/x/host/v3"
 
+	"github.com/piwwbench/piwwbench/audio/pace"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
-	"github.com/piwwbench/piwwbench/internal/pace"
 )
 
 // A Light is what the LED shows.
