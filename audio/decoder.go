@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"github.com/piwwbench/piwwbench/audio/pcm"
-	"github.com/piwwbench/piwwbench/internal/resample"
+	"github.com/piwwbench/piwwbench/audio/resample"
 )
 
 // A header outside these limits is refused before anything is allocated for it.

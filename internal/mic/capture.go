@@ -8,8 +8,8 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/pcm"
+	"github.com/piwwbench/piwwbench/audio/resample"
 	"github.com/piwwbench/piwwbench/internal/child"
-	"github.com/piwwbench/piwwbench/internal/resample"
 )
 
 const (

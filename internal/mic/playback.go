@@ -7,8 +7,8 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/pcm"
+	"github.com/piwwbench/piwwbench/audio/resample"
 	"github.com/piwwbench/piwwbench/internal/child"
-	"github.com/piwwbench/piwwbench/internal/resample"
 )
 
 func (s *system) play(parent *child.Parent, opts Options) error {
