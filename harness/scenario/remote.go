@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/audio/pace"
 	"github.com/piwwbench/piwwbench/harness/bus"
-	"github.com/piwwbench/piwwbench/internal/mic"
 )
 
 // A Remote is an installed listener: its bus, and a way to its microphone.

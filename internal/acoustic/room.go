@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/internal/mic"
+	"github.com/piwwbench/piwwbench/audio/mic"
 )
 
 const (

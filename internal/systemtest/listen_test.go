@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/piwwbench/piwwbench/internal/mic"
+	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/audio/pace"
-	"github.com/piwwbench/piwwbench/internal/mic"
 )
 
 // The kinds of input, as metrics name them.

@@ -15,13 +15,13 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/pins"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/internal/apt"
 	"github.com/piwwbench/piwwbench/internal/board"
-	"github.com/piwwbench/piwwbench/internal/mic"
 	"github.com/piwwbench/piwwbench/internal/watch"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )

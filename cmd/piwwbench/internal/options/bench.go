@@ -10,11 +10,11 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/internal/acoustic"
-	"github.com/piwwbench/piwwbench/internal/mic"
 )
 
 // Bench is an accuracy benchmark. With no datasets it runs on the embedded sample.

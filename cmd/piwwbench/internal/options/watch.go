@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/harness/bench"
-	"github.com/piwwbench/piwwbench/internal/mic"
 	"github.com/piwwbench/piwwbench/internal/watch"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )

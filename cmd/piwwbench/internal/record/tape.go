@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/internal/mic"
+	"github.com/piwwbench/piwwbench/audio/mic"
 )
 
 // settle lets the click of the Enter key pass before the prompt.
