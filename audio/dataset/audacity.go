@@ -12,7 +12,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset/internal/words"
-	"github.com/piwwbench/piwwbench/internal/table"
+	"github.com/piwwbench/piwwbench/audio/dataset/table"
 	"github.com/piwwbench/piwwbench/internal/usertext"
 )
 

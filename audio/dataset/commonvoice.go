@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/internal/table"
+	"github.com/piwwbench/piwwbench/audio/dataset/table"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/piwwbench/piwwbench/audio/dataset/table"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
-	"github.com/piwwbench/piwwbench/internal/table"
 )
 
 func hasExtension(name string, extensions []string) bool {

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/piwwbench/piwwbench/internal/table"
+	"github.com/piwwbench/piwwbench/audio/dataset/table"
 )
 
 const (

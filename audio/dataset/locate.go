@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/piwwbench/piwwbench/internal/table"
+	"github.com/piwwbench/piwwbench/audio/dataset/table"
 )
 
 // A locator turns a file's name in a table into its path in the dataset.

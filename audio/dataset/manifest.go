@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/piwwbench/piwwbench/audio/dataset/table"
 	"github.com/piwwbench/piwwbench/internal/plain"
-	"github.com/piwwbench/piwwbench/internal/table"
 )
 
 var (

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/piwwbench/piwwbench/internal/table"
+	"github.com/piwwbench/piwwbench/audio/dataset/table"
 )
 
 // What a benchmark writes is known by its content, since a user's files may

@@ -10,7 +10,7 @@ import (
 	"strconv"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/internal/table"
+	"github.com/piwwbench/piwwbench/audio/dataset/table"
 )
 
 func toSamples(seconds float64) int64 { return int64(math.Round(seconds * audio.SampleRate)) }

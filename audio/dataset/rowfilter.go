@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/piwwbench/piwwbench/internal/table"
+	"github.com/piwwbench/piwwbench/audio/dataset/table"
 )
 
 // A rowFilter tells which rows of one table suit the role.

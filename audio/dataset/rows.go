@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/piwwbench/piwwbench/internal/table"
+	"github.com/piwwbench/piwwbench/audio/dataset/table"
 	"github.com/piwwbench/piwwbench/internal/usertext"
 )
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/piwwbench/piwwbench/internal/table"
+	"github.com/piwwbench/piwwbench/audio/dataset/table"
 	"github.com/piwwbench/piwwbench/internal/usertext"
 )
 

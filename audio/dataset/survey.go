@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/audio/dataset/internal/words"
-	"github.com/piwwbench/piwwbench/internal/table"
+	"github.com/piwwbench/piwwbench/audio/dataset/table"
 )
 
 // A heading is what a column's name promises. Its cells have the last word.

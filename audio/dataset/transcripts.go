@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/piwwbench/piwwbench/internal/table"
+	"github.com/piwwbench/piwwbench/audio/dataset/table"
 )
 
 // kaldiText has a line for each utterance: its id, a space and its words.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/piwwbench/piwwbench/audio/dataset/table"
 	"github.com/piwwbench/piwwbench/internal/plain"
-	"github.com/piwwbench/piwwbench/internal/table"
 )
 
 const shortest, longest = time.Second, 30 * time.Second
