@@ -9,7 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/piwwbench/piwwbench/internal/catalog"
+	"github.com/piwwbench/piwwbench/audio/dataset/catalog"
 	"github.com/piwwbench/piwwbench/internal/home"
 	"github.com/piwwbench/piwwbench/internal/plain"
 )

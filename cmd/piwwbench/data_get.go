@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/piwwbench/piwwbench/audio/dataset/catalog"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/console"
-	"github.com/piwwbench/piwwbench/internal/catalog"
 	"github.com/piwwbench/piwwbench/internal/home"
 	"github.com/piwwbench/piwwbench/internal/plain"
 )
