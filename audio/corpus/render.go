@@ -8,11 +8,11 @@ import (
 	"strconv"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/corpus/internal/spool"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
 	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/internal/rng"
-	"github.com/piwwbench/piwwbench/internal/spool"
 )
 
 // A Span is the part of a segment that belongs to one clip, in samples. A
