@@ -25,7 +25,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/inspect
             - pkg: github.com/piwwbench/piwwbench/engines
             - pkg: github.com/piwwbench/piwwbench/internal/worker
-            - pkg: github.com/piwwbench/piwwbench/internal/install
+            - pkg: github.com/piwwbench/piwwbench/engines/install
             - pkg: github.com/piwwbench/piwwbench/metrics
             - pkg: github.com/piwwbench/piwwbench/internal/report
             - pkg: github.com/piwwbench/piwwbench/harness
@@ -43,7 +43,7 @@ linters:
           deny:
             - pkg: github.com/piwwbench/piwwbench/engines
             - pkg: github.com/piwwbench/piwwbench/internal/worker
-            - pkg: github.com/piwwbench/piwwbench/internal/install
+            - pkg: github.com/piwwbench/piwwbench/engines/install
             - pkg: github.com/piwwbench/piwwbench/metrics
             - pkg: github.com/piwwbench/piwwbench/internal/report
             - pkg: github.com/piwwbench/piwwbench/harness
@@ -56,7 +56,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         engines:
           files:
-            - "${config-path}/{engines,internal/worker,internal/install}/**"
+            - "${config-path}/{engines,internal/worker,engines/install}/**"
             - "!$test"
           deny:
             - pkg: github.com/piwwbench/piwwbench/metrics
@@ -76,7 +76,7 @@ linters:
           deny:
             - pkg: github.com/piwwbench/piwwbench/engines
             - pkg: github.com/piwwbench/piwwbench/internal/worker
-            - pkg: github.com/piwwbench/piwwbench/internal/install
+            - pkg: github.com/piwwbench/piwwbench/engines/install
             - pkg: github.com/piwwbench/piwwbench/harness
             - pkg: github.com/piwwbench/piwwbench/internal/detect
             - pkg: github.com/piwwbench/piwwbench/internal/voice

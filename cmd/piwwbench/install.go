@@ -13,8 +13,8 @@ import (
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/console"
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/install"
 	"github.com/piwwbench/piwwbench/internal/home"
-	"github.com/piwwbench/piwwbench/internal/install"
 )
 
 func installCommand() *cobra.Command {

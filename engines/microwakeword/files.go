@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/piwwbench/piwwbench/engines/install"
 	"github.com/piwwbench/piwwbench/engines/internal/model"
 	"github.com/piwwbench/piwwbench/internal/home"
-	"github.com/piwwbench/piwwbench/internal/install"
 )
 
 const (

@@ -9,11 +9,11 @@ import (
 	"strconv"
 
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/install"
 	"github.com/piwwbench/piwwbench/engines/internal/model"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/kernel"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnx"
 	"github.com/piwwbench/piwwbench/internal/home"
-	"github.com/piwwbench/piwwbench/internal/install"
 )
 
 // headSuffix ends the names of the heads that are installed.

@@ -28,9 +28,9 @@ import (
 	"unsafe"
 
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/install"
 	"github.com/piwwbench/piwwbench/internal/apt"
 	"github.com/piwwbench/piwwbench/internal/dl"
-	"github.com/piwwbench/piwwbench/internal/install"
 )
 
 type library struct {
