@@ -29,7 +29,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/metrics
             - pkg: github.com/piwwbench/piwwbench/internal/report
             - pkg: github.com/piwwbench/piwwbench/harness
-            - pkg: github.com/piwwbench/piwwbench/internal/detect
+            - pkg: github.com/piwwbench/piwwbench/harness/detect
             - pkg: github.com/piwwbench/piwwbench/internal/voice
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
             - pkg: github.com/piwwbench/piwwbench/internal/watch
@@ -47,7 +47,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/metrics
             - pkg: github.com/piwwbench/piwwbench/internal/report
             - pkg: github.com/piwwbench/piwwbench/harness
-            - pkg: github.com/piwwbench/piwwbench/internal/detect
+            - pkg: github.com/piwwbench/piwwbench/harness/detect
             - pkg: github.com/piwwbench/piwwbench/internal/voice
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
             - pkg: github.com/piwwbench/piwwbench/internal/watch
@@ -62,7 +62,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/metrics
             - pkg: github.com/piwwbench/piwwbench/internal/report
             - pkg: github.com/piwwbench/piwwbench/harness
-            - pkg: github.com/piwwbench/piwwbench/internal/detect
+            - pkg: github.com/piwwbench/piwwbench/harness/detect
             - pkg: github.com/piwwbench/piwwbench/internal/voice
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
             - pkg: github.com/piwwbench/piwwbench/internal/watch
@@ -78,7 +78,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/internal/worker
             - pkg: github.com/piwwbench/piwwbench/engines/install
             - pkg: github.com/piwwbench/piwwbench/harness
-            - pkg: github.com/piwwbench/piwwbench/internal/detect
+            - pkg: github.com/piwwbench/piwwbench/harness/detect
             - pkg: github.com/piwwbench/piwwbench/internal/voice
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
             - pkg: github.com/piwwbench/piwwbench/internal/watch
@@ -87,7 +87,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         harness:
           files:
-            - "${config-path}/{harness,internal/detect,internal/voice,internal/wakeword,internal/watch,cmd/piwwbench/internal/record}/**"
+            - "${config-path}/{harness,harness/detect,internal/voice,internal/wakeword,internal/watch,cmd/piwwbench/internal/record}/**"
             - "!$test"
           deny:
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options

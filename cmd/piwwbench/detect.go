@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
-	"github.com/piwwbench/piwwbench/internal/detect"
+	"github.com/piwwbench/piwwbench/harness/detect"
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )

@@ -18,7 +18,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/enginetest"
 	"github.com/piwwbench/piwwbench/engines/worker"
-	"github.com/piwwbench/piwwbench/internal/detect"
+	"github.com/piwwbench/piwwbench/harness/detect"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 
