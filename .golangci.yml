@@ -32,7 +32,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/harness/detect
             - pkg: github.com/piwwbench/piwwbench/internal/voice
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
-            - pkg: github.com/piwwbench/piwwbench/internal/watch
+            - pkg: github.com/piwwbench/piwwbench/harness/watch
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/record
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
@@ -50,7 +50,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/harness/detect
             - pkg: github.com/piwwbench/piwwbench/internal/voice
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
-            - pkg: github.com/piwwbench/piwwbench/internal/watch
+            - pkg: github.com/piwwbench/piwwbench/harness/watch
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/record
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
@@ -65,7 +65,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/harness/detect
             - pkg: github.com/piwwbench/piwwbench/internal/voice
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
-            - pkg: github.com/piwwbench/piwwbench/internal/watch
+            - pkg: github.com/piwwbench/piwwbench/harness/watch
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/record
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
@@ -81,13 +81,13 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/harness/detect
             - pkg: github.com/piwwbench/piwwbench/internal/voice
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
-            - pkg: github.com/piwwbench/piwwbench/internal/watch
+            - pkg: github.com/piwwbench/piwwbench/harness/watch
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/record
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         harness:
           files:
-            - "${config-path}/{harness,harness/detect,internal/voice,internal/wakeword,internal/watch,cmd/piwwbench/internal/record}/**"
+            - "${config-path}/{harness,harness/detect,internal/voice,internal/wakeword,harness/watch,cmd/piwwbench/internal/record}/**"
             - "!$test"
           deny:
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options

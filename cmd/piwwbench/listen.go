@@ -15,10 +15,10 @@ import (
 	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/console"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
+	"github.com/piwwbench/piwwbench/harness/watch"
 	"github.com/piwwbench/piwwbench/internal/apt"
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/internal/report"
-	"github.com/piwwbench/piwwbench/internal/watch"
 )
 
 type listenFlags struct {

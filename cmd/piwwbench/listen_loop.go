@@ -11,9 +11,9 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/console"
 	"github.com/piwwbench/piwwbench/harness/bus"
+	"github.com/piwwbench/piwwbench/harness/watch"
 	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/internal/voice"
-	"github.com/piwwbench/piwwbench/internal/watch"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 

@@ -25,8 +25,8 @@ import (
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/scheduler"
+	"github.com/piwwbench/piwwbench/harness/watch/watchtest"
 	"github.com/piwwbench/piwwbench/internal/must"
-	"github.com/piwwbench/piwwbench/internal/watch/watchtest"
 )
 
 func TestMain(m *testing.M) { watchtest.Main(m) }

@@ -13,7 +13,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/profile"
 	"github.com/piwwbench/piwwbench/harness/scenario"
-	"github.com/piwwbench/piwwbench/internal/watch"
+	"github.com/piwwbench/piwwbench/harness/watch"
 )
 
 // Check finds what would stop the watch or a job on this machine: an engine,

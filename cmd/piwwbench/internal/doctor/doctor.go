@@ -20,9 +20,9 @@ import (
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/pins"
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/harness/watch"
 	"github.com/piwwbench/piwwbench/internal/apt"
 	"github.com/piwwbench/piwwbench/internal/board"
-	"github.com/piwwbench/piwwbench/internal/watch"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
 

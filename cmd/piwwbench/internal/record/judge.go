@@ -6,7 +6,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/pcm"
-	"github.com/piwwbench/piwwbench/internal/watch"
+	"github.com/piwwbench/piwwbench/harness/watch"
 )
 
 const (

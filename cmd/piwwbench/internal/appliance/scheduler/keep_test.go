@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/piwwbench/piwwbench/harness/watch/watchtest"
 	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
-	"github.com/piwwbench/piwwbench/internal/watch/watchtest"
 )
 
 func day(n int) string { return time.Date(2020, 1, n, 0, 0, 0, 0, time.UTC).Format(runName) }
