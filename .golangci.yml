@@ -30,7 +30,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/internal/report
             - pkg: github.com/piwwbench/piwwbench/harness
             - pkg: github.com/piwwbench/piwwbench/harness/detect
-            - pkg: github.com/piwwbench/piwwbench/internal/voice
+            - pkg: github.com/piwwbench/piwwbench/harness/watch/voice
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
             - pkg: github.com/piwwbench/piwwbench/harness/watch
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/record
@@ -48,7 +48,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/internal/report
             - pkg: github.com/piwwbench/piwwbench/harness
             - pkg: github.com/piwwbench/piwwbench/harness/detect
-            - pkg: github.com/piwwbench/piwwbench/internal/voice
+            - pkg: github.com/piwwbench/piwwbench/harness/watch/voice
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
             - pkg: github.com/piwwbench/piwwbench/harness/watch
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/record
@@ -63,7 +63,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/internal/report
             - pkg: github.com/piwwbench/piwwbench/harness
             - pkg: github.com/piwwbench/piwwbench/harness/detect
-            - pkg: github.com/piwwbench/piwwbench/internal/voice
+            - pkg: github.com/piwwbench/piwwbench/harness/watch/voice
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
             - pkg: github.com/piwwbench/piwwbench/harness/watch
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/record
@@ -79,7 +79,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/engines/install
             - pkg: github.com/piwwbench/piwwbench/harness
             - pkg: github.com/piwwbench/piwwbench/harness/detect
-            - pkg: github.com/piwwbench/piwwbench/internal/voice
+            - pkg: github.com/piwwbench/piwwbench/harness/watch/voice
             - pkg: github.com/piwwbench/piwwbench/internal/wakeword
             - pkg: github.com/piwwbench/piwwbench/harness/watch
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/record
@@ -87,7 +87,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         harness:
           files:
-            - "${config-path}/{harness,harness/detect,internal/voice,internal/wakeword,harness/watch,cmd/piwwbench/internal/record}/**"
+            - "${config-path}/{harness,harness/detect,harness/watch/voice,internal/wakeword,harness/watch,cmd/piwwbench/internal/record}/**"
             - "!$test"
           deny:
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options

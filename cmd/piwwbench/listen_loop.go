@@ -12,8 +12,8 @@ import (
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/console"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/watch"
+	"github.com/piwwbench/piwwbench/harness/watch/voice"
 	"github.com/piwwbench/piwwbench/internal/report"
-	"github.com/piwwbench/piwwbench/internal/voice"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 

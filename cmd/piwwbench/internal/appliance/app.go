@@ -23,9 +23,9 @@ import (
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/pins"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/scheduler"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/web"
+	"github.com/piwwbench/piwwbench/harness/watch/voice"
 	"github.com/piwwbench/piwwbench/internal/board"
 	"github.com/piwwbench/piwwbench/internal/version"
-	"github.com/piwwbench/piwwbench/internal/voice"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/pins"
 	"github.com/piwwbench/piwwbench/harness/watch"
-	"github.com/piwwbench/piwwbench/internal/voice"
+	"github.com/piwwbench/piwwbench/harness/watch/voice"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/harness/watch/voice"
 	"github.com/piwwbench/piwwbench/internal/sample"
-	"github.com/piwwbench/piwwbench/internal/voice"
 	"github.com/piwwbench/piwwbench/internal/wakeword"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
