@@ -31,7 +31,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/harness
             - pkg: github.com/piwwbench/piwwbench/harness/detect
             - pkg: github.com/piwwbench/piwwbench/harness/watch/voice
-            - pkg: github.com/piwwbench/piwwbench/internal/wakeword
+            - pkg: github.com/piwwbench/piwwbench/harness/listener/wakeword
             - pkg: github.com/piwwbench/piwwbench/harness/watch
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/record
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options
@@ -49,7 +49,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/harness
             - pkg: github.com/piwwbench/piwwbench/harness/detect
             - pkg: github.com/piwwbench/piwwbench/harness/watch/voice
-            - pkg: github.com/piwwbench/piwwbench/internal/wakeword
+            - pkg: github.com/piwwbench/piwwbench/harness/listener/wakeword
             - pkg: github.com/piwwbench/piwwbench/harness/watch
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/record
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options
@@ -64,7 +64,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/harness
             - pkg: github.com/piwwbench/piwwbench/harness/detect
             - pkg: github.com/piwwbench/piwwbench/harness/watch/voice
-            - pkg: github.com/piwwbench/piwwbench/internal/wakeword
+            - pkg: github.com/piwwbench/piwwbench/harness/listener/wakeword
             - pkg: github.com/piwwbench/piwwbench/harness/watch
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/record
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options
@@ -80,14 +80,14 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/harness
             - pkg: github.com/piwwbench/piwwbench/harness/detect
             - pkg: github.com/piwwbench/piwwbench/harness/watch/voice
-            - pkg: github.com/piwwbench/piwwbench/internal/wakeword
+            - pkg: github.com/piwwbench/piwwbench/harness/listener/wakeword
             - pkg: github.com/piwwbench/piwwbench/harness/watch
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/record
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         harness:
           files:
-            - "${config-path}/{harness,harness/detect,harness/watch/voice,internal/wakeword,harness/watch,cmd/piwwbench/internal/record}/**"
+            - "${config-path}/{harness,harness/detect,harness/watch/voice,harness/listener/wakeword,harness/watch,cmd/piwwbench/internal/record}/**"
             - "!$test"
           deny:
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options

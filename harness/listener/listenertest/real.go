@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"github.com/piwwbench/piwwbench/harness/listener"
-	"github.com/piwwbench/piwwbench/internal/wakeword"
+	"github.com/piwwbench/piwwbench/harness/listener/wakeword"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
 

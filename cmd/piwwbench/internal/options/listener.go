@@ -9,9 +9,9 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/harness/listener/wakeword"
 	"github.com/piwwbench/piwwbench/harness/watch/voice"
 	"github.com/piwwbench/piwwbench/internal/sample"
-	"github.com/piwwbench/piwwbench/internal/wakeword"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
