@@ -13,7 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/scheduler"
-	"github.com/piwwbench/piwwbench/internal/bustest"
+	"github.com/piwwbench/piwwbench/harness/bus/bustest"
 	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
