@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 // checkAnyFile holds that no file panics, and that one which reads to its end

@@ -13,7 +13,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/engines/worker/footprint"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 

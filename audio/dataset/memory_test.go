@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 // statCounter counts the clips that are looked for.

@@ -19,8 +19,8 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
-	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/sample"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 // oneClip answers for every clip with a single file, so that each costs a system call but no disk.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 // wantClips checks only the clips and their parts.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 func wantWarning(t *testing.T, name string, opts dataset.Options, text string) {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/harness/detect"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 // The sections of a configuration file, around a key and its value, and the commands that they stand for.

@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 func childrenOf(pid int) (children []string) {

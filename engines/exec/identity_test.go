@@ -10,7 +10,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/harness/bench"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
 

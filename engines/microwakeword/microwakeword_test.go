@@ -15,7 +15,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/internal/tflite/tflitetest"
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/internal/home"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 func TestMain(m *testing.M) {

@@ -19,7 +19,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnx"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnxtest"
 	"github.com/piwwbench/piwwbench/internal/home"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 

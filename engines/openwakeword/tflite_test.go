@@ -12,7 +12,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/features"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/kernel"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnx"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 type table = tflitetest.Table

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )

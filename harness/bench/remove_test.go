@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/harness/bench"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 func TestRemoveTakesAnAcousticRunsRecordings(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/piwwbench/piwwbench/harness/listener"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 func readConf(t *testing.T, text string) (listener.Config, error) {

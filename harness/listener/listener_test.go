@@ -16,7 +16,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	lt "github.com/piwwbench/piwwbench/harness/listener/listenertest"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 // These cover what no trace does. The expected values come from reading upstream's code.

@@ -18,7 +18,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/harness/listener/listenertest"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 // testdata/traces/README.md describes these files.

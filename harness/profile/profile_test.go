@@ -23,8 +23,8 @@ import (
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/profile/internal/ballast"
 	"github.com/piwwbench/piwwbench/internal/board/boardtest"
-	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/sample"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 	"github.com/piwwbench/piwwbench/metrics"
 )

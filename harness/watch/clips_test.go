@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 func TestClipsDeleteOnlyTheirOwn(t *testing.T) {

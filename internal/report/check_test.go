@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/report"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 

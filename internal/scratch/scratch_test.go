@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/scratch"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 func TestFilesAreOnDiskUnlessTheUserChooses(t *testing.T) {

@@ -23,7 +23,7 @@ import (
 	"github.com/coder/websocket"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 // As regular expressions, the first device's name would match the second's too, and the first engine's not even itself.

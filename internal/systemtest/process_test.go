@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 // patience is how long anything may take that has no promised deadline.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 

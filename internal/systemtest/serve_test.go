@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 func (a appliance) healthy() bool {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/internal/board"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 // ThrottleFile holds the firmware's throttling word on a Pi 3, in hexadecimal.

@@ -26,7 +26,7 @@ import (
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/scheduler"
 	"github.com/piwwbench/piwwbench/harness/watch/watchtest"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 func TestMain(m *testing.M) { watchtest.Main(m) }

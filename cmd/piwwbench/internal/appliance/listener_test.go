@@ -14,7 +14,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/scheduler"
 	"github.com/piwwbench/piwwbench/harness/bus/bustest"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 

@@ -20,8 +20,8 @@ import (
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/audio/pcm"
-	"github.com/piwwbench/piwwbench/internal/must"
 	"github.com/piwwbench/piwwbench/internal/plain"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 // word is a second of a quiet room, with a tone between two times.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	_ "github.com/piwwbench/piwwbench/engines/all"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 const formatOne = "../../../../../testdata/config-format-1/piwwbench.yml"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
 	_ "github.com/piwwbench/piwwbench/engines/all"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 

@@ -14,7 +14,7 @@ import (
 	"periph.io/x/host/v3"
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 const ms = time.Millisecond

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 // A device has a clock that can be wrong. Its jobs fail before they start a worker, so they can run in fake time.

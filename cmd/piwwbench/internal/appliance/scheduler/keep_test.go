@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/harness/watch/watchtest"
-	"github.com/piwwbench/piwwbench/internal/must"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/testenv"
 )
 
