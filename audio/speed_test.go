@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
 // BenchmarkAgainstFFmpeg sets the CPU time of decoding ten minutes of speech to

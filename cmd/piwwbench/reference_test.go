@@ -12,7 +12,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/harness/detect"
 	"github.com/piwwbench/piwwbench/internal/test/must"
-	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
 func TestDetectMatchesTheReference(t *testing.T) { matchReference(t, 35) }

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/internal/board/boardtest"
-	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
 const surveyMemory = `

@@ -18,7 +18,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/microwakeword/internal/frontend"
 	"github.com/piwwbench/piwwbench/internal/home"
 	"github.com/piwwbench/piwwbench/internal/test/must"
-	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
 // The files in testdata come from upstream's front end and TensorFlow Lite's

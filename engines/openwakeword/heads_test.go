@@ -20,7 +20,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnxtest"
 	"github.com/piwwbench/piwwbench/internal/home"
 	"github.com/piwwbench/piwwbench/internal/test/must"
-	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
 // A draft is a head being written, whose input "x" is 3 embeddings.

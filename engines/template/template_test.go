@@ -14,7 +14,7 @@ import (
 	_ "github.com/piwwbench/piwwbench/engines/template"
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bench"
-	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) {

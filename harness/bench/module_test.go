@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/internal/test/must"
-	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
 func TestAnotherModule(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
 // A play is what a playbook printed, and how it ended.

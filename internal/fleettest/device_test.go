@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/internal/test/must"
-	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
 // scratch is in memory, and is seen only in the test's namespaces.

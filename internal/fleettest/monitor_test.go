@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/internal/test/must"
-	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
 // background runs a program on the control machine until the test ends.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/internal/test/must"
-	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
 // A machine is a folder that is the whole PATH of a script. It has the usual tools, and fakes of whatever changes a system.

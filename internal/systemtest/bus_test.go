@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/harness/bus/bustest"
-	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/internal/test/testenv"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 

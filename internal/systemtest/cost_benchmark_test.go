@@ -5,7 +5,7 @@ package systemtest
 import (
 	"testing"
 
-	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/internal/test/testenv"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 

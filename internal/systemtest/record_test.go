@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/internal/test/must"
-	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
 func TestRecordedTakesAreDetected(t *testing.T) {

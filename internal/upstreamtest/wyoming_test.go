@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
 func TestWyomingServicesHearWhatOurEnginesDo(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"github.com/mewkiz/flac/frame"
 
 	"github.com/piwwbench/piwwbench/audio/internal/flacframe"
-	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
 // frames returns the frames of a file in which noise, silence and clicks take turns.

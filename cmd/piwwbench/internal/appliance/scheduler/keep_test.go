@@ -9,7 +9,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/harness/watch/watchtest"
 	"github.com/piwwbench/piwwbench/internal/test/must"
-	"github.com/piwwbench/piwwbench/internal/testenv"
+	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
 func day(n int) string { return time.Date(2020, 1, n, 0, 0, 0, 0, time.UTC).Format(runName) }

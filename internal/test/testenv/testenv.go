@@ -29,7 +29,7 @@ func Missing(t testing.TB, format string, args ...any) {
 // Root is the top of the source tree.
 func Root() string {
 	_, file, _, _ := runtime.Caller(0)
-	return filepath.Dir(filepath.Dir(filepath.Dir(file)))
+	return filepath.Join(filepath.Dir(file), "../../..")
 }
 
 // Data returns a path under $PIWWBENCH_TEST_DATA, such as "data/keywords/alexa".
