@@ -74,7 +74,7 @@ test: test-engines
 ## test-system: the packages, the playbooks, both ARM builds under qemu-user, a virtual microphone, Prometheus and a browser
 test-system: test-engines test-arm build/prometheus/.done $(SYSTEM_TEST_NEEDS)
 	@$(NEED) chromium=chromium pulseaudio=pulseaudio pactl=pulseaudio-utils libasound2-plugins
-	$(TEST_ENV) go test -tags system -count=1 -parallel $(REAL_TIME_TESTS) -timeout 30m ./internal/systemtest/
+	$(TEST_ENV) go test -tags system -count=1 -parallel $(REAL_TIME_TESTS) -timeout 30m ./internal/test/system/
 	$(FLEET_TEST)
 
 ## test-upstream: the product against pinned upstream programs from PyPI, on loopback only
@@ -89,7 +89,7 @@ test-pi: toolchain build/pi/.done
 
 ## acceptance: whole-dataset checks, which take over an hour; needs PIWWBENCH_TEST_DATA
 acceptance: test-engines
-	$(TEST_ENV) PIWWBENCH_TEST_STRICT=1 go test -tags acceptance -run Acceptance -count=1 -timeout 4h -v ./engines/... ./cmd/piwwbench/ ./internal/systemtest/
+	$(TEST_ENV) PIWWBENCH_TEST_STRICT=1 go test -tags acceptance -run Acceptance -count=1 -timeout 4h -v ./engines/... ./cmd/piwwbench/ ./internal/test/system/
 
 ## benchmarks: the speed and memory figures; needs PIWWBENCH_TEST_DATA and an idle machine
 benchmarks: test-engines test-arm

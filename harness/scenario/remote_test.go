@@ -17,7 +17,7 @@ import (
 )
 
 // A device stands for an installed listener that takes files from a folder.
-// These tests are of the runner; internal/systemtest has one with a whole listener.
+// These tests are of the runner; internal/test/system has one with a whole listener.
 type device struct {
 	server      *bustest.Server
 	client      *bus.Client

@@ -1,6 +1,6 @@
 //go:build acceptance
 
-package systemtest
+package system
 
 import (
 	"fmt"

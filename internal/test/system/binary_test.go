@@ -1,6 +1,6 @@
 //go:build system || acceptance
 
-package systemtest
+package system
 
 import (
 	"bytes"

@@ -1,3 +1,0 @@
-// Package systemtest tests the built binaries against real emulators, servers
-// and browsers. "make test-system" prepares what it needs and runs it.
-package systemtest
