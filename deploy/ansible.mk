@@ -3,7 +3,7 @@ SYSTEM_TEST_NEEDS += fleet-needs
 
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo --preserve-env)
 # Only the test binary runs as root, so that Go's caches stay the user's.
-FLEET_TEST = $(TEST_ENV) go test -tags system -count=1 -timeout 20m $(if $(AS_ROOT),-exec '$(AS_ROOT)') ./internal/fleettest/
+FLEET_TEST = $(TEST_ENV) go test -tags system -count=1 -timeout 20m $(if $(AS_ROOT),-exec '$(AS_ROOT)') ./internal/test/fleet/
 
 .PHONY: lint-ansible fleet-needs test-fleet
 
@@ -21,8 +21,8 @@ fleet-needs: build/_fleet/.done build/prometheus/.done dist dist-engines
 	@$(NEED) ansible-playbook=ansible-core systemd-container ssh=openssh-client iproute2 pulseaudio=pulseaudio pactl=pulseaudio-utils
 
 # The underscore keeps Go's ./... out of it.
-build/_fleet/.done: internal/fleettest/rootfs.sh
+build/_fleet/.done: internal/test/fleet/rootfs.sh
 	@$(NEED) debootstrap
 	mkdir -p $(@D)
-	$(AS_ROOT) internal/fleettest/rootfs.sh $(@D)/rootfs
+	$(AS_ROOT) internal/test/fleet/rootfs.sh $(@D)/rootfs
 	touch $@

@@ -1,6 +1,6 @@
 //go:build system
 
-package fleettest
+package fleet
 
 import (
 	"encoding/json"

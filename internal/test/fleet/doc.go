@@ -1,4 +1,4 @@
-// Package fleettest runs the playbooks of deploy/ansible over ssh, against two
+// Package fleet runs the playbooks of deploy/ansible over ssh, against two
 // containers with real systemd, which a real Prometheus scrapes. "make test-system"
 // prepares what it needs and runs it, as root.
-package fleettest
+package fleet
