@@ -27,7 +27,7 @@ CONCURRENT := ./internal/worker ./harness/bus ./harness/listener ./internal/chil
 REAL_TIME_TESTS := 6
 
 # A virtual environment for each file of pinned requirements.
-UPSTREAM := $(patsubst internal/upstreamtest/requirements/%.txt,build/upstream/%/.done,$(wildcard internal/upstreamtest/requirements/*.txt))
+UPSTREAM := $(patsubst internal/test/upstream/requirements/%.txt,build/upstream/%/.done,$(wildcard internal/test/upstream/requirements/*.txt))
 
 # These add their own targets, and append to SYSTEM_TEST_NEEDS and LINT_TARGETS.
 .DEFAULT_GOAL := run
@@ -79,7 +79,7 @@ test-system: test-engines test-arm build/prometheus/.done $(SYSTEM_TEST_NEEDS)
 
 ## test-upstream: the product against pinned upstream programs from PyPI, on loopback only
 test-upstream: test-engines $(UPSTREAM)
-	$(TEST_ENV) go test -tags upstream -count=1 -parallel $(REAL_TIME_TESTS) -timeout 30m ./internal/upstreamtest/
+	$(TEST_ENV) go test -tags upstream -count=1 -parallel $(REAL_TIME_TESTS) -timeout 30m ./internal/test/upstream/
 
 ## test-pi: the arm64 package's binary, with GPIO and a kernel sound card, on QEMU's Raspberry Pi 3; slow, and not in CI
 test-pi: toolchain build/pi/.done
@@ -124,7 +124,7 @@ build/sysroot-%/.done: cross/sysroot.sh
 	cross/sysroot.sh $* $(@D)
 	touch $@
 
-build/upstream/%/.done: internal/upstreamtest/requirements/%.txt
+build/upstream/%/.done: internal/test/upstream/requirements/%.txt
 	@$(NEED) python3-venv
 	rm -rf $(@D)
 	/usr/bin/python3 -m venv $(@D)

@@ -1,6 +1,6 @@
 //go:build upstream
 
-package upstreamtest
+package upstream
 
 import (
 	"bytes"
