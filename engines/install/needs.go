@@ -8,7 +8,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/internal/apt"
-	"github.com/piwwbench/piwwbench/internal/dl"
+	"github.com/piwwbench/piwwbench/internal/native"
 )
 
 // BLAS is the soname of the library that Snowboy needs when it runs.
@@ -46,7 +46,7 @@ func missing(name string, opts Options) (tools, libraries []string) {
 		tools = append(tools, debianPackage)
 	}
 	if opts.Arch == runtime.GOARCH {
-		if _, err := dl.Open(BLAS); err != nil {
+		if _, err := native.Open(BLAS); err != nil {
 			libraries = append(libraries, apt.BLAS())
 		}
 	}

@@ -58,7 +58,7 @@ import (
 	"unsafe"
 
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/internal/dl"
+	"github.com/piwwbench/piwwbench/internal/native"
 )
 
 type library struct {
@@ -69,7 +69,7 @@ type library struct {
 }
 
 func load(path string) (*library, error) {
-	l, err := dl.Open(path)
+	l, err := native.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +113,7 @@ type detector struct {
 }
 
 func (l *library) start(key, params, model string, sensitivity float64) (engines.Engine, error) {
-	var s dl.Strings
+	var s native.Strings
 	defer s.Free()
 	var handle unsafe.Pointer
 	//nolint:gocritic // it sees the pointer check that cgo generates

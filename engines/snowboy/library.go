@@ -30,7 +30,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/install"
 	"github.com/piwwbench/piwwbench/internal/apt"
-	"github.com/piwwbench/piwwbench/internal/dl"
+	"github.com/piwwbench/piwwbench/internal/native"
 )
 
 type library struct {
@@ -45,7 +45,7 @@ func load(dir, blasOption string) (*library, error) {
 	if err != nil {
 		return nil, err
 	}
-	l, err := dl.Open(filepath.Join(dir, "libsnowboy.so"))
+	l, err := native.Open(filepath.Join(dir, "libsnowboy.so"))
 	if err != nil {
 		return nil, fmt.Errorf("%w; to repair it run: piwwbench engines install snowboy", err)
 	}
@@ -58,13 +58,13 @@ func load(dir, blasOption string) (*library, error) {
 // so that results do not depend on where the home is.
 func loadBLAS(dir, option string) (string, error) {
 	libraries := filepath.Join(dir, "lib")
-	own := option == "" && dl.Holds(libraries, install.BLAS)
-	var blas *dl.Library
+	own := option == "" && native.Holds(libraries, install.BLAS)
+	var blas *native.Library
 	var err error
 	if own {
-		blas, err = dl.OpenIn(libraries, install.BLAS)
+		blas, err = native.OpenIn(libraries, install.BLAS)
 	} else {
-		blas, err = dl.Open(cmp.Or(option, install.BLAS))
+		blas, err = native.Open(cmp.Or(option, install.BLAS))
 	}
 	switch {
 	case err == nil:
@@ -75,7 +75,7 @@ func loadBLAS(dir, option string) (string, error) {
 	default:
 		return "", fmt.Errorf("%w: %w; %s", engines.ErrNotInstalled, err, apt.Advice(apt.BLAS()))
 	}
-	path := realPath(dl.FileOf(blas.Need("cblas_sgemm")))
+	path := realPath(native.FileOf(blas.Need("cblas_sgemm")))
 	if own {
 		path = strings.TrimPrefix(path, realPath(dir)+"/")
 	}
@@ -110,7 +110,7 @@ type detector struct {
 
 // start has no error to return: Snowboy aborts the process when it cannot load a model.
 func (l *library) start(c *setup, sensitivity float64) *detector {
-	var s dl.Strings
+	var s native.Strings
 	defer s.Free()
 	var frontend C.int
 	if c.frontend {

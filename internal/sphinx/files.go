@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 
 	"github.com/piwwbench/piwwbench/internal/apt"
-	"github.com/piwwbench/piwwbench/internal/dl"
 	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/native"
 )
 
 // Files are one installation's library and its models for US English.
@@ -21,7 +21,7 @@ type Files struct {
 func Find(homeDir string) Files {
 	dir := home.Engine(homeDir, "pocketsphinx")
 	f, models := Files{Hint: apt.Advice("libpocketsphinx3", "pocketsphinx-en-us")}, systemModels
-	if libraries := filepath.Join(dir, "lib"); dl.Holds(libraries, soname) {
+	if libraries := filepath.Join(dir, "lib"); native.Holds(libraries, soname) {
 		f = Files{Hint: "unpack the engines' archive again, or delete " + dir + " to use the system's", libraries: libraries}
 		models = filepath.Join(dir, "model")
 	}
@@ -34,7 +34,7 @@ func Find(homeDir string) Files {
 // Load loads the library.
 func (f Files) Load() (*Library, error) {
 	if f.libraries == "" {
-		return bind(dl.Open(soname))
+		return bind(native.Open(soname))
 	}
-	return bind(dl.OpenIn(f.libraries, soname))
+	return bind(native.OpenIn(f.libraries, soname))
 }

@@ -66,7 +66,7 @@ import (
 	"strconv"
 	"unsafe"
 
-	"github.com/piwwbench/piwwbench/internal/dl"
+	"github.com/piwwbench/piwwbench/internal/native"
 )
 
 // Debian's library, and its models for US English.
@@ -81,7 +81,7 @@ type Library struct {
 	Path  string
 }
 
-func bind(l *dl.Library, err error) (*Library, error) {
+func bind(l *native.Library, err error) (*Library, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func bind(l *dl.Library, err error) (*Library, error) {
 		look_up:     l.Need("ps_lookup_word"),
 		free:        l.Need("ps_free"),
 	}
-	return &Library{calls, dl.FileOf(calls.init)}, l.Err()
+	return &Library{calls, native.FileOf(calls.init)}, l.Err()
 }
 
 // A Decoder follows one stream.
@@ -109,7 +109,7 @@ type Decoder struct {
 
 // Start searches for a "-keyphrase", for those in a "-kws" file, or by a "-lm" language model.
 func (l *Library) Start(model, dict, search, target string, threshold float64) (*Decoder, error) {
-	var s dl.Strings
+	var s native.Strings
 	defer s.Free()
 	handle := C.sphinx_start(l.calls, s.Add(model), s.Add(dict), s.Add(search), s.Add(target), s.Add(strconv.FormatFloat(threshold, 'g', -1, 64)))
 	if handle == nil {
@@ -120,7 +120,7 @@ func (l *Library) Start(model, dict, search, target string, threshold float64) (
 
 // Knows reports whether a word is in the dictionary.
 func (d *Decoder) Knows(word string) bool {
-	var s dl.Strings
+	var s native.Strings
 	defer s.Free()
 	return C.sphinx_knows(d.calls, d.handle, s.Add(word)) != 0
 }

@@ -1,5 +1,5 @@
-// Package dl loads shared libraries at run time.
-package dl
+// Package native loads shared libraries at run time.
+package native
 
 /*
 #cgo LDFLAGS: -ldl

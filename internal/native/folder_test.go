@@ -1,4 +1,4 @@
-package dl
+package native
 
 import (
 	"os"
