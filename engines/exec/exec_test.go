@@ -17,7 +17,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/enginetest"
 	"github.com/piwwbench/piwwbench/harness/profile"
 	"github.com/piwwbench/piwwbench/internal/child"
-	"github.com/piwwbench/piwwbench/internal/child/family"
+	"github.com/piwwbench/piwwbench/internal/proc"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
@@ -125,7 +125,7 @@ func TestFailuresLeaveNoProcess(t *testing.T) {
 			}
 			for text := range strings.FieldsSeq(string(pids)) {
 				pid, _ := strconv.Atoi(text)
-				for deadline := time.Now().Add(10 * time.Second); family.Of(pid).Usage().Processes > 0; time.Sleep(10 * time.Millisecond) {
+				for deadline := time.Now().Add(10 * time.Second); proc.Of(pid).Usage().Processes > 0; time.Sleep(10 * time.Millisecond) {
 					if time.Now().After(deadline) {
 						t.Fatalf("process %d lives on", pid)
 					}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/internal/child/family"
+	"github.com/piwwbench/piwwbench/internal/proc"
 )
 
 // processes returns the service's, or none when no option gives them.
@@ -18,7 +18,7 @@ func processes(options map[string]string) ([]int, error) {
 	}
 	switch {
 	case unit != "":
-		pids := family.InUnit(unit)
+		pids := proc.InUnit(unit)
 		if len(pids) == 0 {
 			return nil, fmt.Errorf("unit=%s has no process", unit)
 		}
@@ -39,7 +39,7 @@ func processes(options map[string]string) ([]int, error) {
 	if err != nil || pid < 1 {
 		return nil, fmt.Errorf("%w: %.40q is not a process ID", engines.ErrOption, text)
 	}
-	if family.Of(int(pid)).Usage().Processes == 0 {
+	if proc.Of(int(pid)).Usage().Processes == 0 {
 		return nil, fmt.Errorf("there is no process %d that this user can see", pid)
 	}
 	return []int{int(pid)}, nil

@@ -22,7 +22,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/piwwbench/piwwbench/internal/child/family"
+	"github.com/piwwbench/piwwbench/internal/proc"
 	"github.com/piwwbench/piwwbench/internal/self"
 )
 
@@ -148,7 +148,7 @@ func (p *Process) kill() error {
 	case <-p.exited:
 		return os.ErrProcessDone
 	default:
-		family.Of(p.PID()).Kill() // some may have left its group
+		proc.Of(p.PID()).Kill() // some may have left its group
 		return syscall.Kill(-p.PID(), syscall.SIGKILL)
 	}
 }

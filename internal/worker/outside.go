@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/internal/child/family"
+	"github.com/piwwbench/piwwbench/internal/proc"
 )
 
 // A Footprint is the memory of a plug-in's or a service's processes together, in bytes.
@@ -23,7 +23,7 @@ func adoptOrphans() (end func()) {
 	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 	return func() {
 		if _, err := unix.Wait4(-1, nil, unix.WNOHANG, nil); !errors.Is(err, unix.ECHILD) {
-			family.Of(os.Getpid()).Kill()
+			proc.Of(os.Getpid()).Kill()
 		}
 	}
 }
@@ -31,7 +31,7 @@ func adoptOrphans() (end func()) {
 // outside measures an engine whose work is done in other processes. They may
 // work between the engine's calls too, so all their time counts.
 type outside struct {
-	family *family.Family
+	family *proc.Family
 	// fresh processes started with the session, so the kernel's record of their peak is the session's.
 	fresh     bool
 	cpu       time.Duration
@@ -43,9 +43,9 @@ func watchOutside(measured engines.Measured, engine engines.Engine) *outside {
 	var o outside
 	switch remote, _ := engine.(engines.Remote); {
 	case measured == engines.MeasuredPlugin:
-		o = outside{family: family.Of(os.Getpid()), fresh: true}
+		o = outside{family: proc.Of(os.Getpid()), fresh: true}
 	case measured == engines.MeasuredService && remote != nil:
-		o = outside{family: family.Of(remote.PIDs()...)}
+		o = outside{family: proc.Of(remote.PIDs()...)}
 	default:
 		return nil
 	}

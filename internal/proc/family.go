@@ -1,6 +1,6 @@
-// Package family follows processes and their descendants through /proc, to
+// Package proc follows processes and their descendants through /proc, to
 // measure them or to end them. The calling process is never counted.
-package family
+package proc
 
 import (
 	"bytes"
