@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 // A Spec selects an engine. As text it is NAME[:key=value,…], where the key
@@ -56,7 +56,7 @@ func ParseSpec(text string) (Spec, error) {
 	d, _ := Lookup(s.Name) // Check reports an unknown one
 	for _, o := range d.Options {
 		if path, given := s.Options[o.Name]; given && o.Path {
-			s.Options[o.Name] = home.Expand(path)
+			s.Options[o.Name] = disk.ExpandHome(path)
 		}
 	}
 	return s, s.Check()

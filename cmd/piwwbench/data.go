@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/piwwbench/piwwbench/audio/dataset/catalog"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
@@ -42,7 +42,7 @@ func printDatasets() error {
 	fmt.Fprintln(table, "NAME\tDOWNLOAD\tON DISK\tLICENCE\tCREDIT\tINSTALLED")
 	for _, e := range catalog.All() {
 		var places []string
-		for _, c := range e.Copies(home.Dir()) {
+		for _, c := range e.Copies(disk.Home()) {
 			places = append(places, placeOf(c))
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", e.Name, humanize.Bytes(uint64(e.Download())), humanize.Bytes(uint64(e.Unpacked)),
@@ -56,7 +56,7 @@ func printDatasetsJSON() error {
 	var list []map[string]any
 	for _, e := range catalog.All() {
 		installed := []map[string]any{}
-		for _, c := range e.Copies(home.Dir()) {
+		for _, c := range e.Copies(disk.Home()) {
 			installed = append(installed, map[string]any{"path": c.Dir, "verified": c.Verified})
 		}
 		list = append(list, map[string]any{"name": e.Name, "download_bytes": e.Download(), "disk_bytes": e.Unpacked,

@@ -8,7 +8,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/dataset/catalog"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/console"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
@@ -36,7 +36,7 @@ where it stopped.`,
 			}
 			screen := console.New(os.Stderr)
 			defer screen.Clear()
-			opts.Home, opts.Log, opts.Progress = home.Dir(), screen.Log(), screen.Progress
+			opts.Home, opts.Log, opts.Progress = disk.Home(), screen.Log(), screen.Progress
 			return failed(catalog.Get(cmd.Context(), entries, opts, func(e catalog.Entry, c catalog.Copy) {
 				screen.Aside(func() { printUse(e, c) })
 			}))

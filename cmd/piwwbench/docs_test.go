@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/shlex"
 
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
@@ -74,7 +74,7 @@ func readersFolder(t *testing.T) string {
 		must.OK(t, os.WriteFile(filepath.Join(dir, name), must.Read(t, root, "internal/sample/data", from), 0o644))
 	}
 	for _, name := range []string{"old.onnx", "new.onnx"} {
-		must.OK(t, os.Symlink(filepath.Join(home.Engine(home.Dir(), "openwakeword"), "alexa_v0.1.onnx"), filepath.Join(dir, name)))
+		must.OK(t, os.Symlink(filepath.Join(disk.EngineDir(disk.Home(), "openwakeword"), "alexa_v0.1.onnx"), filepath.Join(dir, name)))
 	}
 	must.OK(t, os.Symlink(filepath.Join(root, "engines"), filepath.Join(dir, "engines")))
 	return dir

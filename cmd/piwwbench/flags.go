@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/strictyaml"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
@@ -59,7 +59,7 @@ func stateDirFlag(cmd *cobra.Command, dir *string) {
 // A pathValue takes "~" for the home folder, which a shell leaves as it is in --out=~/run.
 type pathValue struct{ pflag.Value }
 
-func (p pathValue) Set(text string) error { return p.Value.Set(home.Expand(text)) }
+func (p pathValue) Set(text string) error { return p.Value.Set(disk.ExpandHome(text)) }
 
 // checkFlagsAsKeys makes every flag read and refuse values as its key in a configuration file does.
 func checkFlagsAsKeys(root *cobra.Command) {

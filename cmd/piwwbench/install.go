@@ -14,7 +14,7 @@ import (
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/console"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/install"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 func installCommand() *cobra.Command {
@@ -47,7 +47,7 @@ func installEngines(ctx context.Context, names []string, opts install.Options) (
 	if _, err := os.Stat(opts.From); opts.From != "" && err != nil {
 		return fmt.Errorf("--from: %w", err)
 	}
-	opts.Home, opts.Log = home.Dir(), console.New(os.Stderr).Log()
+	opts.Home, opts.Log = disk.Home(), console.New(os.Stderr).Log()
 	definitions := make([]engines.Definition, len(names))
 	for i, name := range names {
 		if licence := install.Runtimes[name]; licence != "" {

@@ -15,7 +15,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/enginetest"
 	"github.com/piwwbench/piwwbench/engines/worker"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
@@ -92,7 +92,7 @@ func output(t *testing.T, args ...string) []byte {
 }
 
 func TestInstallTheRealPackages(t *testing.T) {
-	downloads := filepath.Join(home.Dir(), "downloads")
+	downloads := filepath.Join(disk.Home(), "downloads")
 	if found, _ := filepath.Glob(filepath.Join(downloads, "*.tgz")); len(found) < 2 {
 		testenv.Missing(t, "needs the packages that \"make test\" leaves in %s", downloads)
 	}

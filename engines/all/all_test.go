@@ -18,7 +18,7 @@ import (
 	_ "github.com/piwwbench/piwwbench/engines/all"
 	"github.com/piwwbench/piwwbench/engines/enginetest"
 	"github.com/piwwbench/piwwbench/internal/child"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/sample"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 	"github.com/piwwbench/piwwbench/internal/worker"
@@ -72,7 +72,7 @@ func TestConformance(t *testing.T) {
 		}
 		t.Run(spec, func(t *testing.T) {
 			name, _, peer := strings.Cut(spec, ":")
-			if _, err := os.Stat(home.Engine(home.Dir(), "onnxruntime")); peer && err != nil {
+			if _, err := os.Stat(disk.EngineDir(disk.Home(), "onnxruntime")); peer && err != nil {
 				testenv.Missing(t, "needs onnxruntime, which \"make test\" installs")
 			}
 			testenv.Engines(t, name)
@@ -174,7 +174,7 @@ func TestSnowboyRecordsItsFrontend(t *testing.T) {
 func TestSnowboyModelWithACommaInItsName(t *testing.T) {
 	wantInfo, want, err := hear(t, "snowboy", "alexa")
 	dir := t.TempDir()
-	if err := errors.Join(err, os.Symlink(filepath.Join(home.Engine(home.Dir(), "snowboy"), "alexa.umdl"), filepath.Join(dir, "a,b.umdl"))); err != nil {
+	if err := errors.Join(err, os.Symlink(filepath.Join(disk.EngineDir(disk.Home(), "snowboy"), "alexa.umdl"), filepath.Join(dir, "a,b.umdl"))); err != nil {
 		t.Fatal(err)
 	}
 	info, got, err := hear(t, "snowboy:model="+dir+`/a\,b.umdl`, "alexa")

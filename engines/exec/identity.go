@@ -11,7 +11,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/internal/digest"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 // maxFolderBytes is what a Pi can hash well within the time that an engine has to load.
@@ -19,7 +19,7 @@ const maxFolderBytes = 256 << 20
 
 // inDir resolves a path as a program that runs in dir does.
 func inDir(dir, path string) string {
-	if path = home.Expand(path); filepath.IsAbs(path) {
+	if path = disk.ExpandHome(path); filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(dir, path)

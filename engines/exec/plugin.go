@@ -16,7 +16,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 const (
@@ -64,7 +64,7 @@ func start(c engines.Config, setting *float64) (*plugin, error) {
 		return nil, fmt.Errorf("%w: command: %w", engines.ErrOption, err)
 	}
 	for i, arg := range argv {
-		argv[i] = home.Expand(arg)
+		argv[i] = disk.ExpandHome(arg)
 	}
 	p := &plugin{cmd: exec.Command(argv[0], argv[1:]...)}
 	p.cmd.Dir, p.cmd.Stderr = c.Options["dir"], os.Stderr

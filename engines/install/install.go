@@ -20,7 +20,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 // Options say where an engine goes and where its files come from.
@@ -89,7 +89,7 @@ func Engine(ctx context.Context, name string, opts Options) (dir string, err err
 		return "", err
 	}
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
-	dir = home.EngineFor(opts.Home, opts.Arch, name)
+	dir = disk.EngineDirFor(opts.Home, opts.Arch, name)
 	held, err := lock(filepath.Dir(dir), opts.Log)
 	if err != nil {
 		return "", unwritable(err)

@@ -20,7 +20,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
@@ -117,7 +117,7 @@ func TestFromAFolder(t *testing.T) {
 		opts.Arch = tt[0]
 		wantPorcupine(t, opts, tt[2], tt[3])
 		// A second install repairs the first, and clears up after a killed one.
-		dir := home.EngineFor(opts.Home, tt[1], "porcupine")
+		dir := disk.EngineDirFor(opts.Home, tt[1], "porcupine")
 		must.OK(t, os.WriteFile(filepath.Join(dir, "porcupine_params.pv"), nil, 0o644))
 		must.OK(t, writeFile(filepath.Join(dir, "..", ".installing", "stage", "stale"), strings.NewReader("")))
 		wantPorcupine(t, opts, tt[2], tt[3])

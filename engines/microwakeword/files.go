@@ -13,7 +13,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/engines/install"
 	"github.com/piwwbench/piwwbench/engines/internal/model"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 const (
@@ -33,7 +33,7 @@ type source struct {
 
 // installed gives the manifests of one generation, of which there is at least one.
 func installed(root, generation string) (model.Set, error) {
-	set := model.In(filepath.Join(home.Engine(root, name), "v"+generation), ".json")
+	set := model.In(filepath.Join(disk.EngineDir(root, name), "v"+generation), ".json")
 	delete(set, "vad") // it detects any speech, and is no wake word
 	if len(set) == 0 {
 		return nil, install.NotInstalled(root, name)

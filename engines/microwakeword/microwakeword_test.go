@@ -14,7 +14,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/enginetest"
 	"github.com/piwwbench/piwwbench/engines/internal/tflite/tflitetest"
 	"github.com/piwwbench/piwwbench/engines/worker"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
@@ -34,7 +34,7 @@ func TestPackagedModelsHearOnlyTheirWordAndDoNotAllocate(t *testing.T) {
 	needModels(t)
 	samples := recording(t, "alexa/0.flac")
 	for _, generation := range []string{"2", "1"} {
-		set, err := installed(home.Dir(), generation)
+		set, err := installed(disk.Home(), generation)
 		must.OK(t, err)
 		for _, word := range set.Keywords() {
 			s := start(t, word, map[string]string{"version": generation})
@@ -140,7 +140,7 @@ func TestRefusals(t *testing.T) {
 	if _, err := describe(engines.Config{Keyword: "alexa", Home: t.TempDir()}); !errors.Is(err, engines.ErrNotInstalled) {
 		t.Errorf("an empty home: %v", err)
 	}
-	if _, err := describe(engines.Config{Keyword: "jarvis", Home: home.Dir()}); !errors.Is(err, engines.ErrNoModel) || !strings.HasSuffix(err.Error(), "v2/hey_jarvis.json") {
+	if _, err := describe(engines.Config{Keyword: "jarvis", Home: disk.Home()}); !errors.Is(err, engines.ErrNoModel) || !strings.HasSuffix(err.Error(), "v2/hey_jarvis.json") {
 		t.Errorf("half of a phrase: %v", err)
 	}
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/microwakeword/internal/frontend"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
@@ -49,7 +49,7 @@ func recording(t testing.TB, file string) []int16 {
 // needModels looks without a worker, so that these tests also run under an emulator.
 func needModels(t testing.TB) {
 	t.Helper()
-	if _, err := inventory(home.Dir()); err != nil {
+	if _, err := inventory(disk.Home()); err != nil {
 		testenv.Missing(t, "needs microwakeword, which \"make test\" installs: %v", err)
 	}
 }
@@ -57,7 +57,7 @@ func needModels(t testing.TB) {
 func start(t testing.TB, keyword string, options map[string]string) *setup {
 	t.Helper()
 	needModels(t)
-	s, err := configure(engines.Config{Keyword: keyword, Home: home.Dir(), Options: options})
+	s, err := configure(engines.Config{Keyword: keyword, Home: disk.Home(), Options: options})
 	if err != nil {
 		t.Fatal(err)
 	}

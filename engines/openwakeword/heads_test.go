@@ -18,7 +18,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/kernel"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnx"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnxtest"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
@@ -171,7 +171,7 @@ func described(t *testing.T, options string) (engines.Info, error) {
 	testenv.Engines(t, "openwakeword")
 	spec, err := engines.ParseSpec("openwakeword:" + options)
 	must.OK(t, err)
-	return describe(engines.Config{Keyword: "alexa", Home: home.Dir(), Options: spec.Options})
+	return describe(engines.Config{Keyword: "alexa", Home: disk.Home(), Options: spec.Options})
 }
 
 func TestExternalWeights(t *testing.T) {
@@ -194,7 +194,7 @@ func TestExternalWeights(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	testenv.Engines(t, "openwakeword")
-	installed := func(name string) string { return filepath.Join(home.Engine(home.Dir(), "openwakeword"), name) }
+	installed := func(name string) string { return filepath.Join(disk.EngineDir(disk.Home(), "openwakeword"), name) }
 	alexa, err := os.ReadFile(installed("alexa" + headSuffix))
 	must.OK(t, err)
 	huge := saved(t, "huge.onnx", nil)

@@ -16,7 +16,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/features"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/kernel"
 	"github.com/piwwbench/piwwbench/engines/worker"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
@@ -31,10 +31,10 @@ func configured(t testing.TB, options string) (*setup, error) {
 	testenv.Engines(t, "openwakeword")
 	spec, err := engines.ParseSpec("openwakeword:" + options)
 	must.OK(t, err)
-	if _, err := os.Stat(home.Engine(home.Dir(), "onnxruntime")); err != nil && spec.Options["runtime"] == "onnx" {
+	if _, err := os.Stat(disk.EngineDir(disk.Home(), "onnxruntime")); err != nil && spec.Options["runtime"] == "onnx" {
 		testenv.Missing(t, "needs onnxruntime, which \"make test\" installs")
 	}
-	return configure(engines.Config{Keyword: "alexa", Home: home.Dir(), Options: spec.Options})
+	return configure(engines.Config{Keyword: "alexa", Home: disk.Home(), Options: spec.Options})
 }
 
 func opened(t testing.TB, options string) *stream { return openedBehind(t, nil, options) }

@@ -13,7 +13,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/internal/model"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/kernel"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnx"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 // headSuffix ends the names of the heads that are installed.
@@ -29,7 +29,7 @@ type setup struct {
 	class          string
 }
 
-func installed(root string) model.Set { return model.In(home.Engine(root, name), headSuffix) }
+func installed(root string) model.Set { return model.In(disk.EngineDir(root, name), headSuffix) }
 
 func configure(c engines.Config) (*setup, error) {
 	which, err := c.Choice("runtime", "native", "onnx")
@@ -44,7 +44,7 @@ func configure(c engines.Config) (*setup, error) {
 	case which == "native" && s.files["library"] != "":
 		return nil, fmt.Errorf("%w: library= goes with runtime=onnx", engines.ErrOption)
 	case which == "native":
-	case s.find("library", filepath.Join(home.Engine(c.Home, "onnxruntime"), "libonnxruntime.so.1")):
+	case s.find("library", filepath.Join(disk.EngineDir(c.Home, "onnxruntime"), "libonnxruntime.so.1")):
 		s.runtimeVersion, err = loadRuntime(s.files["library"])
 	case runtime.GOARCH == "arm":
 		err = fmt.Errorf("%w: Microsoft has no ONNX Runtime for 32-bit ARM: leave out runtime=onnx, or give your own build with library=FILE", engines.ErrNotInstalled)
@@ -68,7 +68,7 @@ func (s *setup) findModels(c engines.Config) (err error) {
 	for role, file := range map[string]string{"melspectrogram": "melspectrogram.onnx", "embedding": "embedding_model.onnx"} {
 		// Upstream keeps these two beside its heads.
 		beside := s.files["model"] != "" && s.find(role, filepath.Join(filepath.Dir(s.files["model"]), file))
-		if !beside && !s.find(role, filepath.Join(home.Engine(c.Home, name), file)) {
+		if !beside && !s.find(role, filepath.Join(disk.EngineDir(c.Home, name), file)) {
 			return install.NotInstalled(c.Home, name)
 		}
 	}

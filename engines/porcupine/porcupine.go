@@ -15,7 +15,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/install"
 	"github.com/piwwbench/piwwbench/engines/internal/model"
 	"github.com/piwwbench/piwwbench/internal/digest"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 const name = "porcupine"
@@ -67,7 +67,7 @@ func configure(c engines.Config) (*setup, error) {
 }
 
 func findFiles(c engines.Config) (files map[string]string, err error) {
-	dir := home.Engine(c.Home, name)
+	dir := disk.EngineDir(c.Home, name)
 	files = map[string]string{"library": filepath.Join(dir, "libpv_porcupine.so"), "params": filepath.Join(dir, "porcupine_params.pv")}
 	for _, role := range []string{"library", "params", "model"} {
 		path, err := model.Given(c, role)
@@ -92,7 +92,7 @@ func findFiles(c engines.Config) (files map[string]string, err error) {
 }
 
 func installed(root string) model.Set {
-	return model.In(filepath.Join(home.Engine(root, name), "keywords"), ".ppn")
+	return model.In(filepath.Join(disk.EngineDir(root, name), "keywords"), ".ppn")
 }
 
 func exists(path string) bool {

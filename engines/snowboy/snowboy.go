@@ -14,7 +14,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/install"
 	"github.com/piwwbench/piwwbench/engines/internal/model"
 	"github.com/piwwbench/piwwbench/internal/digest"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 const (
@@ -59,7 +59,7 @@ const expiredJarvis = "a169b3e378e84349873edba4eb28640068fbc04a7d24dbb2badd866b3
 
 // installed returns the models that can be loaded, and whether that of "jarvis" is left out for having expired.
 func installed(root string) (models model.Set, expired bool) {
-	models = model.In(home.Engine(root, name), ".umdl")
+	models = model.In(disk.EngineDir(root, name), ".umdl")
 	if sum, err := digest.File(models["jarvis"]); err == nil && sum == expiredJarvis {
 		delete(models, "jarvis")
 		return models, true
@@ -76,7 +76,7 @@ func installedModel(c engines.Config) (string, error) {
 }
 
 func configure(c engines.Config) (s *setup, err error) {
-	dir := home.Engine(c.Home, name)
+	dir := disk.EngineDir(c.Home, name)
 	s = &setup{resource: filepath.Join(dir, "common.res")}
 	personal := strings.EqualFold(filepath.Ext(c.Options["model"]), ".pmdl")
 	if s.frontend, err = c.Bool("frontend", !personal && slices.Contains(needFrontend, c.Keyword)); err != nil {

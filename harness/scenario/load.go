@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/harness/listener"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/strictyaml"
 )
 
@@ -94,7 +94,7 @@ func Parse(text []byte, file string) (*Scenario, error) {
 }
 
 func (s *script) path(p string) string {
-	if p = home.Expand(p); filepath.IsAbs(p) {
+	if p = disk.ExpandHome(p); filepath.IsAbs(p) {
 		return p
 	}
 	return filepath.Join(filepath.Dir(s.file), p)

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/piwwbench/piwwbench/internal/apt"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/native"
 )
 
@@ -19,7 +19,7 @@ type Files struct {
 
 // Find gives the copy that "make dist-engines" put under a home, or else the system's.
 func Find(homeDir string) Files {
-	dir := home.Engine(homeDir, "pocketsphinx")
+	dir := disk.EngineDir(homeDir, "pocketsphinx")
 	f, models := Files{Hint: apt.Advice("libpocketsphinx3", "pocketsphinx-en-us")}, systemModels
 	if libraries := filepath.Join(dir, "lib"); native.Holds(libraries, soname) {
 		f = Files{Hint: "unpack the engines' archive again, or delete " + dir + " to use the system's", libraries: libraries}

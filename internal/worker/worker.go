@@ -20,7 +20,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	public "github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/internal/child"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 // DefaultTimeout is how long an engine may take to load, or over one second of audio.
@@ -30,7 +30,7 @@ const DefaultTimeout = 30 * time.Second
 type Options = public.Options
 
 func withDefaults(o Options) Options {
-	return Options{Home: cmp.Or(o.Home, home.Dir()), Timeout: cmp.Or(o.Timeout, DefaultTimeout)}
+	return Options{Home: cmp.Or(o.Home, disk.Home()), Timeout: cmp.Or(o.Timeout, DefaultTimeout)}
 }
 
 // An Engine is a spec and a keyword that have been found to have a model.

@@ -24,7 +24,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
@@ -146,11 +146,11 @@ func TestEachLayoutIsInstalledOnce(t *testing.T) {
 	for range 2 {
 		copies, err := s.get(entries...)
 		must.OK(t, err)
-		if diff := cmp.Diff(want, filesIn(t, home.Datasets(s.Home))); diff != "" || s.requests.Load() != 5 || len(copies) != 5 || !copies[0].Verified {
+		if diff := cmp.Diff(want, filesIn(t, disk.DatasetsDir(s.Home))); diff != "" || s.requests.Load() != 5 || len(copies) != 5 || !copies[0].Verified {
 			t.Fatalf("after %d requests, got %+v: %s", s.requests.Load(), copies, diff)
 		}
 	}
-	must.OK(t, os.Remove(filepath.Join(home.Datasets(s.Home), want[1])))
+	must.OK(t, os.Remove(filepath.Join(disk.DatasetsDir(s.Home), want[1])))
 	if _, err := s.get(entries...); err == nil || !strings.Contains(err.Error(), "only 1 of its 2 files") {
 		t.Errorf("got %v", err)
 	}
@@ -256,7 +256,7 @@ func TestRefusalsComeBeforeAnyDownload(t *testing.T) {
 	huge := e
 	huge.Unpacked = 1 << 60
 	s.wantRefusal(huge, "this needs about 1.2 EB")
-	must.OK(t, os.MkdirAll(filepath.Join(home.Datasets(s.Home), "musan", "mine"), 0o755))
+	must.OK(t, os.MkdirAll(filepath.Join(disk.DatasetsDir(s.Home), "musan", "mine"), 0o755))
 	if s.wantRefusal(e, "is in the way"); s.requests.Load() != 0 {
 		t.Error("something was downloaded")
 	}

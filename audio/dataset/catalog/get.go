@@ -19,8 +19,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sys/unix"
 
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/download"
-	"github.com/piwwbench/piwwbench/internal/home"
 )
 
 // Options say where datasets come from and go to.
@@ -64,7 +64,7 @@ type getter struct {
 // as it is ready. A dataset appears whole or not at all. After an error the
 // downloads are kept, and another call goes on from them.
 func Get(ctx context.Context, entries []Entry, o Options, done func(Entry, Copy)) (err error) {
-	if o.To, err = filepath.Abs(cmp.Or(o.To, home.Datasets(o.Home))); err != nil {
+	if o.To, err = filepath.Abs(cmp.Or(o.To, disk.DatasetsDir(o.Home))); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(o.To, 0o755); err != nil {

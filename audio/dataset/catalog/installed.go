@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 // receiptName is hidden, so that it is never taken for a part of the dataset.
@@ -51,7 +51,7 @@ func (c Copy) whole() error {
 
 // Copies lists where the dataset is installed: under the home, or wherever Get has put it.
 func (e Entry) Copies(homeDir string) (copies []Copy) {
-	for _, parent := range append([]string{home.Datasets(homeDir)}, otherPlaces(homeDir)...) {
+	for _, parent := range append([]string{disk.DatasetsDir(homeDir)}, otherPlaces(homeDir)...) {
 		if c, ok := e.copyIn(parent); ok {
 			copies = append(copies, c)
 		}
@@ -59,7 +59,9 @@ func (e Entry) Copies(homeDir string) (copies []Copy) {
 	return copies
 }
 
-func placesFile(homeDir string) string { return filepath.Join(home.Datasets(homeDir), ".places.json") }
+func placesFile(homeDir string) string {
+	return filepath.Join(disk.DatasetsDir(homeDir), ".places.json")
+}
 
 func otherPlaces(homeDir string) (places []string) {
 	if text, err := os.ReadFile(placesFile(homeDir)); err != nil || json.Unmarshal(text, &places) != nil {
@@ -70,14 +72,14 @@ func otherPlaces(homeDir string) (places []string) {
 
 func rememberPlace(homeDir, parent string) error {
 	places := otherPlaces(homeDir)
-	if parent == home.Datasets(homeDir) || slices.Contains(places, parent) {
+	if parent == disk.DatasetsDir(homeDir) || slices.Contains(places, parent) {
 		return nil
 	}
 	text, err := json.Marshal(append(places, parent))
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(home.Datasets(homeDir), 0o755); err != nil {
+	if err := os.MkdirAll(disk.DatasetsDir(homeDir), 0o755); err != nil {
 		return err
 	}
 	return renameio.WriteFile(placesFile(homeDir), text, 0o644)

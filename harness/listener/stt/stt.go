@@ -16,7 +16,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/internal/child"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/sphinx"
 )
 
@@ -94,7 +94,7 @@ func (p *PocketSphinx) Err() error {
 func (p *PocketSphinx) Close() { p.process.Stop() }
 
 func serve(parent *child.Parent) error {
-	files := sphinx.Find(home.Dir())
+	files := sphinx.Find(disk.Home())
 	lib, err := files.Load()
 	if err == nil {
 		_, err = os.Stat(files.LanguageModel)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/listener/stt"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
@@ -25,7 +25,7 @@ func TestAnUnpackedLibraryIsUsedWithItsOwnModels(t *testing.T) {
 		testenv.Missing(t, "needs PocketSphinx, which \"make test\" installs")
 	}
 	t.Setenv("PIWWBENCH_HOME", t.TempDir())
-	dir := home.Engine(home.Dir(), "pocketsphinx")
+	dir := disk.EngineDir(disk.Home(), "pocketsphinx")
 	must.OK(t, os.MkdirAll(filepath.Join(dir, "lib"), 0o755))
 	must.OK(t, os.Symlink(libraries[0], filepath.Join(dir, "lib", filepath.Base(libraries[0]))))
 	if _, err := stt.NewPocketSphinx(t.Context()); err == nil || !strings.Contains(err.Error(), filepath.Join(dir, "model")) {

@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/piwwbench/piwwbench/harness/detect"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -32,7 +32,7 @@ func TestARMDetectsTheSame(t *testing.T) {
 		}
 		for _, arch := range armArchs {
 			// That library comes from its makers' repository, which CI cannot reach. It is tested when installed.
-			if _, err := os.Stat(home.EngineFor(home.Dir(), arch, engine)); err != nil && engine == "porcupine" && arch == "arm64" {
+			if _, err := os.Stat(disk.EngineDirFor(disk.Home(), arch, engine)); err != nil && engine == "porcupine" && arch == "arm64" {
 				continue
 			}
 			t.Run(arch+"/"+engine, func(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
@@ -50,7 +50,7 @@ func Data(t testing.TB, path string) string {
 func Engines(t testing.TB, names ...string) {
 	t.Helper()
 	for _, name := range names {
-		folder := home.Engine(home.Dir(), name)
+		folder := disk.EngineDir(disk.Home(), name)
 		if _, seen := installed.Load(folder); seen {
 			continue
 		}

@@ -17,7 +17,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/harness/bus"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 // Format is the newest version of the file that this release reads.
@@ -121,7 +121,7 @@ func Default() *Config {
 func (c *Config) fillDefaults() {
 	// systemd sets STATE_DIRECTORY, to a list.
 	fromSystemd, _, _ := strings.Cut(os.Getenv("STATE_DIRECTORY"), ":")
-	c.StateDir = cmp.Or(c.StateDir, fromSystemd, filepath.Join(home.Dir(), "state"))
+	c.StateDir = cmp.Or(c.StateDir, fromSystemd, filepath.Join(disk.Home(), "state"))
 	if c.Tap != nil {
 		c.Tap.Bus = cmp.Or(c.Tap.Bus, bus.DefaultURL)
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 // resolve makes paths independent of the working folder, so that the service and a shell read a file alike.
@@ -52,7 +52,7 @@ func each(change func(string) string, lists ...[]string) {
 type base string
 
 func (b base) path(p string) string {
-	p = home.Expand(p)
+	p = disk.ExpandHome(p)
 	if p == "" || filepath.IsAbs(p) {
 		return p
 	}

@@ -1,9 +1,9 @@
-package home_test
+package disk_test
 
 import (
 	"testing"
 
-	"github.com/piwwbench/piwwbench/internal/home"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 func TestDir(t *testing.T) {
@@ -18,7 +18,7 @@ func TestDir(t *testing.T) {
 	} {
 		t.Setenv("PIWWBENCH_HOME", tt.own)
 		t.Setenv("XDG_DATA_HOME", tt.xdg)
-		if got := home.Dir(); got != tt.want {
+		if got := disk.Home(); got != tt.want {
 			t.Errorf("%+v: got %s", tt, got)
 		}
 	}

@@ -1,0 +1,43 @@
+// Package disk says where piwwbench keeps what it installs.
+package disk
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// Home is $PIWWBENCH_HOME, or else piwwbench in the XDG data folder.
+func Home() string {
+	if dir := ExpandHome(os.Getenv("PIWWBENCH_HOME")); dir != "" {
+		if abs, err := filepath.Abs(dir); err == nil {
+			return abs
+		}
+		return dir
+	}
+	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "piwwbench")
+	}
+	// Without $HOME this is relative to the working folder, which beats refusing to run.
+	user, _ := os.UserHomeDir()
+	return filepath.Join(user, ".local", "share", "piwwbench")
+}
+
+// EngineDirFor is the folder of an engine installed for a GOARCH.
+func EngineDirFor(home, arch, name string) string { return filepath.Join(home, "engines", arch, name) }
+
+// EngineDir is the folder of an engine installed for this binary.
+func EngineDir(home, name string) string { return EngineDirFor(home, runtime.GOARCH, name) }
+
+// DatasetsDir is the folder that datasets are downloaded into unless another is named.
+func DatasetsDir(home string) string { return filepath.Join(home, "datasets") }
+
+// ExpandHome replaces a leading "~" with the user's home folder, as a shell does not in a
+// file or after "=". It changes no other path.
+func ExpandHome(path string) string {
+	if user, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
+		return user + path[1:]
+	}
+	return path
+}
