@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/internal/digest"
 	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
@@ -82,7 +81,7 @@ type sources map[string]source
 type source struct {
 	path string
 	// before is from before the plug-in started. It is nil for what the hello listed.
-	before digest.Snapshot
+	before disk.Snapshot
 }
 
 // argumentSources must be called before the plug-in starts, so that what it writes can be told from what it loads.
@@ -91,8 +90,8 @@ func argumentSources(dir string, args []string) sources {
 	for _, arg := range args {
 		parts := pathsIn(dir, arg)
 		for _, part := range slices.Concat(parts, withExtension(dir, arg), namedIn(dir, parts)) {
-			if path := inDir(dir, part); !digest.IsLog(path) {
-				before, _ := digest.Take(path) // identify meets the same error
+			if path := inDir(dir, part); !disk.IsLog(path) {
+				before, _ := disk.TakeSnapshot(path) // identify meets the same error
 				found["argument "+part] = source{path, before}
 			}
 		}
@@ -105,7 +104,7 @@ func (all sources) identify(info *engines.Info) error {
 	info.Files = map[string]string{}
 	for _, role := range slices.Sorted(maps.Keys(all)) {
 		s := all[role]
-		now, err := digest.Take(s.path)
+		now, err := disk.TakeSnapshot(s.path)
 		if err != nil || s.before != nil && s.before.Changed(now) != "" {
 			// It is too large to know, or the plug-in writes to it.
 			info.Unidentified = true
@@ -114,7 +113,7 @@ func (all sources) identify(info *engines.Info) error {
 		info.Paths = append(info.Paths, s.path)
 		switch stat, statErr := os.Stat(s.path); {
 		case statErr != nil || !stat.IsDir():
-			info.Files[role], err = digest.File(s.path)
+			info.Files[role], err = disk.Digest(s.path)
 		case now.Bytes() > maxFolderBytes:
 			info.Unidentified = true
 		default:

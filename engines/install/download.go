@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/internal/apt"
-	"github.com/piwwbench/piwwbench/internal/digest"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	web "github.com/piwwbench/piwwbench/internal/download"
 )
 
@@ -91,7 +91,7 @@ func (d download) howToGet() string {
 }
 
 func (d download) verify(path string) error {
-	sum, err := digest.File(path)
+	sum, err := disk.Digest(path)
 	if err == nil && sum != d.sha256 {
 		err = fmt.Errorf("%s has sha256 %s, not the pinned %s", path, sum, d.sha256)
 	}

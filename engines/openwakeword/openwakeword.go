@@ -13,7 +13,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/features"
-	"github.com/piwwbench/piwwbench/internal/digest"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 const (
@@ -79,7 +79,7 @@ func describe(c engines.Config) (engines.Info, error) {
 		info.Options["class"] = strconv.Itoa(trial.class)
 	}
 	info.Paths = slices.Sorted(maps.Values(s.files))
-	info.Files, err = digest.Files(s.files)
+	info.Files, err = disk.Digests(s.files)
 	// Heads share an embedding that comes from the same files on the same runtime.
 	shared := maps.Clone(info.Files)
 	maps.DeleteFunc(shared, func(role, _ string) bool { return strings.HasPrefix(role, "model") })

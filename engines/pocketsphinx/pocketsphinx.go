@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/internal/digest"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/sphinx"
 )
 
@@ -103,7 +103,7 @@ func describe(c engines.Config) (engines.Info, error) {
 		pronunciations = append(pronunciations, e.word+" "+e.phones)
 	}
 	info.Options["phrase"], info.Options["pronunciations"] = s.phrase, strings.Join(pronunciations, "; ")
-	if info.Files, err = digest.Files(map[string]string{"library": s.lib.Path}); err != nil {
+	if info.Files, err = disk.Digests(map[string]string{"library": s.lib.Path}); err != nil {
 		return info, err
 	}
 	parts, err := os.ReadDir(s.model)
@@ -117,7 +117,7 @@ func describe(c engines.Config) (engines.Info, error) {
 		}
 	}
 	info.Paths = paths
-	info.Files["model"], err = digest.File(paths...)
+	info.Files["model"], err = disk.Digest(paths...)
 	return info, err
 }
 

@@ -14,7 +14,6 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/install"
 	"github.com/piwwbench/piwwbench/engines/internal/model"
-	"github.com/piwwbench/piwwbench/internal/digest"
 	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
@@ -128,7 +127,7 @@ func describe(c engines.Config) (engines.Info, error) {
 	if err != nil {
 		return engines.Info{}, err
 	}
-	files, err := digest.Files(s.files)
+	files, err := disk.Digests(s.files)
 	return engines.Info{
 		Version:        s.lib.version,
 		Runtime:        "libpv_porcupine",

@@ -13,7 +13,6 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/install"
 	"github.com/piwwbench/piwwbench/engines/internal/model"
-	"github.com/piwwbench/piwwbench/internal/digest"
 	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
@@ -60,7 +59,7 @@ const expiredJarvis = "a169b3e378e84349873edba4eb28640068fbc04a7d24dbb2badd866b3
 // installed returns the models that can be loaded, and whether that of "jarvis" is left out for having expired.
 func installed(root string) (models model.Set, expired bool) {
 	models = model.In(disk.EngineDir(root, name), ".umdl")
-	if sum, err := digest.File(models["jarvis"]); err == nil && sum == expiredJarvis {
+	if sum, err := disk.Digest(models["jarvis"]); err == nil && sum == expiredJarvis {
 		delete(models, "jarvis")
 		return models, true
 	}
@@ -104,7 +103,7 @@ func describe(c engines.Config) (engines.Info, error) {
 	if err != nil {
 		return engines.Info{}, err
 	}
-	files, err := digest.Files(map[string]string{"model": s.model, "resource": s.resource})
+	files, err := disk.Digests(map[string]string{"model": s.model, "resource": s.resource})
 	return engines.Info{
 		Version:        version,
 		Runtime:        "libsnowboy+" + s.lib.blasName(),

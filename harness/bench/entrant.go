@@ -13,7 +13,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/harness/listener"
-	"github.com/piwwbench/piwwbench/internal/digest"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
@@ -33,7 +33,7 @@ type entrant struct {
 	alone    *entrant
 	// paths are what it loads, and files is how those were when it got its id.
 	paths []string
-	files digest.Snapshot
+	files disk.Snapshot
 }
 
 // identify gives the key of an engine's firings. Stored runs depend on how it is made.
@@ -58,7 +58,7 @@ func identify(spec engines.Spec, label, keyword string, info engines.Info) strin
 func newEntrant(e *worker.Engine, opts Options) *entrant {
 	info := e.Info
 	en := &entrant{Engine: e, id: identify(e.Spec, e.Label, opts.Keyword, info), settings: info.Sweep, paths: pathsOf(e)}
-	en.files, _ = digest.Take(en.paths...) // checkFiles meets the same error
+	en.files, _ = disk.TakeSnapshot(en.paths...) // checkFiles meets the same error
 
 	switch {
 	case len(e.Spec.Settings) > 0:
@@ -93,7 +93,7 @@ func pathsOf(e *worker.Engine) []string {
 
 // checkFiles notices a model that is trained again during a run. Each pass loads it anew, so the curve would be of two models.
 func (e *entrant) checkFiles() error {
-	now, err := digest.Take(e.paths...)
+	now, err := disk.TakeSnapshot(e.paths...)
 	if err != nil {
 		return err
 	}

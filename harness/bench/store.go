@@ -17,7 +17,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
-	"github.com/piwwbench/piwwbench/internal/digest"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -174,7 +174,7 @@ func (s *store) load(current manifest, reconcile func(*store, manifest) error) e
 		return s.refuse(reason)
 	}
 	s.attempt = old.Attempt
-	if finished, err := digest.File(filepath.Join(s.dir, report.ResultsFile)); err == nil {
+	if finished, err := disk.Digest(filepath.Join(s.dir, report.ResultsFile)); err == nil {
 		s.attempt = finished[:12]
 	}
 	current.Attempt = s.attempt

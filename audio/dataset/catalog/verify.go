@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/piwwbench/piwwbench/internal/digest"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 // A mismatch is a checksum that is not the pinned one.
@@ -37,7 +37,7 @@ func (a archive) verify(r io.Reader) error {
 func (e Entry) verifyContent(dir string, files []string) error {
 	h := sha256.New()
 	for _, name := range slices.Sorted(slices.Values(files)) {
-		sum, err := digest.File(filepath.Join(dir, name))
+		sum, err := disk.Digest(filepath.Join(dir, name))
 		if err != nil {
 			return err
 		}

@@ -1,4 +1,4 @@
-package digest_test
+package disk_test
 
 import (
 	"errors"
@@ -6,7 +6,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/piwwbench/piwwbench/internal/digest"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 func TestDigest(t *testing.T) {
@@ -20,14 +20,14 @@ func TestDigest(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, err := digest.File("a", "bc"); got != abc || err != nil {
+	if got, err := disk.Digest("a", "bc"); got != abc || err != nil {
 		t.Errorf("File gave %s, %v", got, err)
 	}
-	if got, err := digest.Files(map[string]string{"model": "abc"}); got["model"] != abc || err != nil {
+	if got, err := disk.Digests(map[string]string{"model": "abc"}); got["model"] != abc || err != nil {
 		t.Errorf("Files gave %s, %v", got, err)
 	}
 	for _, path := range []string{"missing", "pipe", "."} {
-		if got, err := digest.Files(map[string]string{"model": path}); err == nil {
+		if got, err := disk.Digests(map[string]string{"model": path}); err == nil {
 			t.Errorf("%s gave %s", path, got)
 		}
 	}

@@ -1,5 +1,4 @@
-// Package digest computes the SHA-256 of files.
-package digest
+package disk
 
 import (
 	"crypto/sha256"
@@ -9,8 +8,8 @@ import (
 	"os"
 )
 
-// File returns the hash of the files' contents, end to end, in hexadecimal.
-func File(paths ...string) (string, error) {
+// Digest returns the hash of the files' contents, end to end, in hexadecimal.
+func Digest(paths ...string) (string, error) {
 	h := sha256.New()
 	for _, path := range paths {
 		// A pipe or a device would never end.
@@ -30,11 +29,11 @@ func File(paths ...string) (string, error) {
 	return hex.EncodeToString(h.Sum(nil)), nil
 }
 
-// Files returns the hash of each file under the same key as its path.
-func Files(paths map[string]string) (map[string]string, error) {
+// Digests returns the hash of each file under the same key as its path.
+func Digests(paths map[string]string) (map[string]string, error) {
 	sums := make(map[string]string, len(paths))
 	for key, path := range paths {
-		sum, err := File(path)
+		sum, err := Digest(path)
 		if err != nil {
 			return nil, err
 		}

@@ -1,4 +1,4 @@
-package digest
+package disk
 
 import (
 	"crypto/sha256"
@@ -22,10 +22,10 @@ var ErrTooLarge = fmt.Errorf("it holds over %d files", MaxEntries)
 // A Snapshot is the state of some files, by path. It tells cheaply whether a model has changed.
 type Snapshot map[string]fs.FileInfo
 
-// Take looks at files, and at the files in and below folders. It passes over paths
+// TakeSnapshot looks at files, and at the files in and below folders. It passes over paths
 // that do not exist, and in folders over what is no model and changes by itself:
 // hidden files, logs, Python's caches, and the folders of benchmarks.
-func Take(paths ...string) (Snapshot, error) {
+func TakeSnapshot(paths ...string) (Snapshot, error) {
 	s := Snapshot{}
 	for _, path := range paths {
 		entries := 0
@@ -112,7 +112,7 @@ func (s Snapshot) Bytes() (n int64) {
 func (s Snapshot) Hash(folder string) (string, error) {
 	h := sha256.New()
 	for _, path := range slices.Sorted(maps.Keys(s)) {
-		sum, err := File(path)
+		sum, err := Digest(path)
 		if err != nil {
 			return "", err
 		}
