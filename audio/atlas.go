@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
-	"github.com/piwwbench/piwwbench/internal/scratch"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 // Lengths in samples at a file's own rate. Stored runs depend on them.
@@ -55,7 +55,7 @@ type stretch struct {
 
 // chart reads the file through, and keeps none of its audio but the landmarks.
 func (d *decoding) chart() (*atlas, error) {
-	clock, err := scratch.File()
+	clock, err := disk.TempFile()
 	if err != nil {
 		return nil, fault.Mark(err)
 	}

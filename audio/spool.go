@@ -8,7 +8,7 @@ import (
 	"runtime"
 
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
-	"github.com/piwwbench/piwwbench/internal/scratch"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 const (
@@ -68,7 +68,7 @@ func copyToFile(r io.ReadSeeker) (*os.File, error) {
 	if _, err := r.Seek(0, io.SeekStart); err != nil {
 		return nil, err
 	}
-	f, err := scratch.File()
+	f, err := disk.TempFile()
 	if err != nil {
 		return nil, fault.Mark(err)
 	}

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/piwwbench/piwwbench/audio/pcm"
-	"github.com/piwwbench/piwwbench/internal/scratch"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 // memoryBytes is almost nine minutes. Only pages that are written take memory.
@@ -53,7 +53,7 @@ func (s *Spool) Write(samples []int16) error {
 		return nil
 	}
 	if s.overflow == nil {
-		f, err := scratch.File()
+		f, err := disk.TempFile()
 		if err != nil {
 			return fmt.Errorf("holding a long segment: %w", err)
 		}

@@ -1,5 +1,4 @@
-// Package scratch makes temporary files that may grow large.
-package scratch
+package disk
 
 import (
 	"errors"
@@ -9,9 +8,9 @@ import (
 // onDisk is the system's folder for large temporary files. /tmp is memory on Debian 13.
 const onDisk = "/var/tmp"
 
-// File returns a file without a name, which even a crash cannot leave behind. It is in
+// TempFile returns a file without a name, which even a crash cannot leave behind. It is in
 // $TMPDIR if that is set, and otherwise in /var/tmp, or in /tmp where /var/tmp is read-only.
-func File() (*os.File, error) {
+func TempFile() (*os.File, error) {
 	if os.Getenv("TMPDIR") == "" {
 		if f, err := fileIn(onDisk); err == nil {
 			return f, nil
