@@ -10,7 +10,7 @@ import (
 	"github.com/shirou/gopsutil/v3/host"
 	"github.com/shirou/gopsutil/v3/mem"
 
-	"github.com/piwwbench/piwwbench/internal/self"
+	"github.com/piwwbench/piwwbench/internal/proc"
 )
 
 // A Board reads /proc and /sys under Root, which is "/" outside tests.
@@ -31,7 +31,7 @@ type Identity struct {
 
 // Identify names the machine. What cannot be read is left empty.
 func (b Board) Identify() Identity {
-	id := Identity{Model: b.model(), Arch: runtime.GOARCH, Cores: runtime.NumCPU(), Emulated: self.Emulated() || b.emulatedSystem()}
+	id := Identity{Model: b.model(), Arch: runtime.GOARCH, Cores: runtime.NumCPU(), Emulated: proc.Emulated() || b.emulatedSystem()}
 	id.Kernel, _ = host.KernelVersion()
 	if m, err := mem.VirtualMemory(); err == nil {
 		id.MemoryBytes = m.Total

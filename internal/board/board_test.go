@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/piwwbench/piwwbench/internal/self"
+	"github.com/piwwbench/piwwbench/internal/proc"
 )
 
 func TestFixtureBoards(t *testing.T) {
@@ -50,7 +50,7 @@ func TestFixtureBoards(t *testing.T) {
 			if err := os.CopyFS(b.Root, files); err != nil {
 				t.Fatal(err)
 			}
-			if id := b.Identify(); id.Model != test.model || id.Emulated != (test.emulated || self.Emulated()) {
+			if id := b.Identify(); id.Model != test.model || id.Emulated != (test.emulated || proc.Emulated()) {
 				t.Errorf("got %+v", id)
 			}
 			if diff := cmp.Diff(test.sensors, b.Sense()); diff != "" {

@@ -23,7 +23,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/piwwbench/piwwbench/internal/proc"
-	"github.com/piwwbench/piwwbench/internal/self"
 )
 
 // roleVariable tells a new process which part to play.
@@ -49,7 +48,7 @@ func Start(ctx context.Context, role string) (*Process, error) {
 		// Without this check such a program would start copies of itself for ever.
 		return nil, errors.New("this program must call worker.Main at the start of main or TestMain")
 	}
-	argv, err := self.Command()
+	argv, err := proc.OwnCommand()
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,4 @@
-// Package self knows how the running program was started, so that it can be
-// started again the same way.
-package self
+package proc
 
 import (
 	"os"
@@ -10,8 +8,8 @@ import (
 	"sync"
 )
 
-// Command returns the program and first arguments that start this binary again.
-func Command() ([]string, error) {
+// OwnCommand returns the program and first arguments that start this binary again.
+func OwnCommand() ([]string, error) {
 	launcher := emulator()
 	if launcher == nil {
 		// Unlike the binary's path, this survives an upgrade in the middle of a run.
