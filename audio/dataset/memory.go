@@ -6,7 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/piwwbench/piwwbench/internal/ram"
+	"github.com/piwwbench/piwwbench/internal/board"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 var (
 	// smallListingBytes is allowed without asking the machine. It holds 125 hours of Common Voice.
 	smallListingBytes = 125e6
-	availableBytes    = ram.Available
+	availableBytes    = board.AvailableMemory
 )
 
 // An allowance stops a listing that a run could not hold, before the kernel does.

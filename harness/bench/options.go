@@ -13,7 +13,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/listener"
-	"github.com/piwwbench/piwwbench/internal/ram"
+	"github.com/piwwbench/piwwbench/internal/board"
 )
 
 // Options describe a benchmark. Keyword, Corpus and Out are needed.
@@ -84,7 +84,7 @@ func (o *Options) complete() (err error) {
 		return fmt.Errorf("%d settings: at least 1 is needed", o.MaxSettings)
 	}
 	if o.Jobs == 0 {
-		o.Jobs = jobsFor(runtime.GOMAXPROCS(0), ram.Available())
+		o.Jobs = jobsFor(runtime.GOMAXPROCS(0), board.AvailableMemory())
 	}
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 

@@ -1,4 +1,4 @@
-package ram
+package board
 
 import (
 	"math"

@@ -1,5 +1,4 @@
-// Package ram says how much memory this process can count on.
-package ram
+package board
 
 import (
 	"math"
@@ -11,8 +10,8 @@ import (
 	"github.com/shirou/gopsutil/v3/mem"
 )
 
-// Available is in bytes: what is free, or the cgroup's limit if that is less. It is infinite when neither is known.
-func Available() float64 {
+// AvailableMemory is in bytes: what is free, or the cgroup's limit if that is less. It is infinite when neither is known.
+func AvailableMemory() float64 {
 	free := cgroupRoom("/")
 	if m, err := mem.VirtualMemory(); err == nil {
 		free = min(free, float64(m.Available))
