@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/piwwbench/piwwbench/internal/apt"
+	"github.com/piwwbench/piwwbench/internal/native"
 )
 
 const (
@@ -74,9 +74,9 @@ func choose(devices []Device, opts Options, speaker bool) (Device, error) {
 	}
 	switch {
 	case len(devices) == 0 && want == "":
-		return Device{}, fmt.Errorf("there is no %s: plug one in, and install %s or start PulseAudio", kind(speaker), apt.ALSA())
+		return Device{}, fmt.Errorf("there is no %s: plug one in, and install %s or start PulseAudio", kind(speaker), native.ALSAPackage())
 	case len(devices) == 0:
-		return Device{}, fmt.Errorf("there is no %s %q, nor any other: plug one in, and install %s or start PulseAudio", kind(speaker), opts.Device, apt.ALSA())
+		return Device{}, fmt.Errorf("there is no %s %q, nor any other: plug one in, and install %s or start PulseAudio", kind(speaker), opts.Device, native.ALSAPackage())
 	case want == "":
 		return Device{}, fmt.Errorf("there is no default %s; found %s", kind(speaker), ids(devices))
 	}

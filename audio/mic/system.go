@@ -11,8 +11,8 @@ import (
 
 	"github.com/gen2brain/malgo"
 
-	"github.com/piwwbench/piwwbench/internal/apt"
 	"github.com/piwwbench/piwwbench/internal/child"
+	"github.com/piwwbench/piwwbench/internal/native"
 )
 
 // This file, capture.go and playback.go run in the child process. No device that
@@ -159,7 +159,7 @@ func (s *system) open(d Device, rate, channels int, data malgo.DataProc) (*malgo
 func (s *system) openAs(d Device, rate, channels int, data malgo.DataProc) (*malgo.Device, error) {
 	context := s.contexts[d.Backend]
 	if context == nil {
-		return nil, fmt.Errorf("opening %q needs ALSA: install %s", d.ID, apt.ALSA())
+		return nil, fmt.Errorf("opening %q needs ALSA: install %s", d.ID, native.ALSAPackage())
 	}
 	config := malgo.DefaultDeviceConfig(malgo.Capture)
 	side := &config.Capture

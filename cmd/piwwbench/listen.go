@@ -16,7 +16,7 @@ import (
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/console"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/harness/watch"
-	"github.com/piwwbench/piwwbench/internal/apt"
+	"github.com/piwwbench/piwwbench/internal/native"
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/internal/report"
 )
@@ -145,7 +145,7 @@ func listDevices(ctx context.Context, asJSON bool) error {
 		return printJSON(map[string]any{"devices": append([]mic.Device{}, devices...)})
 	}
 	if len(devices) == 0 {
-		return fmt.Errorf("found no microphone or speaker: plug one in, and install %s or start PulseAudio", apt.ALSA())
+		return fmt.Errorf("found no microphone or speaker: plug one in, and install %s or start PulseAudio", native.ALSAPackage())
 	}
 	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "KIND\tBACKEND\tID\tNAME")

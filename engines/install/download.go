@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/piwwbench/piwwbench/internal/apt"
 	"github.com/piwwbench/piwwbench/internal/disk"
 	web "github.com/piwwbench/piwwbench/internal/download"
+	"github.com/piwwbench/piwwbench/internal/native"
 )
 
 const largestDownload = 256 << 20
@@ -119,7 +119,7 @@ func (d download) findIn(dir string) (string, error) {
 // npmPack uses the user's own client, so that their registry and proxy settings apply.
 func npmPack(ctx context.Context, pkg, dir string) error {
 	if !onPath("npm") {
-		return errors.New("npm is missing; " + apt.Advice("npm"))
+		return errors.New("npm is missing; " + native.InstallAdvice("npm"))
 	}
 	// Without the limit on retries, a machine with no network waits over a minute.
 	cmd := exec.CommandContext(ctx, "npm", "pack", "--ignore-scripts", "--loglevel=error", "--fetch-retries=1", "--fetch-retry-mintimeout=1000", pkg)

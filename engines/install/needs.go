@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/internal/apt"
 	"github.com/piwwbench/piwwbench/internal/native"
 )
 
@@ -19,7 +18,7 @@ const BLAS = "libblas.so.3"
 func NotInstalled(home, name string) error {
 	command := "piwwbench engines install " + name
 	if tools, libraries := missing(name, Options{Home: home, Arch: runtime.GOARCH}); len(tools)+len(libraries) > 0 {
-		return fmt.Errorf("%w: %s; then run: %s", engines.ErrNotInstalled, apt.Advice(append(tools, libraries...)...), command)
+		return fmt.Errorf("%w: %s; then run: %s", engines.ErrNotInstalled, native.InstallAdvice(append(tools, libraries...)...), command)
 	}
 	return fmt.Errorf("%w: run: %s", engines.ErrNotInstalled, command)
 }
@@ -31,7 +30,7 @@ func checkTools(name string, opts Options) error {
 	if len(tools) == 0 {
 		return nil
 	}
-	return fmt.Errorf("installing it needs %s; %s", strings.Join(tools, " and "), apt.Advice(append(tools, libraries...)...))
+	return fmt.Errorf("installing it needs %s; %s", strings.Join(tools, " and "), native.InstallAdvice(append(tools, libraries...)...))
 }
 
 // missing lists the Debian packages that this machine lacks to install an engine, and to run it.
@@ -47,7 +46,7 @@ func missing(name string, opts Options) (tools, libraries []string) {
 	}
 	if opts.Arch == runtime.GOARCH {
 		if _, err := native.Open(BLAS); err != nil {
-			libraries = append(libraries, apt.BLAS())
+			libraries = append(libraries, native.BLASPackage())
 		}
 	}
 	return tools, libraries

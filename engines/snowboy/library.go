@@ -29,7 +29,6 @@ import (
 
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/install"
-	"github.com/piwwbench/piwwbench/internal/apt"
 	"github.com/piwwbench/piwwbench/internal/native"
 )
 
@@ -73,7 +72,7 @@ func loadBLAS(dir, option string) (string, error) {
 	case option != "":
 		return "", fmt.Errorf("%w: blas: %w", engines.ErrOption, err)
 	default:
-		return "", fmt.Errorf("%w: %w; %s", engines.ErrNotInstalled, err, apt.Advice(apt.BLAS()))
+		return "", fmt.Errorf("%w: %w; %s", engines.ErrNotInstalled, err, native.InstallAdvice(native.BLASPackage()))
 	}
 	path := realPath(native.FileOf(blas.Need("cblas_sgemm")))
 	if own {

@@ -3,7 +3,7 @@
 #
 #   package.sh alsa|blas|go|prometheus
 #
-# internal/apt makes the same choices for the program's messages. Tests name another file in $DEBIAN_VERSION_FILE.
+# internal/native makes the same choices for the program's messages. Tests name another file in $DEBIAN_VERSION_FILE.
 set -euo pipefail
 release=$(cat "${DEBIAN_VERSION_FILE:-/etc/debian_version}" 2>/dev/null) || release=
 

@@ -1,11 +1,9 @@
 package sphinx
 
 import (
-	"path/filepath"
-
-	"github.com/piwwbench/piwwbench/internal/apt"
 	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/native"
+	"path/filepath"
 )
 
 // Files are one installation's library and its models for US English.
@@ -20,7 +18,7 @@ type Files struct {
 // Find gives the copy that "make dist-engines" put under a home, or else the system's.
 func Find(homeDir string) Files {
 	dir := disk.EngineDir(homeDir, "pocketsphinx")
-	f, models := Files{Hint: apt.Advice("libpocketsphinx3", "pocketsphinx-en-us")}, systemModels
+	f, models := Files{Hint: native.InstallAdvice("libpocketsphinx3", "pocketsphinx-en-us")}, systemModels
 	if libraries := filepath.Join(dir, "lib"); native.Holds(libraries, soname) {
 		f = Files{Hint: "unpack the engines' archive again, or delete " + dir + " to use the system's", libraries: libraries}
 		models = filepath.Join(dir, "model")

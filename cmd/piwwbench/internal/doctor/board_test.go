@@ -6,8 +6,8 @@ import (
 	"testing/synctest"
 
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/internal/apt"
 	"github.com/piwwbench/piwwbench/internal/board/boardtest"
+	"github.com/piwwbench/piwwbench/internal/native"
 )
 
 func TestDipsAreFound(t *testing.T) {
@@ -47,7 +47,7 @@ func TestMemoryLimit(t *testing.T) {
 
 func TestASlowBLASIsFound(t *testing.T) {
 	slow := checkRuntime("engine snowboy", "1.3.1", engines.Info{Runtime: "libsnowboy+reference-blas"})
-	if slow.Status != Warn || !strings.Contains(slow.Mend, "apt-get install "+apt.BLAS()) {
+	if slow.Status != Warn || !strings.Contains(slow.Mend, "apt-get install "+native.BLASPackage()) {
 		t.Errorf("got %+v", slow)
 	}
 	if fast := checkRuntime("engine snowboy", "1.3.1", engines.Info{Runtime: "libsnowboy+openblas"}); fast.Status != OK {

@@ -21,8 +21,8 @@ import (
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/pins"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/harness/watch"
-	"github.com/piwwbench/piwwbench/internal/apt"
 	"github.com/piwwbench/piwwbench/internal/board"
+	"github.com/piwwbench/piwwbench/internal/native"
 	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
@@ -103,7 +103,7 @@ func checkEngine(ctx context.Context, name string) Finding {
 func checkRuntime(check, version string, info engines.Info) Finding {
 	detail := "version " + version + " runs"
 	if strings.HasSuffix(info.Runtime, "+reference-blas") {
-		return Finding{check, Warn, detail + " on the reference BLAS, which makes it up to five times slower", apt.Advice(apt.BLAS())}
+		return Finding{check, Warn, detail + " on the reference BLAS, which makes it up to five times slower", native.InstallAdvice(native.BLASPackage())}
 	}
 	return Finding{check, OK, detail, ""}
 }

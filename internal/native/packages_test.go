@@ -1,4 +1,4 @@
-package apt
+package native
 
 import (
 	"os"

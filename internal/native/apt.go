@@ -1,5 +1,4 @@
-// Package apt words the advice to install Debian packages, for whoever runs this program.
-package apt
+package native
 
 import (
 	"os"
@@ -7,9 +6,9 @@ import (
 	"strings"
 )
 
-// Advice is the end of an error message. It gives a command that this user can paste,
+// InstallAdvice is the end of an error message. It gives a command that this user can paste,
 // or else says who can: root often has no sudo, and an ordinary user may have none.
-func Advice(packages ...string) string {
+func InstallAdvice(packages ...string) string {
 	_, err := exec.LookPath("sudo")
 	return advice(os.Geteuid() == 0, err == nil, packages)
 }

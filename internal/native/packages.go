@@ -1,15 +1,15 @@
-package apt
+package native
 
 import (
 	"os"
 	"regexp"
 )
 
-// ALSA is the package of ALSA's library on this system.
-func ALSA() string { return packagesOf(release()).alsa }
+// ALSAPackage is the package of ALSA's library on this system.
+func ALSAPackage() string { return packagesOf(release()).alsa }
 
-// BLAS is the package of a fast BLAS on this system. Debian's default is several times slower.
-func BLAS() string { return packagesOf(release()).blas }
+// BLASPackage is the package of a fast BLAS on this system. Debian's default is several times slower.
+func BLASPackage() string { return packagesOf(release()).blas }
 
 // packages holds the names that differ between releases. internal/scripts/package.sh makes the same choices for builds.
 type packages struct{ alsa, blas string }
