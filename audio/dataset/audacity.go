@@ -13,7 +13,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset/internal/words"
 	"github.com/piwwbench/piwwbench/audio/dataset/table"
-	"github.com/piwwbench/piwwbench/internal/usertext"
+	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
 // Lengths in samples.
@@ -106,7 +106,7 @@ func (f *finder) givenLabels() (string, error) {
 	switch err := f.readLabels(f.given, recording); {
 	case errors.Is(err, table.ErrNotLabels) && pairs[f.given] != "":
 		return "", fmt.Errorf("%w: each line is a start, an end and a text, with tabs between them", err)
-	case errors.Is(err, table.ErrNotLabels), errors.Is(err, usertext.ErrEncoding) && f.decodes(f.given):
+	case errors.Is(err, table.ErrNotLabels), errors.Is(err, plain.ErrEncoding) && f.decodes(f.given):
 		return "", nil
 	case err == nil && recording == "":
 		return "", fmt.Errorf("%s holds labels, but which recording they mark is unclear: put it beside them as %s.wav", f.shown(f.given), stem(f.given))

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/audio/dataset/table"
-	"github.com/piwwbench/piwwbench/internal/usertext"
+	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
 // A doubt is a table that could not be used. It is raised at the end of a
@@ -61,7 +61,7 @@ func (f *finder) doubtUnread(name, scope string, s *survey, err error) {
 	switch {
 	case isJSON && !d.namesAudio && !isSidecar && (!g.isEmpty || !isTelling):
 		return // the settings of a model or a program
-	case errors.Is(err, usertext.ErrEncoding):
+	case errors.Is(err, plain.ErrEncoding):
 		d.stops = f.mayDescribeAudio(name, scope, s)
 	case errors.Is(err, table.ErrNoHeader):
 		d.stops = true
@@ -75,7 +75,7 @@ func (f *finder) doubtUnread(name, scope string, s *survey, err error) {
 	default:
 		d.stops = isTelling || g.holdsKeyword
 	}
-	d.stops = d.stops && (f.filters() || errors.Is(err, usertext.ErrEncoding))
+	d.stops = d.stops && (f.filters() || errors.Is(err, plain.ErrEncoding))
 	f.doubts = append(f.doubts, d)
 }
 
@@ -197,7 +197,7 @@ func (f *finder) raiseDoubts() {
 			scope = path.Dir(scope) // a folder of tables speaks for its neighbours
 		}
 		switch {
-		case d.stops && errors.Is(d.err, usertext.ErrEncoding) && f.withAudio[scope]:
+		case d.stops && errors.Is(d.err, plain.ErrEncoding) && f.withAudio[scope]:
 			f.fail(d.err)
 		case !f.unvouched[scope]:
 		case d.stops:

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/audio/dataset/table"
-	"github.com/piwwbench/piwwbench/internal/usertext"
+	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
 // read opens a regular file for parse, and puts its name in front of any error.
@@ -45,7 +45,7 @@ func (f *finder) rows(name string, row func(*table.Reader) bool) error {
 
 // refuseEncoding takes the error of a table that was only probed. Any fault but its encoding may mean that it is another kind of table.
 func (f *finder) refuseEncoding(err error) {
-	if errors.Is(err, usertext.ErrEncoding) {
+	if errors.Is(err, plain.ErrEncoding) {
 		f.fail(err)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/audio/dataset/table"
-	"github.com/piwwbench/piwwbench/internal/usertext"
+	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
 // A side table is any table near audio that is not its manifest, such as Hey
@@ -280,7 +280,7 @@ func (f *finder) besideManifest(m *manifest, entries []fs.DirEntry) {
 		s, err := f.survey(name)
 		switch {
 		case name == m.name:
-		case !m.sorts && errors.Is(err, usertext.ErrEncoding) && f.mayDescribeAudio(name, m.dir, s):
+		case !m.sorts && errors.Is(err, plain.ErrEncoding) && f.mayDescribeAudio(name, m.dir, s):
 			f.fail(err)
 		case err != nil || !s.saysAnything():
 		case !m.sorts && !isEngineOutput(name, s) && f.selects(name, s):

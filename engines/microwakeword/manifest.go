@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/piwwbench/piwwbench/internal/usertext"
+	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
 const (
@@ -43,7 +43,7 @@ func parseManifest(data []byte) (manifest, error) {
 			Step     json.Number `json:"feature_step_size"`
 		}
 	}
-	data, err := usertext.Decode(data)
+	data, err := plain.Decode(data)
 	if err == nil {
 		err = json.Unmarshal(data, &file)
 	}

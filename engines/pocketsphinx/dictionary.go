@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/internal/usertext"
+	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
 // spelledWord stands for a keyword given as phones. No dictionary has it.
@@ -59,7 +59,7 @@ func lookUp(path string, words []string) ([]entry, error) {
 	}
 	defer f.Close()
 	var entries []entry
-	lines := bufio.NewScanner(usertext.NewReader(f))
+	lines := bufio.NewScanner(plain.NewReader(f))
 	for lines.Scan() {
 		line := bytes.TrimSpace(lines.Bytes())
 		for _, word := range words {
@@ -127,6 +127,6 @@ func (s *setup) writeDictionary(w io.Writer) error {
 		return err
 	}
 	defer all.Close()
-	_, err = io.Copy(w, usertext.NewReader(all))
+	_, err = io.Copy(w, plain.NewReader(all))
 	return err
 }

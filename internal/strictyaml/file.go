@@ -9,11 +9,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/piwwbench/piwwbench/internal/usertext"
+	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
 // ReadFile reads a file that a person wrote, as UTF-8. It refuses one that is
-// far too large for that, or that [usertext.Decode] refuses.
+// far too large for that, or that [plain.Decode] refuses.
 func ReadFile(path string) ([]byte, error) {
 	const limit = 1 << 20
 	f, err := os.Open(path)
@@ -28,7 +28,7 @@ func ReadFile(path string) ([]byte, error) {
 	if len(data) > limit {
 		return nil, fmt.Errorf("%s is over the limit of 1 MiB", path)
 	}
-	text, err := usertext.Decode(data)
+	text, err := plain.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

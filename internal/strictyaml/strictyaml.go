@@ -38,7 +38,7 @@ func Decode(text []byte, out any) (Document, error) {
 	if err := dec.Decode(&doc); errors.Is(err, io.EOF) {
 		return Document{&doc}, nil
 	} else if err != nil {
-		return Document{}, plain(err)
+		return Document{}, plainly(err)
 	}
 	for {
 		var next yaml.Node
@@ -57,10 +57,10 @@ func Decode(text []byte, out any) (Document, error) {
 	if len(w.errs) > 0 {
 		return Document{}, errors.Join(w.errs...)
 	}
-	return Document{root}, plain(root.Decode(out))
+	return Document{root}, plainly(root.Decode(out))
 }
 
-func plain(err error) error {
+func plainly(err error) error {
 	if err == nil {
 		return nil
 	}

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/piwwbench/piwwbench/internal/usertext"
+	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
 var errJSONForm = errors.New(`this form of JSON is not read: write a list of objects, or one on each line, such as {"path": "1.wav", "text": "hello"}`)
@@ -162,9 +162,9 @@ func (l *list) read() (string, error) {
 		return "", fmt.Errorf("item %d of the JSON list: %w", l.items+1, err)
 	}
 	text := string(item)
-	if usertext.Check(text, 1) != nil {
+	if plain.CheckEncoding(text, 1) != nil {
 		ahead, _ := io.ReadAll(l.decoder.Buffered()) // which is in memory
-		return "", usertext.Check(text, 1+l.source.lineEnds-strings.Count(text+string(ahead), "\n"))
+		return "", plain.CheckEncoding(text, 1+l.source.lineEnds-strings.Count(text+string(ahead), "\n"))
 	}
 	if l.keyed {
 		return keyedRow(file, item)

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/piwwbench/piwwbench/internal/usertext"
+	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
 // A Label is a stretch of a recording in seconds, or a point when End equals Start.
@@ -55,7 +55,7 @@ func Labels(r io.Reader) ([]Label, error) {
 
 // notLabels is the error for a text without labels, unless the text could not be read.
 func notLabels(lines *Lines) error {
-	if err := lines.Err(); errors.Is(err, usertext.ErrEncoding) {
+	if err := lines.Err(); errors.Is(err, plain.ErrEncoding) {
 		return err
 	}
 	return ErrNotLabels

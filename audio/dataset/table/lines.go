@@ -9,13 +9,13 @@ import (
 	"io"
 	"strings"
 
-	"github.com/piwwbench/piwwbench/internal/usertext"
+	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
 const maxLine = 1 << 20
 
 // Lines reads the lines of a text that are not blank. It ends with an error
-// at the first line that [usertext.Check] refuses.
+// at the first line that [plain.CheckEncoding] refuses.
 type Lines struct {
 	scanner *bufio.Scanner
 	read    int
@@ -31,7 +31,7 @@ type line struct {
 // NewLines starts reading r.
 func NewLines(r io.Reader) *Lines { return linesOf(decoded(r)) }
 
-func decoded(r io.Reader) io.Reader { return usertext.NewReader(bufio.NewReaderSize(r, 32<<10)) }
+func decoded(r io.Reader) io.Reader { return plain.NewReader(bufio.NewReaderSize(r, 32<<10)) }
 
 func linesOf(text io.Reader) *Lines {
 	s := bufio.NewScanner(text)
@@ -60,7 +60,7 @@ func (l *Lines) peek(n int) (line, bool) {
 	for len(l.ahead) <= n && l.err == nil && l.scanner.Scan() {
 		l.read++
 		text := l.scanner.Text()
-		l.err = usertext.Check(text, l.read)
+		l.err = plain.CheckEncoding(text, l.read)
 		if l.err == nil && strings.TrimSpace(text) != "" {
 			l.ahead = append(l.ahead, line{text, l.read})
 		}

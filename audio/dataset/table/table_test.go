@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/piwwbench/piwwbench/internal/usertext"
+	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
 // read gives "path=text" for each row, and errors in their place.
@@ -62,11 +62,11 @@ func TestQuotesAndFaults(t *testing.T) {
 		"path\ttext\tn\na\t\"open\t5\"\n":                 `a="open`,
 		"path,n\r\na,1,5\r\nb,2\r\n":                      `2: 3 cells under 2 columns: put quotes around a cell that holds "," / b=`,
 		"{\"path\": \"a\"}\n{\"pa":                        "a= / 2: not a JSON object: unexpected end of JSON input",
-		"p\x00a\x00t\x00h\x00":                            "line 1 is " + usertext.ErrEncoding.Error(),
+		"p\x00a\x00t\x00h\x00":                            "line 1 is " + plain.ErrEncoding.Error(),
 		"":                                                ErrEmpty.Error(),
 		" [ ]":                                            ErrEmpty.Error(),
-		"path,text\na,b\nc,caf\xe9\n":                     "a=b / line 3 is " + usertext.ErrEncoding.Error(),
-		"[\n{\"path\": \"a\"},\n{\"path\":\n\"\xe9\"}\n]": "a= / line 4 is " + usertext.ErrEncoding.Error(),
+		"path,text\na,b\nc,caf\xe9\n":                     "a=b / line 3 is " + plain.ErrEncoding.Error(),
+		"[\n{\"path\": \"a\"},\n{\"path\":\n\"\xe9\"}\n]": "a= / line 4 is " + plain.ErrEncoding.Error(),
 		`[{"path": "a"}`:                                  "a= / the JSON list has no end after item 1: EOF",
 		`[{"path": "a"}] []`:                              "a= / there is more after the JSON list",
 		"a.wav,0.5,1.5,alexa\n":                           ErrNoHeader.Error(),

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/internal/plain"
-	"github.com/piwwbench/piwwbench/internal/usertext"
 )
 
 const (
@@ -51,7 +50,7 @@ func readManifest(path string) (*manifest, error) {
 }
 
 func parseManifest(saved []byte) (*manifest, error) {
-	text, err := usertext.Decode(saved)
+	text, err := plain.Decode(saved)
 	if err != nil {
 		return nil, err
 	}

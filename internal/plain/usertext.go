@@ -1,8 +1,4 @@
-// Package usertext turns the bytes of a file that a person saved into text.
-//
-// The file is UTF-8, or UTF-16 with a byte order mark. Nothing else is guessed
-// at, because a wrong guess changes words without any sign of it.
-package usertext
+package plain
 
 import (
 	"errors"
@@ -24,8 +20,8 @@ func NewReader(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
-// Check refuses text that is not UTF-8. The text starts on line first.
-func Check(text string, first int) error {
+// CheckEncoding refuses text that is not UTF-8. The text starts on line first.
+func CheckEncoding(text string, first int) error {
 	if valid(text) {
 		return nil
 	}
@@ -47,7 +43,7 @@ func Decode(data []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := Check(string(text), 1); err != nil {
+	if err := CheckEncoding(string(text), 1); err != nil {
 		return nil, err
 	}
 	return text, nil
