@@ -11,7 +11,6 @@ import (
 
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/internal/budget"
-	"github.com/piwwbench/piwwbench/internal/topic"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -25,7 +24,7 @@ type capture struct {
 	mu       sync.Mutex
 	clock    func() float64
 	messages []metrics.Captured
-	unifier  topic.Unifier
+	unifier  bus.Unifier
 	budget   budget.Budget
 	// echoes counts injected messages, by type, that have yet to come back.
 	echoes map[string]int
@@ -85,7 +84,7 @@ func (c *capture) locked(f func()) {
 
 // inject sends a message that is not captured.
 func (c *capture) inject(m message) error {
-	c.locked(func() { c.echoes[topic.OldName(m.Type)]++ })
+	c.locked(func() { c.echoes[bus.OldName(m.Type)]++ })
 	return c.bus.Emit(m.bus())
 }
 

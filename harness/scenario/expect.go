@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/harness/bus"
-	"github.com/piwwbench/piwwbench/internal/topic"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -53,7 +52,7 @@ func (e expectations) check(c *checker, s *script, path ...any) {
 	}{{"present", e.Present, false}, {"absent", e.Absent, false}, {"order", e.Order, true}, {"sequence", e.Sequence, true}} {
 		for i := range list.matchers {
 			m, at := &list.matchers[i], slices.Concat(path, []any{list.key, i})
-			m.Type = topic.OldName(m.Type)
+			m.Type = bus.OldName(m.Type)
 			c.messageType(m.Type, at...)
 			c.Refuse(s.ignores(m.Type), m.Type+unseen, at...)
 			c.Refuse(list.ordered && s.isAsync(m.Type), m.Type+" is async, so it has no place in the order", at...)
@@ -67,7 +66,7 @@ func (e expectations) check(c *checker, s *script, path ...any) {
 		at := slices.Concat(path, []any{"count", msgType})
 		c.messageType(msgType, at...)
 		c.Refuse(e.Count[msgType] < 0, "a count cannot be negative", at...)
-		c.Refuse(s.ignores(topic.OldName(msgType)), msgType+unseen, at...)
+		c.Refuse(s.ignores(bus.OldName(msgType)), msgType+unseen, at...)
 	}
 }
 
@@ -79,7 +78,7 @@ func (s *script) expected(kind string) []expectations {
 // wants reports whether a type must come.
 func (e expectations) wants(msgType string) bool {
 	for counted, n := range e.Count {
-		if n > 0 && topic.OldName(counted) == msgType {
+		if n > 0 && bus.OldName(counted) == msgType {
 			return true
 		}
 	}
@@ -87,7 +86,7 @@ func (e expectations) wants(msgType string) bool {
 }
 
 func named(types []string, msgType string) bool {
-	return slices.ContainsFunc(types, func(t string) bool { return topic.OldName(t) == msgType })
+	return slices.ContainsFunc(types, func(t string) bool { return bus.OldName(t) == msgType })
 }
 
 func (s *script) isAsync(msgType string) bool { return named(s.Async, msgType) }
@@ -109,7 +108,7 @@ func (e expectations) judge(messages []metrics.Captured) (faults []string) {
 		}
 	}
 	for _, msgType := range slices.Sorted(maps.Keys(e.Count)) {
-		if got := len(only(messages, func(c metrics.Captured) bool { return c.Type == topic.OldName(msgType) })); got != e.Count[msgType] {
+		if got := len(only(messages, func(c metrics.Captured) bool { return c.Type == bus.OldName(msgType) })); got != e.Count[msgType] {
 			faults = append(faults, fmt.Sprintf("expected %d of %s, but %d came", e.Count[msgType], msgType, got))
 		}
 	}

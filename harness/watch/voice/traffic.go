@@ -12,7 +12,6 @@ import (
 
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/internal/retry"
-	"github.com/piwwbench/piwwbench/internal/topic"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -29,7 +28,7 @@ const other = "other"
 type counter struct {
 	mu      sync.Mutex
 	traffic metrics.Traffic
-	unifier topic.Unifier
+	unifier bus.Unifier
 	// woke and began are of the interaction under way.
 	woke, began time.Time
 }
@@ -90,7 +89,7 @@ func (c *counter) snapshot() (traffic metrics.Traffic) {
 
 func (c *counter) mark(up bool) {
 	c.update(func(t *metrics.Traffic) {
-		t.Up, c.unifier = up, topic.Unifier{}
+		t.Up, c.unifier = up, bus.Unifier{}
 		if up {
 			t.Problem = ""
 		}

@@ -1,11 +1,10 @@
-package topic_test
+package bus_test
 
 import (
 	"slices"
 	"testing"
 
 	"github.com/piwwbench/piwwbench/harness/bus"
-	"github.com/piwwbench/piwwbench/internal/topic"
 )
 
 func TestEachEventIsSeenOnce(t *testing.T) {
@@ -14,7 +13,7 @@ func TestEachEventIsSeenOnce(t *testing.T) {
 		"ovos.utterance.handle": bus.Utterance, "ovos.listener.awoken": bus.Awoken, "ovos.mic.listen": bus.Listen, "ovos.listener.sleep": bus.Sleep,
 	} {
 		for _, sent := range [][]string{{old, old}, {renamed, renamed}, {old, renamed, renamed, old}, {renamed, renamed, old, old}} {
-			var u topic.Unifier
+			var u bus.Unifier
 			var seen []string
 			for _, name := range sent {
 				if name, fresh := u.Unify(name); fresh {

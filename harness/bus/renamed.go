@@ -1,5 +1,4 @@
-// Package topic knows the bus message types that newer releases of OpenVoiceOS have renamed.
-package topic
+package bus
 
 // renamed maps the new names to the old ones.
 var renamed = map[string]string{
