@@ -21,7 +21,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/audio
             - pkg: github.com/piwwbench/piwwbench/audio/mic
             - pkg: github.com/piwwbench/piwwbench/audio/pace
-            - pkg: github.com/piwwbench/piwwbench/internal/acoustic
+            - pkg: github.com/piwwbench/piwwbench/audio/mic
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/inspect
             - pkg: github.com/piwwbench/piwwbench/engines
             - pkg: github.com/piwwbench/piwwbench/internal/worker
@@ -38,7 +38,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         audio:
           files:
-            - "${config-path}/{audio,audio/mic,audio/pace,internal/acoustic,cmd/piwwbench/internal/inspect}/**"
+            - "${config-path}/{audio,audio/mic,audio/pace,audio/mic,cmd/piwwbench/internal/inspect}/**"
             - "!$test"
           deny:
             - pkg: github.com/piwwbench/piwwbench/engines

@@ -14,7 +14,6 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/listener"
-	"github.com/piwwbench/piwwbench/internal/acoustic"
 )
 
 // Bench is an accuracy benchmark. With no datasets it runs on the embedded sample.
@@ -77,10 +76,10 @@ func (b Bench) Options() (bench.Options, error) {
 	opts.Worker.Timeout, opts.Profile = b.EngineTimeout, !b.NoProfile
 	opts.Sweep, opts.Refine = bench.Sweep(b.Sweep), !b.NoRefine
 	opts.MaxUnusable, opts.Playable = (*float64)(cmp.Or(b.MaxUnusable, new(DefaultMaxUnusable))), b.Playable
-	room := acoustic.Room{Speaker: mic.Options{Device: b.Speaker, Backend: b.Microphone.Backend}, Microphone: mic.Options(b.Microphone)}
+	room := mic.Room{Speaker: mic.Options{Device: b.Speaker, Backend: b.Microphone.Backend}, Microphone: mic.Options(b.Microphone)}
 	if b.Acoustic {
 		opts.Room = &room
-	} else if room != (acoustic.Room{}) {
+	} else if room != (mic.Room{}) {
 		return opts, errors.New("a speaker and a microphone are for an acoustic run only")
 	}
 	err := room.Microphone.Check()

@@ -1,9 +1,4 @@
-// Package acoustic plays audio through a speaker and cuts what a microphone
-// hears so that it lines up with the original.
-//
-// A rising chirp goes before the audio and a falling one after it. The first
-// gives the delay. The distance between the two shows whether audio was lost.
-package acoustic
+package mic
 
 import (
 	"cmp"
@@ -13,7 +8,6 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/audio/mic"
 )
 
 const (
@@ -26,8 +20,8 @@ const (
 
 // A Room is a speaker and a microphone.
 type Room struct {
-	Speaker, Microphone mic.Options
-	keeper              mic.Keeper
+	Speaker, Microphone Options
+	keeper              Keeper
 }
 
 func (r *Room) String() string {
@@ -54,7 +48,7 @@ func (r *Room) Record(ctx context.Context, played audio.Source, length int64) ([
 	}()
 	go func() {
 		defer close(finished)
-		gaps, err := mic.Play(playing, r.Speaker, frame(played), nil)
+		gaps, err := Play(playing, r.Speaker, frame(played), nil)
 		if err != nil {
 			stop(fmt.Errorf("playing: %w", err))
 		} else if gaps > 0 {

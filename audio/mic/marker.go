@@ -1,4 +1,4 @@
-package acoustic
+package mic
 
 import (
 	"math"
