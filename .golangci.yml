@@ -27,7 +27,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/internal/worker
             - pkg: github.com/piwwbench/piwwbench/engines/install
             - pkg: github.com/piwwbench/piwwbench/metrics
-            - pkg: github.com/piwwbench/piwwbench/internal/report
+            - pkg: github.com/piwwbench/piwwbench/metrics/report
             - pkg: github.com/piwwbench/piwwbench/harness
             - pkg: github.com/piwwbench/piwwbench/harness/detect
             - pkg: github.com/piwwbench/piwwbench/harness/watch/voice
@@ -45,7 +45,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/internal/worker
             - pkg: github.com/piwwbench/piwwbench/engines/install
             - pkg: github.com/piwwbench/piwwbench/metrics
-            - pkg: github.com/piwwbench/piwwbench/internal/report
+            - pkg: github.com/piwwbench/piwwbench/metrics/report
             - pkg: github.com/piwwbench/piwwbench/harness
             - pkg: github.com/piwwbench/piwwbench/harness/detect
             - pkg: github.com/piwwbench/piwwbench/harness/watch/voice
@@ -60,7 +60,7 @@ linters:
             - "!$test"
           deny:
             - pkg: github.com/piwwbench/piwwbench/metrics
-            - pkg: github.com/piwwbench/piwwbench/internal/report
+            - pkg: github.com/piwwbench/piwwbench/metrics/report
             - pkg: github.com/piwwbench/piwwbench/harness
             - pkg: github.com/piwwbench/piwwbench/harness/detect
             - pkg: github.com/piwwbench/piwwbench/harness/watch/voice
@@ -71,7 +71,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         metrics:
           files:
-            - "${config-path}/{metrics,internal/report}/**"
+            - "${config-path}/{metrics,metrics/report}/**"
             - "!$test"
           deny:
             - pkg: github.com/piwwbench/piwwbench/engines

@@ -16,8 +16,8 @@ import (
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/internal/plain"
-	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 // runsFolder holds the runs that were given no folder.

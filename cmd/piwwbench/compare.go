@@ -7,7 +7,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/harness/bench"
-	"github.com/piwwbench/piwwbench/internal/report"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 func compareCommand() *cobra.Command {

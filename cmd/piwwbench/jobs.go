@@ -12,7 +12,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/scheduler"
-	"github.com/piwwbench/piwwbench/internal/report"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 type jobsFlags struct {

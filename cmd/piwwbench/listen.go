@@ -18,7 +18,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/watch"
 	"github.com/piwwbench/piwwbench/internal/native"
 	"github.com/piwwbench/piwwbench/internal/plain"
-	"github.com/piwwbench/piwwbench/internal/report"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 type listenFlags struct {

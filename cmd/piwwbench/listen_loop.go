@@ -13,8 +13,8 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/watch"
 	"github.com/piwwbench/piwwbench/harness/watch/voice"
-	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 // runListener is listen with --listener.

@@ -8,7 +8,7 @@ import (
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/console"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/harness/profile"
-	"github.com/piwwbench/piwwbench/internal/report"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 func profileCommand() *cobra.Command {

@@ -19,12 +19,12 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/profile"
 	"github.com/piwwbench/piwwbench/internal/child"
-	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/internal/sample"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 func TestMain(m *testing.M) {

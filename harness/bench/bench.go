@@ -12,10 +12,10 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
-	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/internal/sample"
 	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 // Sample returns the keyword and corpus of the embedded synthetic sample.

@@ -16,9 +16,9 @@ import (
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/harness/bench"
-	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 func shares(list []metrics.Share) (texts []string) {

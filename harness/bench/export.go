@@ -18,8 +18,8 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/piwwbench/piwwbench/internal/plain"
-	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 // exportIndex lists an export's files, and marks its folder as one.

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 // A finished run is read from its folder, without its datasets or its engines.

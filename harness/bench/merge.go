@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 // Merge joins all the shards of a benchmark into a run's folder, as if one

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/harness/bench"
-	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/internal/test/must"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 // plant writes a user's file, and fails the test if that has changed by its end.

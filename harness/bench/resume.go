@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
-	"github.com/piwwbench/piwwbench/internal/report"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 // open takes the run's folder, and makes sure that what it holds is of this run's audio and engines.

@@ -13,7 +13,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/harness/bench"
-	"github.com/piwwbench/piwwbench/internal/report"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 // A fakeRoom halves what it plays. Its recordings are numbered from 1.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/pcm"
-	"github.com/piwwbench/piwwbench/internal/report"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 // takesFolder holds what the microphone recorded in an acoustic run.

@@ -14,8 +14,8 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/profile"
 	"github.com/piwwbench/piwwbench/harness/scenario"
-	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 // errStale means that an unfinished run cannot be resumed.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/harness/bench"
-	"github.com/piwwbench/piwwbench/internal/report"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 // A storedRun is a folder that a job wrote.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 const (

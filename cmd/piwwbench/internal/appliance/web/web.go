@@ -15,9 +15,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/piwwbench/piwwbench/internal/report"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/exporter"
+	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
 // Handler serves the status page, /healthz, /metrics, and the reports under runsDir.
