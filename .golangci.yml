@@ -24,7 +24,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/audio/mic
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/inspect
             - pkg: github.com/piwwbench/piwwbench/engines
-            - pkg: github.com/piwwbench/piwwbench/internal/worker
+            - pkg: github.com/piwwbench/piwwbench/engines/worker
             - pkg: github.com/piwwbench/piwwbench/engines/install
             - pkg: github.com/piwwbench/piwwbench/metrics
             - pkg: github.com/piwwbench/piwwbench/metrics/report
@@ -42,7 +42,7 @@ linters:
             - "!$test"
           deny:
             - pkg: github.com/piwwbench/piwwbench/engines
-            - pkg: github.com/piwwbench/piwwbench/internal/worker
+            - pkg: github.com/piwwbench/piwwbench/engines/worker
             - pkg: github.com/piwwbench/piwwbench/engines/install
             - pkg: github.com/piwwbench/piwwbench/metrics
             - pkg: github.com/piwwbench/piwwbench/metrics/report
@@ -56,7 +56,7 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance
         engines:
           files:
-            - "${config-path}/{engines,internal/worker,engines/install}/**"
+            - "${config-path}/{engines,engines/worker,engines/install}/**"
             - "!$test"
           deny:
             - pkg: github.com/piwwbench/piwwbench/metrics
@@ -75,7 +75,7 @@ linters:
             - "!$test"
           deny:
             - pkg: github.com/piwwbench/piwwbench/engines
-            - pkg: github.com/piwwbench/piwwbench/internal/worker
+            - pkg: github.com/piwwbench/piwwbench/engines/worker
             - pkg: github.com/piwwbench/piwwbench/engines/install
             - pkg: github.com/piwwbench/piwwbench/harness
             - pkg: github.com/piwwbench/piwwbench/harness/detect

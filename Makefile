@@ -22,7 +22,7 @@ DIST := dist
 TEST_ENV := PIWWBENCH_HOME=$(CURDIR)/build/home
 # The race detector does not run on 32-bit ARM or on the 39-bit address space of a Pi's kernel.
 RACE = $(if $(filter amd64,$(shell go env GOARCH)),-race)
-CONCURRENT := ./internal/worker ./harness/bus ./harness/listener ./internal/child ./harness/watch ./harness/watch/voice ./cmd/piwwbench/internal/appliance/...
+CONCURRENT := ./engines/worker ./harness/bus ./harness/listener ./internal/child ./harness/watch ./harness/watch/voice ./cmd/piwwbench/internal/appliance/...
 # Tests that play audio mostly wait, so more run at once than there are cores.
 REAL_TIME_TESTS := 6
 

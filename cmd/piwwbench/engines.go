@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/internal/worker"
+	"github.com/piwwbench/piwwbench/engines/worker"
 )
 
 type engineState struct {

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/strictyaml"
-	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 const specHelp = `NAME[:key=value,…], such as snowboy:setting=0.4/0.5; "piwwbench engines NAME" lists the keys`

@@ -17,11 +17,11 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	_ "github.com/piwwbench/piwwbench/engines/all"
 	"github.com/piwwbench/piwwbench/engines/enginetest"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/internal/child"
 	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/sample"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
-	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 func TestMain(m *testing.M) {

@@ -22,7 +22,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/internal/worker"
+	"github.com/piwwbench/piwwbench/engines/worker"
 )
 
 // Conform checks what benchmarks rely on. spec is as on the command line, with

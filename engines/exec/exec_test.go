@@ -15,11 +15,11 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/enginetest"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/profile"
 	"github.com/piwwbench/piwwbench/internal/child"
 	"github.com/piwwbench/piwwbench/internal/proc"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
-	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 func TestMain(m *testing.M) {

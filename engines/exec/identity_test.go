@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/internal/test/must"
-	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 // script writes a plug-in that does something first, and then never fires.

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
-	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 func heads(t testing.TB) (members []worker.Member) {

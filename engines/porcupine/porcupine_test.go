@@ -13,10 +13,10 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines"
 	_ "github.com/piwwbench/piwwbench/engines/porcupine"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/internal/child"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
-	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 const (

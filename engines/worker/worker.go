@@ -1,27 +1,140 @@
-// Package worker is the entry point of the processes that engines run in.
-//
-// Native libraries abort, hang, print and keep global state, so every stream
-// gets a fresh process, which also makes CPU and memory attributable. That
-// process is this same program started again, and so knows the engines that
-// it registers from init.
 package worker
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
 	"time"
 
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/internal/child"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
-// Main must come first in main or TestMain of a program that runs engines. In
-// a worker it serves and exits; in any other process it returns at once.
-func Main() { child.Main() }
+// DefaultTimeout is how long an engine may take to load, or over one second of audio.
+const DefaultTimeout = 30 * time.Second
 
-// Options apply to all the workers of a run. The zero value has the defaults.
-type Options struct {
-	// Home is the folder that engines are installed under: by default
-	// $PIWWBENCH_HOME, or else piwwbench in the XDG data folder.
-	Home string
-	// Timeout is how long an engine may take to load, or over one second of
-	// audio, before it is killed: by default 30 s.
-	Timeout time.Duration
+func withDefaults(o Options) Options {
+	return Options{Home: cmp.Or(o.Home, disk.Home()), Timeout: cmp.Or(o.Timeout, DefaultTimeout)}
+}
+
+// An Engine is a spec and a keyword that have been found to have a model.
+// It is safe for concurrent use.
+type Engine struct {
+	// Label is the engine's name in results.
+	Label string
+	Spec  engines.Spec
+	Info  engines.Info
+
+	config  engines.Config
+	timeout time.Duration
+	secrets []string
+	live    bool
+}
+
+// Prepare describes an engine, in a worker.
+func Prepare(ctx context.Context, spec engines.Spec, keyword string, opts Options) (*Engine, error) {
+	if err := spec.Check(); err != nil {
+		return nil, err
+	}
+	opts = withDefaults(opts)
+	e := &Engine{
+		Label:   cmp.Or(spec.Label, spec.Name),
+		Spec:    spec,
+		config:  engines.Config{Keyword: engines.NormalKeyword(keyword), Home: opts.Home, Options: spec.Options},
+		timeout: opts.Timeout,
+	}
+	if d, _ := engines.Lookup(spec.Name); d.Secrets != nil {
+		e.secrets = d.Secrets(e.config)
+	}
+	p, reply, err := e.begin(ctx, opening{Action: actionDescribe})
+	if err != nil {
+		return nil, err
+	}
+	p.Stop()
+	e.Info = reply.Info
+	if e.Info.NoSetting != "" && len(spec.Settings) > 0 && !slices.Equal(spec.Settings, e.Info.Sweep) {
+		return nil, fmt.Errorf("%w: it takes no setting: %s", engines.ErrOption, e.Info.NoSetting)
+	}
+	return e, nil
+}
+
+// Live returns the engine for audio that already comes in real time. Its sessions
+// never hold audio back, which would turn a backlog or a fast sound card into lasting lag.
+func (e *Engine) Live() *Engine {
+	live := *e
+	live.live = true
+	return &live
+}
+
+// Inventory asks an engine what it has installed, in a worker.
+func Inventory(ctx context.Context, name string, opts Options) (engines.Inventory, error) {
+	opts = withDefaults(opts)
+	e := &Engine{Spec: engines.Spec{Name: name}, config: engines.Config{Home: opts.Home}, timeout: opts.Timeout}
+	p, reply, err := e.begin(ctx, opening{Action: actionInventory})
+	if err == nil {
+		p.Stop()
+	}
+	return reply.Inventory, err
+}
+
+func (e *Engine) begin(ctx context.Context, request opening) (*child.Process, opened, error) {
+	var reply opened
+	p, err := child.Start(ctx, role)
+	if err != nil {
+		return nil, reply, err
+	}
+	request.Engine, request.Config = e.Spec.Name, e.config
+	err = e.exchange(p, request, &reply, &reply.Failure)
+	if err == nil && request.MeasureMemory {
+		err = e.exchange(p, block{PCM: make([]byte, 2*audio.SampleRate)}, &reply, &reply.Failure)
+	}
+	if err != nil {
+		return nil, reply, err
+	}
+	return p, reply, nil
+}
+
+// exchange makes one round trip. After an error the worker has been stopped.
+func (e *Engine) exchange(p *child.Process, request, reply any, reported **failure) error {
+	err := p.Send(request, e.timeout)
+	if err == nil {
+		err = p.Receive(reply, e.timeout)
+	}
+	if err == nil && *reported == nil {
+		return nil
+	}
+	p.Stop()
+	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return explain(err, *reported, p.Printed(), e.secrets)
+}
+
+// PrepareText is [Prepare] for a test, which gives the spec as text with at most one setting.
+func PrepareText(ctx context.Context, text, keyword string) (*Engine, float64, error) {
+	spec, err := engines.ParseSpec(text)
+	if err != nil {
+		return nil, 0, err
+	}
+	e, err := Prepare(ctx, spec, keyword, Options{})
+	if err != nil {
+		return nil, 0, fmt.Errorf("preparing %s: %w", text, err)
+	}
+	setting, err := e.Setting()
+	return e, setting, err
+}
+
+// Setting is the one setting to use where there is no sweep.
+func (e *Engine) Setting() (float64, error) {
+	switch len(e.Spec.Settings) {
+	case 0:
+		return e.Info.DefaultSetting, nil
+	case 1:
+		return e.Spec.Settings[0], nil
+	}
+	return 0, fmt.Errorf("%s: this command takes one setting, not %d", e.Label, len(e.Spec.Settings))
 }

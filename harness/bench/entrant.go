@@ -12,9 +12,9 @@ import (
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/internal/disk"
-	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 // An entrant is an engine with the settings that it is measured at.

@@ -10,12 +10,12 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/corpus"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/harness/listener/stt"
 	"github.com/piwwbench/piwwbench/harness/listener/vad"
 	"github.com/piwwbench/piwwbench/harness/listener/wakeword"
-	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 // openingsVersion changes when a loop or the VAD would open other recordings on the same audio.

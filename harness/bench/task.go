@@ -9,7 +9,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/corpus"
-	"github.com/piwwbench/piwwbench/internal/worker"
+	"github.com/piwwbench/piwwbench/engines/worker"
 )
 
 // A task is a pass that has to be computed.

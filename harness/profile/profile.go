@@ -19,10 +19,10 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/internal/describe"
 	"github.com/piwwbench/piwwbench/internal/board"
 	"github.com/piwwbench/piwwbench/internal/version"
-	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 

@@ -6,10 +6,10 @@ import (
 	"fmt"
 
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/listener/stt"
 	"github.com/piwwbench/piwwbench/harness/listener/wakeword"
 	"github.com/piwwbench/piwwbench/internal/sample"
-	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 

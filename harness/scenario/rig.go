@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/harness/listener/stt"
 	"github.com/piwwbench/piwwbench/harness/listener/vad"
 	"github.com/piwwbench/piwwbench/harness/listener/wakeword"
-	"github.com/piwwbench/piwwbench/internal/worker"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 

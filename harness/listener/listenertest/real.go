@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/harness/listener/wakeword"
-	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 // RealEngine starts a registered engine for a keyword. spec is as on the command

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/internal/worker"
+	"github.com/piwwbench/piwwbench/engines/worker"
 )
 
 // Choose is worker.Choose for a listener, where each engine has one setting.

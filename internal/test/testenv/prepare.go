@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/internal/test/must"
-	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 // Prepare parses a spec and prepares its engine, or ends the test.

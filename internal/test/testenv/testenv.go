@@ -13,8 +13,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/internal/disk"
-	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 // Missing skips or fails the test, because something that it needs is not there.

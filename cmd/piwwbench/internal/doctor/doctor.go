@@ -20,10 +20,10 @@ import (
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/pins"
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/watch"
 	"github.com/piwwbench/piwwbench/internal/board"
 	"github.com/piwwbench/piwwbench/internal/native"
-	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 // A finding is OK, a warning about something that may not be wanted, or a failure.

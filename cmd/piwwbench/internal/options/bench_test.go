@@ -12,8 +12,8 @@ import (
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/engines"
 	_ "github.com/piwwbench/piwwbench/engines/template"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bench"
-	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 func TestBenchPassesEverythingOn(t *testing.T) {

@@ -7,12 +7,12 @@ import (
 	"log/slog"
 
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/harness/listener/wakeword"
 	"github.com/piwwbench/piwwbench/harness/watch/voice"
 	"github.com/piwwbench/piwwbench/internal/sample"
-	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 // Listener is a whole listener loop on a watch's audio.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/mic"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/watch"
-	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 // Device chooses a microphone or a speaker. It converts to mic.Options.

@@ -17,9 +17,9 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/enginetest"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/internal/child"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
-	"github.com/piwwbench/piwwbench/internal/worker"
 )
 
 // flaws spoil the Info of the engine "flawed", which has no model for other keywords.
