@@ -100,7 +100,7 @@ lint: toolchain $(LINT_TARGETS)
 	@$(NEED) gcc=gcc libc6-dev shellcheck=shellcheck
 	$(GO) vet -tags system,acceptance,upstream ./...
 	internal/scripts/golangci-lint.sh run ./...
-	shellcheck -x .ci/run cross/*.sh cross/*/*.sh systemd/*.sh internal/*/*.sh audio/testdata/*.sh
+	shellcheck -x .ci/run cross/*.sh cross/*/*.sh systemd/*.sh internal/*/*.sh internal/test/*/*.sh audio/testdata/*.sh
 	internal/scripts/python-lint.sh
 	systemd/check.sh
 
