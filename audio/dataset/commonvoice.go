@@ -191,7 +191,8 @@ func (f *finder) voices(layout string, tables []string, locate func(file string)
 			if path.Ext(file) == "" {
 				file += ".mp3" // which the first releases with TSV tables leave off
 			}
-			f.useRow(Clip{Path: strings.Clone(locate(file)), Details: f.voiceDetails(r)}, statedLength(r))
+			c := Clip{Path: strings.Clone(locate(file)), Details: f.voiceDetails(r)}
+			f.useRow(c.spokenBy(rowSpeaker(r)), statedLength(r))
 		}
 		return nil
 	}

@@ -18,6 +18,7 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+	"unique"
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
@@ -67,6 +68,9 @@ type Clip struct {
 	Modified time.Time
 	// Details is nil for a whole file of which nothing more is known. Clips may share one.
 	Details *Details
+
+	// speaker is interned, since background has millions of clips from thousands of people.
+	speaker unique.Handle[string]
 }
 
 // Details are what a table or a layout says about a clip.
@@ -83,6 +87,26 @@ func (c Clip) Part() (from, length int64) {
 		return 0, 0
 	}
 	return c.Details.From, c.Details.Length
+}
+
+// Speaker names who speaks in the clip, or is empty if that is unknown. The name
+// means the same person only within one dataset. In a dataset that is made by
+// hand, it is the column "speaker".
+func (c Clip) Speaker() string {
+	switch {
+	case c.speaker != unique.Handle[string]{}:
+		return c.speaker.Value()
+	case c.Details != nil:
+		return c.Details.Columns["speaker"]
+	}
+	return ""
+}
+
+func (c Clip) spokenBy(speaker string) Clip {
+	if speaker != "" {
+		c.speaker = unique.Make(speaker)
+	}
+	return c
 }
 
 // Compare orders clips by path, and the parts of a file by time.

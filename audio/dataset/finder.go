@@ -283,7 +283,7 @@ func (f *finder) withSpeaker(c Clip, speaker string) Clip {
 	if f.describes() {
 		c.Details = &Details{Columns: map[string]string{"speaker": speaker}}
 	}
-	return c
+	return c.spokenBy(speaker)
 }
 
 func (f *finder) withScene(c Clip, scene string) Clip {

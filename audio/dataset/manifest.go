@@ -187,7 +187,7 @@ func (f *finder) readClips(name string, filter *rowFilter, locate locator, take 
 				c.Details = &Details{From: from, Length: length}
 			}
 		}
-		take(r, c, objection)
+		take(r, c.spokenBy(unescape(rowSpeaker(r))), objection)
 		return nil
 	})
 	f.fail(k.checkUnit(name))
@@ -211,12 +211,16 @@ func (f *finder) otherColumns(r *table.Reader, defining []string) (columns map[s
 			if columns == nil {
 				columns = map[string]string{}
 			}
-			// An apostrophe is how a cell is kept from being a formula.
-			if len(cell) > 1 && plain.Cell(cell[1:]) == cell {
-				cell = cell[1:]
-			}
-			columns[name] = strings.Clone(cell)
+			columns[name] = strings.Clone(unescape(cell))
 		}
 	}
 	return columns
+}
+
+// unescape drops the apostrophe that keeps a spreadsheet from taking a cell for a formula.
+func unescape(cell string) string {
+	if len(cell) > 1 && plain.Cell(cell[1:]) == cell {
+		return cell[1:]
+	}
+	return cell
 }

@@ -72,3 +72,7 @@ func (f *finder) allRows(name string, row func(r *table.Reader, file string) err
 func rowFile(r *table.Reader) string {
 	return strings.ReplaceAll(r.Get(table.PathColumns...), `\`, "/")
 }
+
+func rowSpeaker(r *table.Reader) string {
+	return r.Get("speaker", "speaker_id", "worker_id", "client_id")
+}

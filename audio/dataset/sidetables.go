@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/piwwbench/piwwbench/audio/dataset/table"
 	"github.com/piwwbench/piwwbench/internal/plain"
@@ -37,6 +38,7 @@ type sideRow struct {
 	// table indexes the names, and objection the finder's objections.
 	table, objection int32
 	details          *Details
+	speaker          unique.Handle[string]
 }
 
 // tablesIn lists the tables among a folder's entries.
@@ -150,7 +152,7 @@ func (f *finder) addSideRows(side *sideTables, name, scope string, s *survey, lo
 			return
 		}
 		folders[path.Dir(c.Path)] = true
-		side.rows = append(side.rows, sideRow{hashPath(0, c.Path), int32(len(side.names)), f.objectionNumber(objection), f.withRowSpeaker(r, c.Details)})
+		side.rows = append(side.rows, sideRow{hashPath(0, c.Path), int32(len(side.names)), f.objectionNumber(objection), f.withRowSpeaker(r, c.Details), c.speaker})
 	})
 	if stray != "" {
 		return fmt.Errorf("%s speaks of %s, which is outside its folder: name the table, or move it to %s", f.shown(name), stray, f.shown("."))
@@ -186,7 +188,7 @@ func (f *finder) withRowSpeaker(r *table.Reader, details *Details) *Details {
 	if !f.describes() {
 		return details
 	}
-	speaker := r.Get("speaker", "speaker_id", "worker_id", "client_id")
+	speaker := rowSpeaker(r)
 	if speaker == "" {
 		return details
 	}
@@ -269,6 +271,7 @@ func (f *finder) useSideRows(c Clip, side *sideTables, rows []sideRow) {
 			f.leave(f.objections[row.objection], 1)
 		default:
 			c.Details = row.details
+			c.speaker = row.speaker
 			f.use(c)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/internal/bitrate"
@@ -36,11 +37,12 @@ type candidate struct {
 	key     uint64
 	path    string
 	details *Details
+	speaker unique.Handle[string]
 	// length is in samples, or 0 if no table says.
 	length int64
 }
 
-func (c candidate) clip() Clip { return Clip{Path: c.path, Details: c.details} }
+func (c candidate) clip() Clip { return Clip{Path: c.path, Details: c.details, speaker: c.speaker} }
 
 // firstRoom is enough for clips of three seconds. Common Voice's average about five.
 func firstRoom(hours float64) int64 { return int64(hours*3600/3) + 1000 }
@@ -67,7 +69,7 @@ func (s *subset) offer(c Clip, length int64) {
 		s.dropped++
 		return
 	}
-	s.held = append(s.held, candidate{key, c.Path, c.Details, cmp.Or(part, length)})
+	s.held = append(s.held, candidate{key, c.Path, c.Details, c.speaker, cmp.Or(part, length)})
 	if int64(len(s.held)) > s.room+s.room/2 {
 		s.prune()
 	}
