@@ -2,44 +2,14 @@ package corpus
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
 	"github.com/piwwbench/piwwbench/audio/pcm"
 )
 
-// ErrUnusable is wrapped by errors that say a dataset has nothing to measure with.
-var ErrUnusable = errors.New("no usable")
-
 var errSoundless = errors.New("it is digital silence, which adds no hours")
-
-func unusable(role string, sets []*dataset.Dataset, skipped []dataset.Skipped) error {
-	if len(sets) == 0 {
-		return fmt.Errorf("%w %s: no dataset was given", ErrUnusable, role)
-	}
-	names := make([]string, len(sets))
-	for i, set := range sets {
-		names[i] = set.Name
-	}
-	reason := "found no audio files"
-	var most int
-	for _, set := range sets {
-		for _, left := range set.LeftOut {
-			if left.Clips > most {
-				most, reason = left.Clips, fmt.Sprintf("every clip was left out, %d of them for this reason: %s", left.Clips, left.Reason)
-			}
-		}
-		if len(set.Skipped) > 0 && len(skipped) == 0 {
-			skipped = set.Skipped
-		}
-	}
-	if len(skipped) > 0 {
-		reason = fmt.Sprintf("every clip was skipped, such as %s (%s)", skipped[0].File, skipped[0].Reason)
-	}
-	return fmt.Errorf("%w %s in %s: %s", ErrUnusable, role, strings.Join(names, ", "), reason)
-}
 
 // Check decodes clips until it has found usable positives, background and
 // noise, so that a hopeless run fails before any engine starts.
@@ -53,10 +23,13 @@ func (p *Plan) Check() error {
 	if len(p.noise) == 0 {
 		return nil
 	}
+	apply, err := effect.Noisy(0).Start(p.effectsSegment(0))
+	if err != nil {
+		return err
+	}
 	probe := make([]int16, warmUpLength)
 	probe[0] = 1
-	_, err := (&noise{plan: p, cut: map[string]bool{}}).add("check", probe, 0, len(probe))
-	return err
+	return apply(&effect.Block{Place: "check", Samples: probe, To: len(probe)})
 }
 
 func (p *Plan) checkPositives() error {
@@ -80,7 +53,7 @@ func (p *Plan) checkBackground() error {
 	})
 }
 
-func anyUsable(role string, sets []*dataset.Dataset, pieces []piece, try func(piece) error) error {
+func anyUsable(role dataset.Role, sets []*dataset.Dataset, pieces []piece, try func(piece) error) error {
 	var skipped []dataset.Skipped
 	for _, p := range pieces {
 		err := try(p)
@@ -89,5 +62,5 @@ func anyUsable(role string, sets []*dataset.Dataset, pieces []piece, try func(pi
 		}
 		skipped = append(skipped, dataset.Skipped{File: p.file(), Reason: err.Error()})
 	}
-	return unusable(role, sets, skipped)
+	return dataset.Unusable(role, sets, skipped)
 }

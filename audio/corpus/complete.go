@@ -32,16 +32,16 @@ func (o *Options) complete() error {
 // listing would be: sorted, with sizes, and with each clip once.
 func asListed(set *dataset.Dataset) (*dataset.Dataset, error) {
 	if set == nil {
-		return nil, fmt.Errorf("%w dataset: one of them is nil", ErrUnusable)
+		return nil, fmt.Errorf("%w dataset: one of them is nil", dataset.ErrUnusable)
 	}
 	if set.FS == nil && len(set.Clips) > 0 {
-		return nil, fmt.Errorf("%w dataset %q: set its FS to the file system that holds its clips", ErrUnusable, set.Name)
+		return nil, fmt.Errorf("%w dataset %q: set its FS to the file system that holds its clips", dataset.ErrUnusable, set.Name)
 	}
 	listed := true
 	for i, c := range set.Clips {
 		if from, length := c.Part(); from < 0 || length < 0 || from > 0 && length == 0 {
 			return nil, fmt.Errorf("%w dataset %q: %q has From %d and Length %d: a part starts at 0 or later, and has a Length",
-				ErrUnusable, set.Name, c.Path, from, length)
+				dataset.ErrUnusable, set.Name, c.Path, from, length)
 		}
 		sized := c.Size > 0 || isEmptyFile(set, c)
 		listed = listed && sized && (i == 0 || set.Clips[i-1].Compare(c) < 0)

@@ -47,7 +47,7 @@ func TestHandMadeDatasetIsRefused(t *testing.T) {
 		if err == nil {
 			err = p.Check()
 		}
-		if !errors.Is(err, ErrUnusable) || !strings.Contains(err.Error(), want) {
+		if !errors.Is(err, dataset.ErrUnusable) || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want %q", err, want)
 		}
 	}

@@ -390,7 +390,7 @@ func TestUnusable(t *testing.T) {
 		if err == nil {
 			err = p.Check()
 		}
-		if !errors.Is(err, ErrUnusable) || !strings.Contains(err.Error(), want) {
+		if !errors.Is(err, dataset.ErrUnusable) || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want %q", err, want)
 		}
 	}
@@ -407,7 +407,7 @@ func TestRefusals(t *testing.T) {
 	if err := p.Check(); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := p.Render(t.Context(), 0, tenDB); !errors.Is(err, ErrUnusable) {
+	if _, err := p.Render(t.Context(), 0, tenDB); !errors.Is(err, dataset.ErrUnusable) {
 		t.Errorf("without noise: %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
@@ -416,25 +416,12 @@ func TestRefusals(t *testing.T) {
 		t.Errorf("cancelled: %v", err)
 	}
 	opts.Background[0].FS = vanished{}
-	if _, err := p.Render(t.Context(), 0, Condition{}); !errors.Is(err, ErrUnusable) {
+	if _, err := p.Render(t.Context(), 0, Condition{}); !errors.Is(err, dataset.ErrUnusable) {
 		t.Errorf("with the background gone: %v", err)
 	}
 	for _, opts.Tail = range []time.Duration{-1, MaxTail + 1} {
 		if _, err := New(opts); err == nil {
 			t.Errorf("a tail of %v was accepted", opts.Tail)
-		}
-	}
-}
-
-func TestConditionNames(t *testing.T) {
-	for name, want := range map[string]Condition{"clean": {}, "noisy-10db": tenDB, "noisy-0db": {Noisy: true}, "noisy--2.5db": {true, -2.5}} {
-		if got, ok := ParseCondition(name); !ok || got != want || want.String() != name {
-			t.Errorf("%s: parsed as %+v, %v; printed as %s", name, got, ok, want)
-		}
-	}
-	for _, name := range []string{"", "10", "noisy", "noisy-10", "noisy-1e1db", "noisy-NaNdb", "noisy-+Infdb"} {
-		if _, ok := ParseCondition(name); ok {
-			t.Errorf("%q was accepted", name)
 		}
 	}
 }

@@ -124,13 +124,13 @@ func NewContext(ctx context.Context, opts Options) (*Plan, error) {
 	}
 	switch {
 	case len(p.keywords) == 0:
-		return nil, unusable("positives", opts.Positives, p.sifted[dataset.Positives])
+		return nil, dataset.Unusable("positives", opts.Positives, p.sifted[dataset.Positives])
 	case len(p.background) == 0:
-		return nil, unusable("background", opts.Background, p.sifted[dataset.Background])
+		return nil, dataset.Unusable("background", opts.Background, p.sifted[dataset.Background])
 	case len(p.noise) == 0 && len(opts.Noise) > 0:
-		return nil, unusable("noise", opts.Noise, p.sifted[dataset.Noise])
+		return nil, dataset.Unusable("noise", opts.Noise, p.sifted[dataset.Noise])
 	case len(p.negatives) == 0 && len(opts.Negatives) > 0:
-		return nil, unusable("negatives", opts.Negatives, p.sifted[dataset.Negatives])
+		return nil, dataset.Unusable("negatives", opts.Negatives, p.sifted[dataset.Negatives])
 	}
 	rng.Shuffle(rng.New(opts.Seed, "keywords"), p.keywords)
 	rng.Shuffle(rng.New(opts.Seed, "background"), p.background)

@@ -3,13 +3,13 @@ package corpus
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/corpus/internal/spool"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
 	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/internal/rng"
@@ -28,6 +28,8 @@ type Span struct {
 	// but a late detection of the sound before it is still a false alarm.
 	Silent int64 `json:"silent,omitempty"`
 
+	// Speaker is empty unless the clip's table or layout says who speaks.
+	Speaker string `json:"speaker,omitempty"`
 	// Dataset is a background clip's place among the background datasets, from 1.
 	Dataset int `json:"dataset,omitempty"`
 	// WordEnd is an estimate of where in the segment a keyword ends, or 0.
@@ -81,9 +83,12 @@ func (s *Segment) Close() error { return s.samples.Close() }
 // Render decodes and mixes one segment. A clip that cannot be read is listed
 // in the labels and takes no time in the audio. A failure of the machine, such
 // as a full disk, is an error: the same segment must always have the same audio.
-func (p *Plan) Render(ctx context.Context, index int, condition Condition) (*Segment, error) {
-	if condition.Noisy && len(p.noise) == 0 {
-		return nil, unusable("noise", nil, nil)
+// The condition is an [effect.Condition] or a [Condition].
+func (p *Plan) Render(ctx context.Context, index int, condition fmt.Stringer) (*Segment, error) {
+	effects := p.effectsSegment(index)
+	apply, err := effect.Condition(condition.String()).Start(effects)
+	if err != nil {
+		return nil, err
 	}
 	samples, err := spool.New()
 	if err != nil {
@@ -93,11 +98,9 @@ func (p *Plan) Render(ctx context.Context, index int, condition Condition) (*Seg
 		plan:   p,
 		out:    &Segment{samples: samples},
 		filler: &filler{plan: p, next: int(rng.New(p.opts.Seed, fmt.Sprint("filler ", index)).Below(int64(len(p.background))))},
+		apply:  apply,
 	}
 	defer r.filler.close()
-	if condition.Noisy {
-		r.noise = &noise{plan: p, snr: condition.SNR, segment: index, cut: map[string]bool{}}
-	}
 	if err = r.render(ctx, p.segments[index]); err == nil {
 		// Only now, because a long clip that fails late is taken back out.
 		r.out.Hash, err = samples.Hash()
@@ -106,21 +109,33 @@ func (p *Plan) Render(ctx context.Context, index int, condition Condition) (*Seg
 		_ = samples.Close()
 		return nil, err
 	}
-	if r.noise != nil {
-		r.out.Skipped = append(r.out.Skipped, r.noise.skipped...)
-		r.out.Cut = slices.AppendSeq(r.out.Cut, maps.Keys(r.noise.cut))
-	}
+	r.out.Skipped = append(r.out.Skipped, effects.Skipped...)
+	r.out.Cut = append(r.out.Cut, effects.Cut...)
 	slices.Sort(r.out.Cut)
 	r.out.Cut = slices.Compact(r.out.Cut)
 	r.out.Samples = samples.Len()
 	return r.out, nil
 }
 
+// CanRender reports whether the plan has a segment, and the audio that a condition needs.
+func (p *Plan) CanRender(index int, condition effect.Condition) bool {
+	_, err := condition.Start(p.effectsSegment(index))
+	return err == nil && index >= 0 && index < len(p.segments)
+}
+
+func (p *Plan) effectsSegment(index int) *effect.Segment {
+	s := &effect.Segment{Seed: p.opts.Seed, Index: index, Noise: make([]effect.Clip, len(p.noise))}
+	for i, c := range p.noise {
+		s.Noise[i] = effect.Clip{Set: c.set, Clip: c.clip}
+	}
+	return s
+}
+
 type renderer struct {
 	plan   *Plan
 	out    *Segment
 	filler *filler
-	noise  *noise // nil when clean
+	apply  func(*effect.Block) error
 	block  []int16
 }
 
@@ -152,21 +167,19 @@ func (r *renderer) render(ctx context.Context, s segment) error {
 	return nil
 }
 
-// write mixes and appends samples, of which [from, to) sets the noise's level.
-// place names them within the segment, and seeds their stretch of noise.
-func (r *renderer) write(place string, samples []int16, from, to int) (m mixResult, err error) {
-	if r.noise != nil {
-		if m, err = r.noise.add(place, samples, from, to); err != nil {
-			return m, err
-		}
+// write applies the condition to samples, of which [from, to) is the clip, and appends them.
+func (r *renderer) write(place string, samples []int16, from, to int) (effect.Block, error) {
+	b := effect.Block{Place: place, Samples: samples, From: from, To: to}
+	if err := r.apply(&b); err != nil {
+		return b, err
 	}
-	return m, r.out.samples.Write(samples)
+	return b, r.out.samples.Write(b.Samples)
 }
 
-func (r *renderer) count(m mixResult) {
-	if m.mixed {
+func (r *renderer) count(b effect.Block) {
+	if b.Mixed {
 		r.out.Mixes++
-		r.out.RMSSNRSum += m.rmsSNR
+		r.out.RMSSNRSum += b.RMSSNR
 	}
 }
 
@@ -199,15 +212,15 @@ func (r *renderer) addKeyword(place string, p piece) (err error) {
 	start := r.out.samples.Len() + from
 	m, err := r.write(place, r.block, from, from+len(clip))
 	r.count(m)
-	span := Span{File: p.file(), Start: start, End: r.out.samples.Len()}
+	span := Span{File: p.file(), Speaker: p.clip.Speaker(), Start: start, End: r.out.samples.Len()}
 	if end := wordEnd(clip); end > 0 {
 		span.WordEnd = start + int64(end)
 	}
 	if d := p.clip.Details; d != nil && len(d.Columns) > 0 {
 		put(&r.out.Columns, len(r.out.Keywords), d.Columns)
 	}
-	if m.scene != "" {
-		put(&r.out.Scenes, len(r.out.Keywords), m.scene)
+	if m.Scene != "" {
+		put(&r.out.Scenes, len(r.out.Keywords), m.Scene)
 	}
 	r.out.Keywords = append(r.out.Keywords, span)
 	return err
@@ -228,12 +241,12 @@ func (r *renderer) addBackground(place string, p piece) error {
 	}
 	defer reader.Close()
 	start := r.out.samples.Len()
-	var mixes []mixResult
+	var mixes []effect.Block
 	var silence pcm.SilenceFinder
 	var fatal error
 	err = reader.blocks(&r.block, func(block []int16) error {
 		silence.Add(block)
-		var m mixResult
+		var m effect.Block
 		m, fatal = r.write(fmt.Sprint(place, " ", len(mixes)), block, 0, len(block))
 		mixes = append(mixes, m)
 		return fatal
@@ -251,7 +264,7 @@ func (r *renderer) addBackground(place string, p piece) error {
 	if reader.Cut() {
 		r.out.Cut = append(r.out.Cut, p.recordingName())
 	}
-	whole := Span{File: p.file(), Start: start, End: r.out.samples.Len(), Offset: p.from, Dataset: 1 + slices.Index(r.plan.opts.Background, p.set)}
+	whole := Span{File: p.file(), Speaker: p.clip.Speaker(), Start: start, End: r.out.samples.Len(), Offset: p.from, Dataset: 1 + slices.Index(r.plan.opts.Background, p.set)}
 	silences, _ := silence.Finish()
 	r.scoreAround(whole, silences)
 	return nil

@@ -131,3 +131,18 @@ func TestPlanningCanBeInterrupted(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestSpansNameTheirSpeaker(t *testing.T) {
+	opts, _ := small(9000)
+	for _, set := range slices.Concat(opts.Positives, opts.Background) {
+		for i := range set.Clips {
+			set.Clips[i].Details = &dataset.Details{Columns: map[string]string{"speaker": "of " + set.Name}}
+		}
+	}
+	p := must(New(opts))
+	keywords, _ := render(t, p, 0, Condition{})
+	background, _ := render(t, p, 1, Condition{})
+	if k, b := keywords.Keywords[0].Speaker, background.Background[0].Speaker; k != "of pos" || b != "of bg" {
+		t.Errorf("the speakers are %q and %q", k, b)
+	}
+}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/internal/sample"
 	"github.com/piwwbench/piwwbench/metrics"
@@ -42,7 +43,7 @@ func prepare(ctx context.Context, o Options) (r *run, choice worker.Choice, err 
 	if err = o.complete(); err != nil {
 		return nil, choice, err
 	}
-	r = &run{opts: o, lost: map[int]error{}, conditions: []corpus.Condition{{}}}
+	r = &run{opts: o, lost: map[int]error{}, conditions: []effect.Condition{effect.Clean}}
 	if r.plan, err = corpus.NewContext(ctx, o.Corpus); err != nil {
 		return nil, choice, err
 	}
@@ -56,7 +57,7 @@ func prepare(ctx context.Context, o Options) (r *run, choice worker.Choice, err 
 		return nil, choice, err
 	}
 	for _, snr := range o.SNRs {
-		r.conditions = append(r.conditions, corpus.Condition{Noisy: true, SNR: snr})
+		r.conditions = append(r.conditions, effect.Noisy(snr))
 	}
 	for _, e := range choice.Ready {
 		alone := newEntrant(e, o)

@@ -16,7 +16,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/audio/corpus"
+	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
 )
@@ -261,7 +261,7 @@ func (inv *inventory) cutTake(t take, dir string, cuts []cut) error {
 
 // cutSegment renders the segment once more, since its audio is not stored.
 func (r *run) cutSegment(ctx context.Context, at place, dir string, cuts []cut) error {
-	condition, _ := corpus.ParseCondition(at.Condition)
+	condition := effect.Condition(at.Condition)
 	segment, err := r.render(ctx, at.Segment, condition)
 	if err != nil {
 		return err

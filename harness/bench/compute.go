@@ -12,6 +12,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -19,7 +20,7 @@ import (
 type run struct {
 	opts       Options
 	plan       *corpus.Plan
-	conditions []corpus.Condition
+	conditions []effect.Condition
 	entrants   []*entrant
 	chains     []*chain
 	damage     *corpus.Damage
@@ -109,7 +110,7 @@ func (r *run) measureBackground(ctx context.Context) error {
 	return cmp.Or(group.Wait(), ctx.Err())
 }
 
-func (r *run) measure(ctx context.Context, segment int, condition corpus.Condition) error {
+func (r *run) measure(ctx context.Context, segment int, condition effect.Condition) error {
 	labels, err := r.store.labels(place{condition.String(), segment})
 	if err == nil && labels == nil {
 		var rendered *corpus.Segment
@@ -117,7 +118,7 @@ func (r *run) measure(ctx context.Context, segment int, condition corpus.Conditi
 			labels, err = &rendered.Labels, rendered.Close()
 		}
 	}
-	if err != nil || condition.Noisy {
+	if err != nil || condition != effect.Clean {
 		return err
 	}
 	r.mu.Lock()
@@ -129,7 +130,7 @@ func (r *run) measure(ctx context.Context, segment int, condition corpus.Conditi
 }
 
 // render also stores the segment's labels, and counts its unusable clips.
-func (r *run) render(ctx context.Context, segment int, condition corpus.Condition) (*corpus.Segment, error) {
+func (r *run) render(ctx context.Context, segment int, condition effect.Condition) (*corpus.Segment, error) {
 	rendered, err := r.plan.Render(ctx, segment, condition)
 	if err != nil {
 		return nil, err
@@ -144,7 +145,7 @@ func (r *run) render(ctx context.Context, segment int, condition corpus.Conditio
 }
 
 // missing lists the passes over a segment that the searches want and the journal lacks, and counts those that it had at the start.
-func (r *run) missing(segment int, condition corpus.Condition) (tasks []task, stored int) {
+func (r *run) missing(segment int, condition effect.Condition) (tasks []task, stored int) {
 	seen := map[pass]bool{} // two labels may name one engine
 	for _, c := range r.chains {
 		if c.condition != condition || r.failure(c.entrant) != nil || r.lost[segment] != nil {
@@ -226,7 +227,7 @@ func (r *run) dispatch(ctx context.Context, group *errgroup.Group, first bool) e
 }
 
 // hear renders a segment, and starts its tasks as slots come free.
-func (r *run) hear(ctx context.Context, group *errgroup.Group, slots chan struct{}, segment int, condition corpus.Condition, tasks []task) (err error) {
+func (r *run) hear(ctx context.Context, group *errgroup.Group, slots chan struct{}, segment int, condition effect.Condition, tasks []task) (err error) {
 	shared := &sharedSegment{}
 	if shared.Segment, err = r.render(ctx, segment, condition); err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/internal/describe"
 	"github.com/piwwbench/piwwbench/internal/version"
@@ -35,11 +36,7 @@ func (r *run) describe(choice worker.Choice) *metrics.Results {
 		Work:     r.work,
 	}
 	for _, condition := range r.conditions {
-		described := metrics.Condition{Name: condition.String()}
-		if condition.Noisy {
-			described.SNR = &condition.SNR
-		}
-		results.Conditions = append(results.Conditions, described)
+		results.Conditions = append(results.Conditions, metrics.Condition{Name: condition.String(), SNR: condition.Describe().SNR})
 	}
 	results.Options.Sweep = string(r.opts.Sweep)
 	if slices.ContainsFunc(r.chains, func(c *chain) bool { return c.targeted }) {
@@ -106,7 +103,7 @@ func (j *journal) describeAudio(r *metrics.Results) error {
 			for _, file := range l.Cut {
 				cut[file] = true
 			}
-			if condition.SNR != nil {
+			if condition.Name != effect.Clean.String() {
 				continue
 			}
 			c.Keywords, c.Negatives = c.Keywords+len(l.Keywords), c.Negatives+len(l.Negatives)

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
+	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
@@ -64,8 +65,8 @@ func (r *run) readDifferently() string {
 
 // rerender returns the labels that a stored place has now, or nil if the plan has no such place.
 func rerender(ctx context.Context, plan *corpus.Plan, at place) (*corpus.Labels, error) {
-	condition, ok := corpus.ParseCondition(at.Condition)
-	if !ok || at.Segment < 0 || at.Segment >= plan.Segments() || condition.Noisy && len(plan.Options().Noise) == 0 {
+	condition := effect.Condition(at.Condition)
+	if !plan.CanRender(at.Segment, condition) {
 		return nil, nil
 	}
 	segment, err := plan.Render(ctx, at.Segment, condition)

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/harness/bench/internal/search"
 )
 
@@ -47,7 +47,7 @@ func (o *Options) checkSweep() error {
 type chain struct {
 	*entrant
 	run       *run
-	condition corpus.Condition
+	condition effect.Condition
 	// targeted and refined are false for an entrant whose passes are known from the start.
 	targeted, refined bool
 	state             search.State
@@ -63,7 +63,7 @@ type alarmCount struct {
 	samples     int64
 }
 
-func (r *run) newChain(e *entrant, condition corpus.Condition) *chain {
+func (r *run) newChain(e *entrant, condition effect.Condition) *chain {
 	o, single := r.opts, e.scores || e.listener != ""
 	return &chain{
 		entrant: e, run: r, condition: condition, misses: map[float64]int{}, alarms: map[float64]*alarmCount{},

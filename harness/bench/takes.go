@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/piwwbench/piwwbench/audio/corpus"
+	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/metrics/report"
 )
@@ -80,7 +80,7 @@ func (r *run) keepTake(at place, heard []int16) error {
 
 // isHeardOut reports whether a place has no pass under way.
 func (r *run) isHeardOut(at place) bool {
-	condition, _ := corpus.ParseCondition(at.Condition)
+	condition := effect.Condition(at.Condition)
 	tasks, _ := r.missing(at.Segment, condition)
 	return len(tasks) == 0
 }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 
+	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -136,7 +137,7 @@ func snrChart(r *metrics.Results) []chart {
 	for _, c := range r.Conditions {
 		if c.SNR != nil {
 			noisy = append(noisy, c)
-		} else if c.Name == "clean" {
+		} else if c.Name == effect.Clean.String() {
 			conditions = append(conditions, c)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -92,15 +93,7 @@ func conditionTitle(c metrics.Condition) string {
 
 // conditionMeaning is for a reader who does not know what an SNR is.
 func conditionMeaning(c metrics.Condition) string {
-	switch {
-	case c.SNR == nil:
-		return "the recordings as they are"
-	case *c.SNR > 0:
-		return fmt.Sprintf("with noise mixed in, %g dB quieter than the voice", *c.SNR)
-	case *c.SNR < 0:
-		return fmt.Sprintf("with noise mixed in, %g dB louder than the voice", -*c.SNR)
-	}
-	return "with noise mixed in, as loud as the voice"
+	return strings.Join(effect.Condition(c.Name).Describe().Phrases, ", ")
 }
 
 func boardSummary(b metrics.Board) string {

@@ -1,4 +1,4 @@
-package corpus
+package effect
 
 import (
 	"fmt"
@@ -20,72 +20,95 @@ const (
 	noiseDraws = 32
 )
 
+func init() {
+	register(definition{
+		name: "noise",
+		// The SNR is the energy of a clip's loudest frame over that of the noise under it, in decibels.
+		params:   []param{{name: "snr", fallback: 10, min: -40, max: 60}},
+		describe: describeNoise,
+		start: func(v values, s *Segment) (func(*Block) error, error) {
+			if len(s.Noise) == 0 {
+				return nil, dataset.Unusable(dataset.Noise, nil, nil)
+			}
+			n := &noise{segment: s, snr: v["snr"], bad: map[Clip]bool{}}
+			return n.add, nil
+		},
+	})
+}
+
+func describeNoise(v values, d *Description) {
+	snr, level := v["snr"], "as loud as"
+	if snr > 0 {
+		level = fmt.Sprintf("%g dB quieter than", snr)
+	} else if snr < 0 {
+		level = fmt.Sprintf("%g dB louder than", -snr)
+	}
+	d.Phrases = append(d.Phrases, "with noise mixed in, "+level+" the voice")
+	d.SNR = &snr
+}
+
 // noise mixes seeded stretches of the noise datasets into one segment.
 type noise struct {
-	plan    *Plan
+	segment *Segment
 	snr     float64
-	segment int
 	stretch []int16
-	bad     map[piece]bool
-	skipped []dataset.Skipped
-	cut     map[string]bool
+	bad     map[Clip]bool
 }
 
-type mixResult struct {
-	mixed  bool
-	rmsSNR float64
-	scene  string
-}
-
-// add mixes noise into all of samples, at the level that gives samples[from:to] the SNR.
-func (n *noise) add(place string, samples []int16, from, to int) (mixResult, error) {
-	signal := centre(samples[from:to], 0, to-from)
+// add mixes noise into the whole block, at the level that gives its clip the SNR.
+func (n *noise) add(b *Block) error {
+	signal := centre(b.Samples[b.From:b.To], 0, b.To-b.From)
 	if signal.peak == 0 {
-		return mixResult{}, nil
+		return nil
 	}
 	// The SNR is not part of the seed: conditions differ in level alone.
-	random := rng.New(n.plan.opts.Seed, fmt.Sprint("noise ", n.segment, " ", place))
-	clips := n.plan.noise
+	random := rng.New(n.segment.Seed, fmt.Sprint("noise ", n.segment.Index, " ", b.Place))
+	clips := n.segment.Noise
 	for draw := 0; draw < noiseDraws*len(clips) && len(n.bad) < len(clips); draw++ {
 		clip := clips[random.Below(int64(len(clips)))]
 		if n.bad[clip] {
 			continue
 		}
-		if err := n.read(clip, random, len(samples)); err != nil {
+		if err := n.read(clip, random, len(b.Samples)); err != nil {
+			file := clip.Set.File(*clip.Clip)
 			if fault.Is(err) {
-				return mixResult{}, fault.Stop(clip.file(), err)
-			}
-			if n.bad == nil {
-				n.bad = map[piece]bool{}
+				return fault.Stop(file, err)
 			}
 			n.bad[clip] = true
-			n.skipped = append(n.skipped, dataset.Skipped{File: clip.file(), Reason: err.Error()})
+			n.segment.Skipped = append(n.segment.Skipped, dataset.Skipped{File: file, Reason: err.Error()})
 			continue
 		}
-		if under := centre(n.stretch, from, to); under.peak > 0 {
-			return mixResult{true, mix(samples, n.stretch, signal, under, n.snr), clip.scene()}, nil
+		if under := centre(n.stretch, b.From, b.To); under.peak > 0 {
+			b.RMSSNR = mix(b.Samples, n.stretch, signal, under, n.snr)
+			b.Mixed = true
+			b.Scene = clip.scene()
+			return nil
 		}
 	}
 	if len(n.bad) < len(clips) {
-		return mixResult{}, fmt.Errorf("%w noise in %s: it is silent", ErrUnusable, clips[0].set.Name)
+		return fmt.Errorf("%w noise in %s: it is silent", dataset.ErrUnusable, clips[0].Set.Name)
 	}
-	return mixResult{}, unusable("noise", n.plan.opts.Noise, n.skipped)
+	var sets []*dataset.Dataset
+	for _, clip := range clips {
+		sets = append(sets, clip.Set)
+	}
+	return dataset.Unusable(dataset.Noise, slices.Compact(sets), n.segment.Skipped)
 }
 
 // scene names where noise was recorded: as its layout says, or else by its top folder, or its file.
-func (p piece) scene() string {
-	if d := p.clip.Details; d != nil && d.Columns["scene"] != "" {
+func (c Clip) scene() string {
+	if d := c.Details; d != nil && d.Columns["scene"] != "" {
 		return d.Columns["scene"]
 	}
-	if folder, _, inFolder := strings.Cut(p.clip.Path, "/"); inFolder && folder != ".." && folder != "" {
+	if folder, _, inFolder := strings.Cut(c.Path, "/"); inFolder && folder != ".." && folder != "" {
 		return folder
 	}
-	return strings.TrimSuffix(path.Base(p.clip.Path), path.Ext(p.clip.Path))
+	return strings.TrimSuffix(path.Base(c.Path), path.Ext(c.Path))
 }
 
 // read fills the stretch from a random place in clip, and wraps around at its end.
-func (n *noise) read(clip piece, random rng.Stream, length int) error {
-	dec, err := clip.set.Open(*clip.clip)
+func (n *noise) read(clip Clip, random rng.Stream, length int) error {
+	dec, err := clip.Set.Open(*clip.Clip)
 	if err != nil {
 		return err
 	}
@@ -108,7 +131,7 @@ func (n *noise) read(clip piece, random rng.Stream, length int) error {
 		}
 	}
 	if dec.Cut() {
-		n.cut[clip.recordingName()] = true
+		n.segment.Cut = append(n.segment.Cut, clip.Set.File(dataset.Clip{Path: clip.Path}))
 	}
 	return nil
 }
