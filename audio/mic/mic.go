@@ -38,14 +38,14 @@ var ErrLost = errors.New("the device was lost")
 // Options choose a device. The zero value is the system's default.
 type Options struct {
 	// Device is an ID, or any part of a name or ID that only one device has.
-	Device string
+	Device string `yaml:"device"`
 	// Backend is "pulse" or "alsa". When empty, PulseAudio is tried first.
-	Backend string
+	Backend string `yaml:"backend"`
 	// Channel is the channel to capture, from 1. It is the first when zero.
-	Channel int
+	Channel int `yaml:"channel"`
 	// Rate is the sample rate to ask the device for. It is the device's own
 	// when zero, and the nearest if the device lacks it. A PulseAudio speaker ignores it.
-	Rate int
+	Rate int `yaml:"rate"`
 }
 
 // Check reports options that no device could satisfy.

@@ -47,17 +47,8 @@ To start a scenario, write its audio, and have --record add what it expects:
 			return c.run(cmd.Context())
 		},
 	}
+	options.Bind(cmd, c.Declare()...)
 	f := cmd.Flags()
-	f.StringSliceVar(&c.Listeners, "listener", nil, "run only on this `KIND`: dinkum, simple or classic; with --bus, the installed kind (default dinkum)")
-	f.StringVar(&c.Keyword, "keyword", "", "the wake `WORD`, for scenarios that name none (default alexa)")
-	enginesFlag(cmd, &c.Engines)
-	f.StringVar(&c.WakeAudio, "wake-audio", "", "a recording `FILE` of your wake word, in place of the sample's")
-	mycroftConfFlag(cmd, &c.MycroftConf)
-	f.StringVar(&c.Bus, "bus", "", "test the installed listener on the bus at `URL`")
-	f.StringVar(&c.Speaker, "speaker", "", "with --bus: the ID or part of the `NAME` of the speaker or loopback to play into (default: the system's)")
-	f.StringVar(&c.MicFolder, "mic-folder", "", "with --bus: put the audio in the file-microphone plug-in's folder `DIR`")
-	f.DurationVar(&c.Settle, "settle", 0, fmt.Sprintf("with --bus: wait this `DURATION` after the audio, for STT to answer (default %v)", scenario.DefaultSettle))
-	timeoutFlag(cmd, &c.EngineTimeout)
 	f.BoolVar(&c.record, "record", false, "write each scenario's expectations from this run")
 	junitFlag(cmd, &c.junit)
 	f.BoolVar(&c.json, "json", false, "print JSON, with every captured message")
@@ -76,7 +67,8 @@ func (c *checkFlags) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	opts.Observe, opts.Log = c.record, console.New(os.Stderr).Log()
+	opts.Observe = c.record
+	opts.Log = console.New(os.Stderr).Log()
 	if !c.json {
 		opts.OnResult = func(r metrics.ScenarioResult) { _ = report.Scenario(stdout, r, c.verbose || c.record) }
 	}

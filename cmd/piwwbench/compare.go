@@ -11,7 +11,7 @@ import (
 )
 
 func compareCommand() *cobra.Command {
-	compare := options.Compare{CostMargin: bench.DefaultCostMargin}
+	var compare options.Compare
 	var junit junitFile
 	var asJSON bool
 	cmd := &cobra.Command{
@@ -49,15 +49,8 @@ beyond the margin, or when NEW lacks a curve or near misses that OLD has.`,
 			return failed(c.Failure())
 		},
 	}
-	f := cmd.Flags()
-	f.StringArrayVar(&compare.Engines, "engine", nil, "compare only the engine with this `LABEL`; OLD=NEW pairs two labels (repeatable; default: all of OLD's)")
-	f.StringArrayVar(&compare.Conditions, "condition", nil, "compare only the condition of this `NAME`, such as clean (repeatable; default: all of OLD's)")
-	f.StringSliceVar(&compare.Listeners, "listener", nil, "of the curves through listeners, compare only this `KIND`, or none (repeatable; default: all of OLD's)")
-	f.Float64Var(&compare.Target, "target", 0, "false alarms per hour `FA` that choose each setting (default: what OLD is ranked at)")
-	f.Var(&compare.CostMargin, "cost-margin", "`PERCENT` by which CPU time and memory may grow")
-	f.BoolVar(&compare.NoCost, "no-cost", false, "compare accuracy alone")
-	f.BoolVar(&compare.NoNegatives, "no-negatives", false, "leave near misses out of the comparison")
+	options.Bind(cmd, compare.Declare()...)
 	junitFlag(cmd, &junit)
-	f.BoolVar(&asJSON, "json", false, "print JSON in place of the table")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON in place of the table")
 	return cmd
 }

@@ -48,8 +48,7 @@ The exit status is 2 when a PATH has no usable clip.`,
 	f := cmd.Flags()
 	f.StringVar(&role, "as", string(dataset.Background), "the dataset's `ROLE`: positives, background, noise or negatives")
 	f.StringVar(&keyword, "keyword", "", "the wake `WORD`")
-	selectionFlags(f, &selection)
-	fileChannelFlag(f, &channel)
+	options.Bind(cmd, append(selection.Declare(), options.FileChannel(&channel))...)
 	f.Uint64Var(&seed, "seed", 0, "seed `N` of the subset, as for bench")
 	f.BoolVar(&asJSON, "json", false, "print JSON, which names every faulty clip")
 	return cmd

@@ -19,7 +19,7 @@ import (
 func recordCommand() *cobra.Command {
 	var (
 		opts    record.Options
-		device  options.Device
+		device  mic.Options
 		columns []string
 	)
 	cmd := &cobra.Command{
@@ -33,7 +33,7 @@ for again. Takes are added to the folder and to its manifest.csv.`,
   piwwbench data record --keyword "hey pi" --out hey-pi/ --takes 10 --person B --column distance=3m`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := mic.Options(device).Check(); err != nil {
+			if err := device.Check(); err != nil {
 				return err
 			}
 			for _, column := range columns {
@@ -44,7 +44,7 @@ for again. Takes are added to the folder and to its manifest.csv.`,
 				opts.Columns = append(opts.Columns, record.Column{Key: key, Value: value})
 			}
 			opts.Attended = term.IsTerminal(int(os.Stdin.Fd()))
-			return recordTakes(cmd, opts, mic.Options(device))
+			return recordTakes(cmd, opts, device)
 		},
 	}
 	f := cmd.Flags()
@@ -53,8 +53,9 @@ for again. Takes are added to the folder and to its manifest.csv.`,
 	f.IntVar(&opts.Takes, "takes", 20, "record `N` takes")
 	f.StringVar(&opts.Person, "person", "", "the `NAME` of who speaks, for the manifest's speaker column")
 	f.StringArrayVar(&columns, "column", nil, "note `KEY=VALUE` in the manifest for each take (repeatable)")
-	f.DurationVar(&opts.Length, "length", 3*time.Second, "the `DURATION` of a take, from 1s to 30s")
-	microphoneFlags(cmd, &device)
+	options.Bind(cmd, options.Option{Value: &opts.Length, Flag: "length", Default: 3 * time.Second, Check: options.AboveZero("must be at least 1s"),
+		Help: "the `DURATION` of a take, from 1s to 30s"})
+	options.Bind(cmd, options.Microphone(&device)...)
 	return cmd
 }
 

@@ -42,14 +42,15 @@ A file that cannot be read is reported and the rest go on; the exit status is th
 			return d.run(cmd.Context(), paths)
 		},
 	}
-	f := cmd.Flags()
-	f.StringArrayVar(&d.engines, "engine", nil, "engine `SPEC`: "+specHelp)
-	f.StringVar(&d.keyword, "keyword", "", "the wake `WORD` to listen for")
-	f.DurationVar(&d.opts.Pad, "pad", 0, "add a `DURATION` of silence, such as 1s, on both sides of each file")
-	f.IntVar(&d.opts.Jobs, "jobs", 0, "process `N` files at once (default: one for each core)")
-	fileChannelFlag(f, &d.channel)
-	timeoutFlag(cmd, &d.worker.Timeout)
-	f.BoolVar(&d.json, "json", false, "print a line of JSON for each file")
+	options.Bind(cmd, []options.Option{
+		{Value: &d.engines, Flag: "engine", Help: "engine `SPEC`: " + options.SpecHelp},
+		{Value: &d.keyword, Flag: "keyword", Help: "the wake `WORD` to listen for"},
+		{Value: &d.opts.Pad, Flag: "pad", Help: "add a `DURATION` of silence, such as 1s, on both sides of each file"},
+		{Value: &d.opts.Jobs, Flag: "jobs", Check: options.AtLeastOne, Help: "process `N` files at once (default: one for each core)"},
+		options.FileChannel(&d.channel),
+		options.EngineTimeout(&d.worker.Timeout),
+		{Value: &d.json, Flag: "json", Help: "print a line of JSON for each file"},
+	}...)
 	return cmd
 }
 
@@ -78,11 +79,10 @@ func (d *detectFlags) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	sets, err := options.Recordings(paths)
+	sets, err := options.Recordings(paths, d.channel)
 	if err != nil {
 		return err
 	}
-	options.UseChannel(sets, d.channel)
 	choice, err := worker.Choose(ctx, specs, d.keyword, d.worker)
 	if err != nil {
 		return err

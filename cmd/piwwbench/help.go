@@ -7,12 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 )
 
-const (
-	helpWidth  = 110
-	sectionKey = "section"
-)
+const helpWidth = 110
 
 func init() {
 	cobra.EnableCommandSorting = false
@@ -27,16 +26,6 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	}
 }
 
-// section puts the flags that have no heading yet under one.
-func section(flags *pflag.FlagSet, title string) {
-	flags.SortFlags = false
-	flags.VisitAll(func(f *pflag.Flag) {
-		if f.Annotations[sectionKey] == nil {
-			_ = flags.SetAnnotation(f.Name, sectionKey, []string{title})
-		}
-	})
-}
-
 // flagSections lists a command's flags in the order of their definition, under their headings.
 func flagSections(cmd *cobra.Command) string {
 	var titles []string
@@ -46,9 +35,10 @@ func flagSections(cmd *cobra.Command) string {
 		if f.Name == "help" {
 			return
 		}
-		title := cmp.Or(strings.Join(f.Annotations[sectionKey], ""), "Flags")
+		title := cmp.Or(strings.Join(f.Annotations[options.HeadingKey], ""), "Flags")
 		if sections[title] == nil {
-			titles, sections[title] = append(titles, title), &pflag.FlagSet{}
+			titles = append(titles, title)
+			sections[title] = &pflag.FlagSet{}
 		}
 		shown := *f
 		if shown.DefValue == "[]" && f.Value.Type() == "float64Slice" {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
 	"text/tabwriter"
 	"time"
 
@@ -57,23 +58,17 @@ It shows the level and each detection, and a summary when Ctrl-C ends it.`,
 			return l.run(cmd.Context())
 		},
 	}
-	f := cmd.Flags()
-	f.StringVar(&l.Keyword, "keyword", "alexa", "the wake `WORD`")
-	enginesFlag(cmd, &l.Engines)
-	f.BoolVar(&l.devices, "devices", false, "list microphones and speakers, and exit")
-	microphoneFlags(cmd, &l.Microphone)
-	f.StringArrayVar(&l.Replay, "replay", nil, "play a file or folder `PATH` in place of the microphone (repeatable); "+options.Sample+" is the embedded sample")
-	fileChannelFlag(f, &l.FileChannel)
-	f.BoolVar(&l.loop, "loop", false, "repeat the replay")
-	f.BoolVar(&l.Unpaced, "unpaced", false, "replay as fast as the slowest engine goes")
-	f.DurationVar(&l.duration, "duration", 0, "stop after `DURATION`, such as 30s")
-	f.StringVar(&l.listener.Kind, "listener", "", "run one engine in a whole listener of this `KIND`, and show its messages: dinkum, simple or classic")
-	f.StringArrayVar(&l.listener.Verifiers, "verifier", nil, "with --listener: an engine `SPEC` that must confirm the wake word (repeatable)")
-	f.StringVar(&l.listener.STT, "stt", "", "with --listener: transcribe with `NAME`: pocketsphinx, or none (the default) to note only that something was said")
-	mycroftConfFlag(cmd, &l.listener.MycroftConf)
-	f.StringVar(&l.listener.Bus, "bus", "", "with --listener: speak and take requests on the bus at `URL`")
-	timeoutFlag(cmd, &l.EngineTimeout)
-	f.BoolVar(&l.json, "json", false, "print a line of JSON for each detection, and one for the summary")
+	declared := l.Declare()
+	before := func(flag string, more ...options.Option) {
+		i := slices.IndexFunc(declared, func(o options.Option) bool { return o.Flag == flag })
+		declared = slices.Insert(declared, i, more...)
+	}
+	before("device", options.Option{Value: &l.devices, Flag: "devices", Help: "list microphones and speakers, and exit"})
+	before("unpaced", options.Option{Value: &l.loop, Flag: "loop", Help: "repeat the replay"})
+	before("engine-timeout", options.Option{Value: &l.duration, Flag: "duration", Check: options.NotNegative, Help: "stop after `DURATION`, such as 30s"})
+	before("engine-timeout", l.listener.Declare()...)
+	options.Bind(cmd, declared...)
+	cmd.Flags().BoolVar(&l.json, "json", false, "print a line of JSON for each detection, and one for the summary")
 	return cmd
 }
 

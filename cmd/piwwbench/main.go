@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	_ "github.com/piwwbench/piwwbench/engines/all"
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/internal/version"
@@ -61,7 +62,9 @@ a scenario or a comparison failed, and 2 for wrong usage or unusable input.`,
 	addGroup(root, "Run the appliance", serveCommand(), jobsCommand())
 	addGroup(root, "Set up", enginesCommand(), dataCommand(), doctorCommand())
 	setUpHelp(root)
-	checkFlagsAsKeys(root)
+	for _, cmd := range descendants(root) {
+		cmd.Flags().VisitAll(options.ReadAsKey)
+	}
 	return root
 }
 

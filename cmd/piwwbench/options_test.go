@@ -2,7 +2,7 @@ package main
 
 import (
 	"fmt"
-	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -93,9 +93,8 @@ func TestEveryNumberIsInTheTable(t *testing.T) {
 		cmd, err := parseFlags(strings.Fields(command)...)
 		must.OK(t, err)
 		cmd.Flags().VisitAll(func(f *pflag.Flag) {
-			_, whole := f.Value.(decimal)
-			v := reflect.Indirect(reflect.ValueOf(f.Value))
-			if name := command + " --" + f.Name; (whole || v.CanInt() || v.CanFloat()) && !listed[name] {
+			number := slices.Contains([]string{"int", "uint64", "float64", "duration", "percent"}, f.Value.Type())
+			if name := command + " --" + f.Name; number && !listed[name] {
 				t.Errorf("%s is not in the table", name)
 			}
 		})

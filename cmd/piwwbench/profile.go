@@ -47,14 +47,7 @@ embedded sample's speech. Cost depends on the audio, so use your own to decide.`
 			return failed(result.Failure())
 		},
 	}
-	f := cmd.Flags()
-	f.StringVar(&p.Keyword, "keyword", "alexa", "the wake `WORD` to listen for")
-	enginesFlag(cmd, &p.Engines)
-	fileChannelFlag(f, &p.FileChannel)
-	f.DurationVar(&p.Length, "length", profile.DefaultLength, "time at most this `DURATION` of audio in each run")
-	f.IntVar(&p.Runs, "runs", profile.DefaultRuns, "time each engine `N` times")
-	f.BoolVar(&p.Paced, "paced", false, "feed the audio in real time, as a microphone would")
-	timeoutFlag(cmd, &p.EngineTimeout)
-	f.BoolVar(&asJSON, "json", false, "print JSON in place of the table")
+	options.Bind(cmd, p.Declare()...)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON in place of the table")
 	return cmd
 }

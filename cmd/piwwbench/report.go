@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
@@ -35,7 +36,7 @@ folder. That of several goes into the folder that --out names.`,
 				}
 			}
 			if len(runs) > 1 {
-				return summarize(runs, dirs, cmp.Or(out, filepath.Join(runsFolder, "summary")), asJSON)
+				return summarize(runs, dirs, cmp.Or(out, filepath.Join(options.RunsFolder, "summary")), asJSON)
 			}
 			out = cmp.Or(out, dirs[0])
 			if err := report.Redraw(dirs[0], out, runs[0]); err != nil {
@@ -46,7 +47,7 @@ folder. That of several goes into the folder that --out names.`,
 	}
 	f := cmd.Flags()
 	f.Float64SliceVar(&targets, "target", nil, "false alarms per hour `FA` to report the miss rate at (repeatable; default: the run's own)")
-	f.StringVar(&out, "out", "", "write into folder `DIR` (default: the run's own, or "+runsFolder+"/summary for several)")
+	f.StringVar(&out, "out", "", "write into folder `DIR` (default: the run's own, or "+options.RunsFolder+"/summary for several)")
 	f.BoolVar(&asJSON, "json", false, "print JSON in place of the table")
 	return cmd
 }

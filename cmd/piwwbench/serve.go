@@ -32,7 +32,8 @@ docs/serve.md describes the file.`,
 				return err
 			}
 			c.StateDir = cmp.Or(stateDir, c.StateDir)
-			c.Web = config.Web{ListenAddress: cmp.Or(web.ListenAddress, c.Web.ListenAddress), ConfigFile: cmp.Or(web.ConfigFile, c.Web.ConfigFile)}
+			c.Web.ListenAddress = cmp.Or(web.ListenAddress, c.Web.ListenAddress)
+			c.Web.ConfigFile = cmp.Or(web.ConfigFile, c.Web.ConfigFile)
 			if err := config.CheckAddress(c.Web.ListenAddress); err != nil {
 				return err
 			}
@@ -62,4 +63,12 @@ docs/serve.md describes the file.`,
 	stateDirFlag(cmd, &stateDir)
 	f.StringVar(&level, "log.level", "info", "least `LEVEL` to log: debug, info, warn or error")
 	return cmd
+}
+
+func configFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVar(path, "config", "", "the appliance's YAML `FILE`")
+}
+
+func stateDirFlag(cmd *cobra.Command, dir *string) {
+	cmd.Flags().StringVar(dir, "state-dir", "", "the appliance's state folder `DIR` (default: as the configuration says)")
 }

@@ -1,17 +1,16 @@
-// Package options holds each measurement's options as users give them, in flags or
-// in a configuration file, and turns them into the harnesses' options.
 package options
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/listener"
 )
@@ -35,7 +34,6 @@ type Bench struct {
 	Targets       []float64     `yaml:"targets"`
 	Seed          uint64        `yaml:"seed"`
 	Tail          time.Duration `yaml:"tail"`
-	Shard         string        `yaml:"-"`
 	Jobs          int           `yaml:"jobs"`
 	EngineTimeout time.Duration `yaml:"engine_timeout"`
 	Listeners     []string      `yaml:"listeners"`
@@ -43,40 +41,82 @@ type Bench struct {
 	NoProfile     bool          `yaml:"no_profile"`
 	Acoustic      bool          `yaml:"acoustic"`
 	Speaker       string        `yaml:"speaker"`
-	Microphone    Device        `yaml:"microphone"`
+	Microphone    mic.Options   `yaml:"microphone"`
+
+	// These have no keys, because the appliance runs whole benchmarks in folders of its own.
+	Shard  string `yaml:"-"`
+	Out    string `yaml:"-"`
+	Export string `yaml:"-"`
 }
 
-// DefaultMaxUnusable stands for a MaxUnusable that is nil.
-const DefaultMaxUnusable Percent = 0.05
+// RunsFolder holds the runs that were given no folder.
+const RunsFolder = "piwwbench-runs"
 
-// Selection chooses among a dataset's clips.
-type Selection struct {
-	ExcludeWords []string `yaml:"exclude_words"`
-	MinUpVotes   *int     `yaml:"min_up_votes"`
-	MaxDownVotes int      `yaml:"max_down_votes"`
-	// Hours is for each background dataset.
-	Hours float64 `yaml:"hours"`
+// Declare implements [Section].
+func (b *Bench) Declare() []Option {
+	return slices.Concat(
+		Under("Audio", slices.Concat([]Option{
+			{Value: &b.Keyword, Flag: "keyword", Help: "the wake `WORD` that is spoken in the positives"},
+			{Value: &b.Positives, Flag: "positives", Help: "dataset `PATH` of recordings of the word, one utterance in each (repeatable)"},
+			{Value: &b.Background, Flag: "background", Help: "dataset `PATH` of audio without the word (repeatable)"},
+			{Value: &b.Noise, Flag: "noise", Help: "dataset `PATH` of noise, which adds noisy conditions (repeatable)"},
+			{Value: &b.SNRs, Flag: "snr", Help: "signal-to-noise ratio in `DB` of a noisy condition, from -40 to 60 (repeatable; default: 10)"},
+			{Value: &b.Negatives, Flag: "negatives", Help: "dataset `PATH` of near misses, one utterance in each, which should wake nothing (repeatable)"},
+			FileChannel(&b.FileChannel),
+		}, b.Selection.Declare(), []Option{
+			{Value: &b.MaxUnusable, Flag: "max-unusable", Default: new(Percent(0.05)),
+				Help: "stop when more than this `PERCENT` of a dataset's files cannot be read; 100 always goes on"},
+			{Value: &b.Seed, Flag: "seed", Help: "seed `N` for the order of clips, the stretches of noise and --hours (default 0)"},
+			{Value: &b.Tail, Flag: "tail", Default: corpus.DefaultTail, Check: AboveZero("must be longer than 0, such as 1s"),
+				Help: "`DURATION` of silence after each keyword in which a detection still counts, at most 30s"},
+		})...),
+		Under("Engines and settings", []Option{
+			engineSpecs(&b.Engines),
+			{Value: &b.Targets, Flag: "target", Help: "false alarms per hour `FA` to report the miss rate at (repeatable; default: 0.1, 0.5 and 1)"},
+			{Value: &b.Sweep, Flag: "sweep", Default: string(bench.SweepFull),
+				Help: "`KIND` of sweep: full, or targeted for the same miss rates at the targets in less time"},
+			{Value: &b.MaxSettings, Flag: "max-settings", Check: NotNegative, Help: "thin each default sweep to `N` settings, for a quick look"},
+			{Value: &b.NoRefine, Flag: "no-refine", Help: "add no settings between the two that straddle each target"},
+			{Value: &b.NoProfile, Flag: "no-profile", Help: "do not end with a short measurement of each engine's cost"},
+			{Value: &b.Listeners, Flag: "listener", Commas: true,
+				Help: "also run each engine behind this `KIND` of listener: dinkum, simple or classic (repeatable)"},
+			mycroftConf(&b.MycroftConf),
+			{Value: &b.Jobs, Flag: "jobs", Check: AtLeastOne, Help: "run `N` engines at once (default: one for each core, if memory allows)"},
+			{Value: &b.Shard, Flag: "shard", Help: "compute only part `I/N` of the benchmark, counted from 1, for merge to join"},
+			EngineTimeout(&b.EngineTimeout),
+		}...),
+		Under("Results", []Option{
+			{Value: &b.Out, Flag: "out", Help: "the run's folder `DIR` (default: a new one under " + RunsFolder + "/)"},
+			{Value: &b.Playable, Flag: "playable", Help: "let the report play up to `N` missed clips and false alarms; 0 keeps recordings out of it"},
+			{Value: &b.Export, Flag: "export", Help: "write every missed clip and false alarm as WAV into folder `DIR`"},
+		}...),
+		Under("Through a real room", append([]Option{
+			{Value: &b.Acoustic, Flag: "acoustic", Help: "play the corpus through a speaker, and score what the microphone hears"},
+			{Value: &b.Speaker, Flag: "speaker", Help: "the speaker's ID, or part of its `NAME` (default: the system's)"},
+		}, Microphone(&b.Microphone)...)...),
+	)
 }
 
-// For says which clips a run takes from a dataset in that role.
-func (s Selection) For(role dataset.Role, keyword string, seed uint64) dataset.Options {
-	opts := dataset.Options{
-		Role: role, Keyword: engines.NormalKeyword(keyword), ExcludeWords: s.ExcludeWords, Seed: seed,
-		Votes: &dataset.Votes{MinUp: *cmp.Or(s.MinUpVotes, new(2)), MaxDown: s.MaxDownVotes},
-	}
-	if role == dataset.Background {
-		opts.Hours = s.Hours
-	}
-	return opts
-}
-
-// Options lists the datasets and parses the specs. It leaves Out for the caller.
+// Options lists the datasets and parses the specs.
 func (b Bench) Options() (bench.Options, error) {
-	opts := bench.Options{Keyword: b.Keyword, SNRs: b.SNRs, MaxSettings: b.MaxSettings, Targets: b.Targets, Jobs: b.Jobs}
-	opts.Worker.Timeout, opts.Profile = b.EngineTimeout, !b.NoProfile
-	opts.Sweep, opts.Refine = bench.Sweep(b.Sweep), !b.NoRefine
-	opts.MaxUnusable, opts.Playable = (*float64)(cmp.Or(b.MaxUnusable, new(DefaultMaxUnusable))), b.Playable
-	room := mic.Room{Speaker: mic.Options{Device: b.Speaker, Backend: b.Microphone.Backend}, Microphone: mic.Options(b.Microphone)}
+	fillDefaults(b.Declare())
+	opts := bench.Options{
+		Keyword:     b.Keyword,
+		SNRs:        b.SNRs,
+		MaxSettings: b.MaxSettings,
+		Sweep:       bench.Sweep(b.Sweep),
+		Refine:      !b.NoRefine,
+		Targets:     b.Targets,
+		Out:         b.Out,
+		Jobs:        b.Jobs,
+		Worker:      worker.Options{Timeout: b.EngineTimeout},
+		Listeners:   b.Listeners,
+		Profile:     !b.NoProfile,
+		MaxUnusable: (*float64)(b.MaxUnusable),
+		Playable:    b.Playable,
+		Export:      b.Export,
+	}
+	room := mic.Room{Speaker: mic.Options{Device: b.Speaker, Backend: b.Microphone.Backend}, Microphone: b.Microphone}
 	if b.Acoustic {
 		opts.Room = &room
 	} else if room != (mic.Room{}) {
@@ -91,7 +131,6 @@ func (b Bench) Options() (bench.Options, error) {
 			return opts, err
 		}
 	}
-	opts.Listeners = b.Listeners
 	if b.MycroftConf != "" {
 		if len(b.Listeners) == 0 {
 			return opts, errors.New("a mycroft.conf is for a run through listeners only")
@@ -117,7 +156,8 @@ func (b Bench) Options() (bench.Options, error) {
 	case b.Keyword == "":
 		return opts, errors.New("a keyword is needed: the word that is spoken in the positives")
 	}
-	opts.Corpus.Seed, opts.Corpus.Tail = b.Seed, b.Tail
+	opts.Corpus.Seed = b.Seed
+	opts.Corpus.Tail = b.Tail
 	return opts, b.open(opts.Keyword, &opts.Corpus)
 }
 
@@ -130,43 +170,14 @@ func (b Bench) open(keyword string, c *corpus.Options) (err error) {
 		{dataset.Positives, b.Positives, &c.Positives}, {dataset.Background, b.Background, &c.Background},
 		{dataset.Noise, b.Noise, &c.Noise}, {dataset.Negatives, b.Negatives, &c.Negatives},
 	} {
+		if len(role.paths) == 0 {
+			continue
+		}
 		choice := b.For(role.name, keyword, b.Seed)
-		if len(role.paths) > 0 {
-			if *role.sets, err = list(role.paths, func(path string) (*dataset.Dataset, error) { return dataset.Find(path, choice) }); err != nil {
-				return fmt.Errorf("%s: %w", role.name, err)
-			}
-			UseChannel(*role.sets, b.FileChannel)
+		*role.sets, err = list(role.paths, b.FileChannel, func(path string) (*dataset.Dataset, error) { return dataset.Find(path, choice) })
+		if err != nil {
+			return fmt.Errorf("%s: %w", role.name, err)
 		}
 	}
 	return nil
-}
-
-func list(paths []string, open func(string) (*dataset.Dataset, error)) ([]*dataset.Dataset, error) {
-	sets := make([]*dataset.Dataset, len(paths))
-	for i, path := range paths {
-		var err error
-		if sets[i], err = open(path); err != nil {
-			return nil, err
-		}
-	}
-	return sets, nil
-}
-
-// UseChannel makes the datasets read one channel of their files, counted from 1. Zero leaves the choice to the decoder.
-func UseChannel(sets []*dataset.Dataset, channel int) {
-	for _, set := range sets {
-		set.Channel = channel
-	}
-}
-
-// Specs parses engine specs.
-func Specs(texts []string) ([]engines.Spec, error) {
-	specs := make([]engines.Spec, len(texts))
-	for i, text := range texts {
-		var err error
-		if specs[i], err = engines.ParseSpec(text); err != nil {
-			return nil, err
-		}
-	}
-	return specs, nil
 }

@@ -2,6 +2,7 @@ package options
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/piwwbench/piwwbench/harness/scenario"
@@ -22,8 +23,28 @@ type Check struct {
 	Settle        time.Duration `yaml:"settle"`
 }
 
+// Declare implements [Section].
+func (c *Check) Declare() []Option {
+	return []Option{
+		{Value: &c.Scenarios, Help: "the `PATH` of a scenario, or of a folder of them"},
+		{Value: &c.Listeners, Flag: "listener", Commas: true,
+			Help: "run only on this `KIND`: dinkum, simple or classic; with --bus, the installed kind (default dinkum)"},
+		{Value: &c.Keyword, Flag: "keyword", Help: "the wake `WORD`, for scenarios that name none (default alexa)"},
+		engineSpecs(&c.Engines),
+		{Value: &c.WakeAudio, Flag: "wake-audio", Help: "a recording `FILE` of your wake word, in place of the sample's"},
+		mycroftConf(&c.MycroftConf),
+		{Value: &c.Bus, Flag: "bus", Help: "test the installed listener on the bus at `URL`"},
+		{Value: &c.Speaker, Flag: "speaker", Help: "with --bus: the ID or part of the `NAME` of the speaker or loopback to play into (default: the system's)"},
+		{Value: &c.MicFolder, Flag: "mic-folder", Help: "with --bus: put the audio in the file-microphone plug-in's folder `DIR`"},
+		{Value: &c.Settle, Flag: "settle", Check: AboveZero("must be longer than 0, such as 3s"),
+			Help: fmt.Sprintf("with --bus: wait this `DURATION` after the audio, for STT to answer (default %v)", scenario.DefaultSettle)},
+		EngineTimeout(&c.EngineTimeout),
+	}
+}
+
 // Options loads the scenarios and parses the specs.
 func (c Check) Options() (scenarios []*scenario.Scenario, opts scenario.Options, err error) {
+	fillDefaults(c.Declare())
 	opts = scenario.Options{Listeners: c.Listeners, Keyword: c.Keyword, WakeAudio: c.WakeAudio, MycroftConf: c.MycroftConf}
 	opts.Worker.Timeout = c.EngineTimeout
 	remote := scenario.Remote{URL: c.Bus, Speaker: c.Speaker, Folder: c.MicFolder, Settle: c.Settle}

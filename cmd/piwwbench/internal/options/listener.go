@@ -12,7 +12,6 @@ import (
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/harness/listener/wakeword"
 	"github.com/piwwbench/piwwbench/harness/watch/voice"
-	"github.com/piwwbench/piwwbench/internal/sample"
 )
 
 // Listener is a whole listener loop on a watch's audio.
@@ -25,10 +24,23 @@ type Listener struct {
 	Bus         string   `yaml:"bus"`
 }
 
+// Declare implements [Section].
+func (l *Listener) Declare() []Option {
+	return []Option{
+		{Value: &l.Kind, Flag: "listener", Help: "run one engine in a whole listener of this `KIND`, and show its messages: dinkum, simple or classic"},
+		{Value: &l.Verifiers, Flag: "verifier", Help: "with --listener: an engine `SPEC` that must confirm the wake word (repeatable)"},
+		{Value: &l.Engine, Help: "the engine `SPEC` that hears the wake word"},
+		{Value: &l.STT, Flag: "stt", Help: "with --listener: transcribe with `NAME`: pocketsphinx, or none (the default) to note only that something was said"},
+		mycroftConf(&l.MycroftConf),
+		{Value: &l.Bus, Flag: "bus", Help: "with --listener: speak and take requests on the bus at `URL`"},
+	}
+}
+
 // Options prepares the listener's engines. It leaves Source for the caller.
 func (l Listener) Options(ctx context.Context, w Watch, log *slog.Logger) (opts voice.Options, err error) {
+	fillDefaults(w.Declare())
 	opts = voice.Options{
-		Kind: cmp.Or(l.Kind, listener.KindDinkum), Keyword: engines.NormalKeyword(cmp.Or(w.Keyword, sample.Keyword)),
+		Kind: cmp.Or(l.Kind, listener.KindDinkum), Keyword: engines.NormalKeyword(w.Keyword),
 		Transcribe: l.STT == "pocketsphinx", Bus: l.Bus, Lossless: w.Unpaced, Log: log, Config: listener.DefaultConfig(),
 	}
 	if err := l.check(opts.Kind); err != nil {

@@ -1,12 +1,12 @@
 package options
 
 import (
-	"cmp"
 	"log/slog"
 	"time"
 
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/profile"
+	"github.com/piwwbench/piwwbench/internal/sample"
 )
 
 // Profile is a measurement of cost. With no audio it runs on the embedded sample's speech.
@@ -21,21 +21,36 @@ type Profile struct {
 	EngineTimeout time.Duration `yaml:"engine_timeout"`
 }
 
+// Declare implements [Section].
+func (p *Profile) Declare() []Option {
+	return []Option{
+		{Value: &p.Keyword, Flag: "keyword", Default: sample.Keyword, Help: "the wake `WORD` to listen for"},
+		engineSpecs(&p.Engines),
+		{Value: &p.Audio, Help: "a file or folder `PATH` to time the engines on"},
+		FileChannel(&p.FileChannel),
+		{Value: &p.Length, Flag: "length", Default: profile.DefaultLength, Check: AboveZero("must be at least 1s"),
+			Help: "time at most this `DURATION` of audio in each run"},
+		{Value: &p.Runs, Flag: "runs", Default: profile.DefaultRuns, Check: AtLeastOne, Help: "time each engine `N` times"},
+		{Value: &p.Paced, Flag: "paced", Help: "feed the audio in real time, as a microphone would"},
+		EngineTimeout(&p.EngineTimeout),
+	}
+}
+
 // Options loads the audio and parses the specs.
 func (p Profile) Options(log *slog.Logger) (profile.Options, error) {
-	keyword, sample := bench.Sample()
-	opts := profile.Options{Keyword: cmp.Or(p.Keyword, keyword), Runs: p.Runs, Paced: p.Paced}
+	fillDefaults(p.Declare())
+	opts := profile.Options{Keyword: p.Keyword, Runs: p.Runs, Paced: p.Paced}
 	opts.Worker.Timeout = p.EngineTimeout
 	var err error
 	if opts.Engines, err = Specs(p.Engines); err != nil {
 		return opts, err
 	}
-	sets := sample.Background
+	_, embedded := bench.Sample()
+	sets := embedded.Background
 	if len(p.Audio) > 0 {
-		if sets, err = Recordings(p.Audio); err != nil {
+		if sets, err = Recordings(p.Audio, p.FileChannel); err != nil {
 			return opts, err
 		}
-		UseChannel(sets, p.FileChannel)
 	}
 	sound, skipped, err := profile.Load(sets, p.Length)
 	for _, s := range skipped {

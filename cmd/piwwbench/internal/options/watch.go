@@ -1,7 +1,6 @@
 package options
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -13,18 +12,8 @@ import (
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/watch"
+	"github.com/piwwbench/piwwbench/internal/sample"
 )
-
-// Device chooses a microphone or a speaker. It converts to mic.Options.
-type Device struct {
-	Device  string `yaml:"device"`
-	Backend string `yaml:"backend"`
-	Channel int    `yaml:"channel"`
-	Rate    int    `yaml:"rate"`
-}
-
-// Recordings lists every audio file in folders, whatever their layout, and the clips of tables and label files.
-func Recordings(paths []string) ([]*dataset.Dataset, error) { return list(paths, dataset.List) }
 
 // Sample stands for the embedded sample in a list of things to replay.
 const Sample = "@sample"
@@ -33,15 +22,30 @@ const Sample = "@sample"
 type Watch struct {
 	Keyword       string        `yaml:"keyword"`
 	Engines       []string      `yaml:"engines"`
-	Microphone    Device        `yaml:"microphone"`
+	Microphone    mic.Options   `yaml:"microphone"`
 	Replay        []string      `yaml:"replay"`
 	FileChannel   int           `yaml:"file_channel"`
 	Unpaced       bool          `yaml:"unpaced"`
 	EngineTimeout time.Duration `yaml:"engine_timeout"`
 }
 
+// Declare implements [Section].
+func (w *Watch) Declare() []Option {
+	return slices.Concat([]Option{
+		{Value: &w.Keyword, Flag: "keyword", Default: sample.Keyword, Help: "the wake `WORD`"},
+		engineSpecs(&w.Engines),
+	}, Microphone(&w.Microphone), []Option{
+		{Value: &w.Replay, Flag: "replay", NotAPath: Sample,
+			Help: "play a file or folder `PATH` in place of the microphone (repeatable); " + Sample + " is the embedded sample"},
+		FileChannel(&w.FileChannel),
+		{Value: &w.Unpaced, Flag: "unpaced", Help: "replay as fast as the slowest engine goes"},
+		EngineTimeout(&w.EngineTimeout),
+	})
+}
+
 // Options prepares the engines and lists the replay. The choice holds those that cannot run.
 func (w Watch) Options(ctx context.Context, loop bool, log *slog.Logger) (watch.Options, worker.Choice, error) {
+	fillDefaults(w.Declare())
 	opts := watch.Options{Log: log, Lossless: w.Unpaced}
 	var choice worker.Choice
 	specs, err := Specs(w.Engines)
@@ -51,8 +55,7 @@ func (w Watch) Options(ctx context.Context, loop bool, log *slog.Logger) (watch.
 	if opts.Input, err = w.Input(loop, log); err != nil {
 		return opts, choice, err
 	}
-	keyword, _ := bench.Sample()
-	choice, err = worker.Choose(ctx, specs, cmp.Or(w.Keyword, keyword), worker.Options{Timeout: w.EngineTimeout})
+	choice, err = worker.Choose(ctx, specs, w.Keyword, worker.Options{Timeout: w.EngineTimeout})
 	opts.Engines = choice.Ready
 	return opts, choice, err
 }
@@ -66,26 +69,33 @@ func (w Watch) Input(loop bool, log *slog.Logger) (watch.Input, error) {
 		if w.FileChannel != 0 {
 			return nil, errors.New("a file channel is for a replay: choose the microphone's with --channel, or channel under microphone")
 		}
-		return &watch.Microphone{Options: mic.Options(w.Microphone)}, mic.Options(w.Microphone).Check()
+		return &watch.Microphone{Options: w.Microphone}, w.Microphone.Check()
 	}
-	if w.Microphone != (Device{}) {
+	if w.Microphone != (mic.Options{}) {
 		return nil, errors.New("choose a microphone or a replay, not both")
 	}
 	replay := watch.Replay{Loop: loop, Unpaced: w.Unpaced, Log: log}
 	for _, path := range w.Replay {
-		_, sample := bench.Sample()
-		sets := slices.Concat(sample.Positives, sample.Background)
-		if path != Sample {
-			var err error
-			if sets, err = Recordings([]string{path}); err != nil {
-				return nil, err
-			}
+		sets, err := w.recordings(path)
+		if err != nil {
+			return nil, err
 		}
 		replay.Sets = append(replay.Sets, sets...)
 	}
-	UseChannel(replay.Sets, w.FileChannel)
 	if !slices.ContainsFunc(replay.Sets, func(d *dataset.Dataset) bool { return len(d.Clips) > 0 }) {
 		return nil, errors.New("found no audio files to replay in " + replay.Sets[0].Name)
 	}
 	return replay, nil
+}
+
+func (w Watch) recordings(path string) ([]*dataset.Dataset, error) {
+	if path != Sample {
+		return Recordings([]string{path}, w.FileChannel)
+	}
+	_, embedded := bench.Sample()
+	sets := slices.Concat(embedded.Positives, embedded.Background)
+	for _, set := range sets {
+		set.Channel = w.FileChannel
+	}
+	return sets, nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 )
 
@@ -15,7 +16,7 @@ var quiet = slog.New(slog.DiscardHandler)
 func TestWatchRefuses(t *testing.T) {
 	for want, w := range map[string]options.Watch{
 		"only a replay can be unpaced": {Unpaced: true},
-		"not both":                     {Replay: []string{options.Sample}, Microphone: options.Device{Channel: 2}},
+		"not both":                     {Replay: []string{options.Sample}, Microphone: mic.Options{Channel: 2}},
 		"no audio files":               {Replay: []string{t.TempDir()}},
 		"unknown engine":               {Engines: []string{"kaldi"}},
 	} {

@@ -10,28 +10,32 @@ import (
 	"strconv"
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
-	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/internal/strictyaml"
 )
 
-type checker struct{ strictyaml.Faults }
+// A checker notes a file's mistakes, and resolves the paths in each section that it passes.
+type checker struct {
+	strictyaml.Faults
+	dir string
+}
 
-func (k *checker) specs(texts []string, path ...any) {
-	for i, text := range texts {
-		_, err := engines.ParseSpec(text)
-		k.Note(err, append(slices.Clip(path), i)...)
-	}
+// section takes the keys and indexes that lead to s.
+func (k *checker) section(s options.Section, path ...any) {
+	options.Resolve(s, k.dir, func(err error, key string, index int) { k.Note(err, append(slices.Clip(path), key, index)...) })
 }
 
 // CheckValue implements strictyaml.Checker.
-func (*Config) CheckValue(key string, value any) error { return options.CheckGiven(key, value) }
+func (*Config) CheckValue(key string, value any) error { return options.CheckKey(key, value) }
 
-func (c *Config) check(doc strictyaml.Document) error {
+// resolve checks the file, and makes its paths start at dir, so that the service and a shell read it alike.
+func (c *Config) resolve(doc strictyaml.Document, dir string) error {
 	if c.Watch == nil && len(c.Jobs) == 0 && c.Tap == nil {
 		return errors.New("there is nothing to do: add a watch, jobs or a tap")
 	}
-	k := checker{strictyaml.Faults{Doc: doc}}
+	k := checker{strictyaml.Faults{Doc: doc}, dir}
+	c.StateDir = options.ResolvePath(c.StateDir, dir)
+	c.Web.ConfigFile = options.ResolvePath(c.Web.ConfigFile, dir)
 	if c.Format < 0 || c.Format > Format {
 		k.Note(fmt.Errorf("there is no format %d; this piwwbench reads up to format %d", c.Format, Format), "format")
 	}
@@ -54,15 +58,12 @@ func (c *Config) check(doc strictyaml.Document) error {
 }
 
 func (k *checker) watch(w *Watch) {
-	k.specs(w.Engines, "watch", "engines")
+	k.section(w, "watch")
 	if n := w.SaveDetections; n < 0 || n > 1000 {
 		k.Note(fmt.Errorf("save_detections of %d is outside 0 to 1000", n), "watch", "save_detections")
 	}
-	if l := w.Listener; l != nil {
-		k.specs(l.Verifiers, "watch", "listener", "verifiers")
-		if l.Engine != "" {
-			k.specs([]string{l.Engine}, "watch", "listener", "engine")
-		}
+	if w.Listener != nil {
+		k.section(w.Listener, "watch", "listener")
 	}
 }
 
@@ -81,7 +82,10 @@ func (k *checker) jobs(jobs []Job) {
 		case j.Baseline != nil && (j.Bench == nil || j.Baseline.Run == ""):
 			k.Note(errors.New("a baseline goes with bench, and needs run: the folder of a finished run"), "jobs", i, "baseline")
 		default:
-			k.specs(j.engines(), "jobs", i, j.Kind(), "engines")
+			k.section(j.measurement(), "jobs", i, j.Kind())
+		}
+		if j.Baseline != nil {
+			k.section(j.Baseline, "jobs", i, "baseline")
 		}
 		names[j.Name] = true
 	}

@@ -78,6 +78,11 @@ type Baseline struct {
 	options.Compare `yaml:",inline"`
 }
 
+// Declare implements options.Section.
+func (b *Baseline) Declare() []options.Option {
+	return append(b.Compare.Declare(), options.Option{Value: &b.Run, Help: "the folder `DIR` of a finished run"})
+}
+
 // Kind is "bench", "profile" or "check", or empty unless the job has exactly one of them.
 func (j Job) Kind() string {
 	switch [3]bool{j.Bench != nil, j.Profile != nil, j.Check != nil} {
@@ -91,14 +96,14 @@ func (j Job) Kind() string {
 	return ""
 }
 
-func (j Job) engines() []string {
+func (j Job) measurement() options.Section {
 	switch {
 	case j.Bench != nil:
-		return j.Bench.Engines
+		return j.Bench
 	case j.Profile != nil:
-		return j.Profile.Engines
+		return j.Profile
 	}
-	return j.Check.Engines
+	return j.Check
 }
 
 // GPIO names pins as periph does, such as GPIO17.

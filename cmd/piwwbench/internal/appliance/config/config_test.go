@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	_ "github.com/piwwbench/piwwbench/engines/all"
 	"github.com/piwwbench/piwwbench/internal/test/must"
@@ -28,7 +29,7 @@ func TestFormatOneLoads(t *testing.T) {
 		Web: Web{ListenAddress: "127.0.0.1:9000", ConfigFile: dir + "/web.yml"},
 		Watch: &Watch{SaveDetections: 20, Watch: options.Watch{
 			Keyword: "alexa", Engines: []string{"snowboy:model=" + dir + "/models/alexa.umdl,setting=0.5", "porcupine"},
-			Microphone: options.Device{Device: "respeaker", Backend: "alsa", Channel: 2, Rate: 48000}, EngineTimeout: 10 * time.Second,
+			Microphone: mic.Options{Device: "respeaker", Backend: "alsa", Channel: 2, Rate: 48000}, EngineTimeout: 10 * time.Second,
 		}, Listener: &options.Listener{
 			Kind: "dinkum", Engine: "openwakeword:model=" + dir + "/models/alexa.onnx", Verifiers: []string{"porcupine"},
 			STT: "pocketsphinx", MycroftConf: dir + "/mycroft.conf", Bus: "ws://127.0.0.1:8182/core",
@@ -39,7 +40,7 @@ func TestFormatOneLoads(t *testing.T) {
 				Keyword: "alexa", Positives: []string{dir + "/data/alexa"}, Background: []string{dir + "/data/speech", "/srv/podcasts"},
 				Noise: []string{dir + "/data/noise"}, SNRs: []float64{10, 0}, Engines: []string{"pocketsphinx"}, MaxSettings: 3,
 				Targets: []float64{0.5, 1}, Seed: 7, Tail: 1500 * time.Millisecond, Jobs: 2, EngineTimeout: time.Minute,
-				NoProfile: true, Acoustic: true, Speaker: "headphones", Microphone: options.Device{Device: "usb"},
+				NoProfile: true, Acoustic: true, Speaker: "headphones", Microphone: mic.Options{Device: "usb"},
 				Negatives: []string{dir + "/data/alexis"}, MaxUnusable: new(options.Percent(0.1)), Playable: 4, Sweep: "targeted", NoRefine: true,
 				Selection: options.Selection{ExcludeWords: []string{"alexis", "alex"}, MinUpVotes: new(3), MaxDownVotes: 1, Hours: 2.5},
 			}, Baseline: &Baseline{Run: dir + "/baselines/v1", Compare: options.Compare{Target: 0.5, CostMargin: 0.25, NoCost: true}}},

@@ -38,10 +38,9 @@ func Parse(text []byte, dir string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.check(doc); err != nil {
+	if err := c.resolve(doc, dir); err != nil {
 		return nil, err
 	}
-	c.resolve(dir)
 	c.fillDefaults()
 	return c, nil
 }

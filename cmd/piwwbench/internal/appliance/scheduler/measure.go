@@ -75,7 +75,8 @@ func (r run) bench(ctx context.Context, b *options.Bench, baseline *config.Basel
 	if err != nil {
 		return outcome{}, err
 	}
-	opts.Out, opts.Log = r.dir, r.log
+	opts.Out = r.dir
+	opts.Log = r.log
 	opts.Progress = func(p bench.Progress) { r.progress(p.Share()) }
 	results, err := bench.Run(ctx, opts)
 	if r.resuming && (errors.Is(err, bench.ErrOtherRun) || errors.Is(err, bench.ErrNotARun)) {

@@ -1,0 +1,54 @@
+package options
+
+import (
+	"time"
+
+	"github.com/piwwbench/piwwbench/audio/mic"
+	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/worker"
+)
+
+// SpecHelp says how an engine spec is written.
+const SpecHelp = `NAME[:key=value,…], such as snowboy:setting=0.4/0.5; "piwwbench engines NAME" lists the keys`
+
+func engineSpecs(specs *[]string) Option {
+	return Option{Value: specs, Flag: "engine", Help: "engine `SPEC` (repeatable; default: all with a model for the keyword): " + SpecHelp}
+}
+
+// EngineTimeout declares how long an engine may take.
+func EngineTimeout(timeout *time.Duration) Option {
+	return Option{Value: timeout, Flag: "engine-timeout", Default: worker.DefaultTimeout, Check: AboveZero("must be longer than 0, such as 30s"),
+		Help: "give up on an engine that takes this `DURATION` to load, or over one second of audio"}
+}
+
+// FileChannel declares the channel to read of audio files.
+func FileChannel(channel *int) Option {
+	return Option{Value: channel, Flag: "file-channel", Check: AtLeastOne,
+		Help: "read channel `N` of files that have several, counted from 1 (default: the mean of two, or the first of more)"}
+}
+
+func mycroftConf(path *string) Option {
+	return Option{Value: path, Flag: "mycroft-conf", Help: "take the listener's timers and modes from a device's mycroft.conf `FILE`"}
+}
+
+// Microphone declares the choice of a microphone.
+func Microphone(m *mic.Options) []Option {
+	return []Option{
+		{Value: &m.Device, Flag: "device", Help: "the microphone's ID, or part of its `NAME` (default: the system's); see listen --devices"},
+		{Value: &m.Channel, Flag: "channel", Check: AtLeastOne, Help: "take channel `N` of the microphone, counted from 1 (default 1)"},
+		{Value: &m.Rate, Flag: "rate", Check: NotNegative, Help: "open the microphone at `HZ` (default: its own rate)"},
+		{Value: &m.Backend, Flag: "backend", Help: "sound `SYSTEM`: pulse or alsa (default: the first that has the device)"},
+	}
+}
+
+// Specs parses engine specs.
+func Specs(texts []string) ([]engines.Spec, error) {
+	specs := make([]engines.Spec, len(texts))
+	for i, text := range texts {
+		var err error
+		if specs[i], err = engines.ParseSpec(text); err != nil {
+			return nil, err
+		}
+	}
+	return specs, nil
+}
