@@ -12,7 +12,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
-	"github.com/piwwbench/piwwbench/engines/worker/footprint"
+	"github.com/piwwbench/piwwbench/internal/proc"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
@@ -60,5 +60,5 @@ func BenchmarkMixADay(b *testing.B) {
 	var used syscall.Rusage
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &used)
 	b.ReportMetric(time.Duration(used.Utime.Nano()+used.Stime.Nano()).Seconds(), "CPU-s")
-	b.ReportMetric(float64(footprint.PeakRSS(os.Getpid()))/1e6, "peak-MB")
+	b.ReportMetric(float64(proc.MemoryOf(os.Getpid()).Peak)/1e6, "peak-MB")
 }

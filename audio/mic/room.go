@@ -18,6 +18,9 @@ const (
 	maxDelay = 6 * audio.SampleRate
 )
 
+// A rising chirp goes before the audio and a falling one after it. The first
+// gives the delay. The distance between the two shows whether audio was lost.
+
 // A Room is a speaker and a microphone.
 type Room struct {
 	Speaker, Microphone Options

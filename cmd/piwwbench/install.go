@@ -50,7 +50,7 @@ func installEngines(ctx context.Context, names []string, opts install.Options) (
 	opts.Home, opts.Log = disk.Home(), console.New(os.Stderr).Log()
 	definitions := make([]engines.Definition, len(names))
 	for i, name := range names {
-		if licence := install.Runtimes[name]; licence != "" {
+		if licence := install.RuntimeLicence(name); licence != "" {
 			definitions[i] = engines.Definition{Name: name, Licence: licence}
 		} else if definitions[i], err = engines.Lookup(name); err != nil {
 			return err
@@ -77,7 +77,7 @@ func installEngine(ctx context.Context, d engines.Definition, opts install.Optio
 		return nil
 	}
 	// Loading it shows whether a system library is missing.
-	if opts.Arch == runtime.GOARCH && install.Runtimes[d.Name] == "" {
+	if opts.Arch == runtime.GOARCH && install.RuntimeLicence(d.Name) == "" {
 		if s := stateOf(ctx, d); s.Reason != "" {
 			return errors.New(s.Reason)
 		}

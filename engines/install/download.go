@@ -12,37 +12,88 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/internal/disk"
-	web "github.com/piwwbench/piwwbench/internal/download"
+	"github.com/piwwbench/piwwbench/internal/download"
 	"github.com/piwwbench/piwwbench/internal/native"
 )
 
 const largestDownload = 256 << 20
 
-// A download is a file from an engine's makers. It has an npm package or a URL.
-type download struct {
-	file   string
-	sha256 string
-	npm    string
-	url    string
+// A Download is a file from an engine's makers, in an npm package or at a URL.
+type Download struct {
+	File, SHA256, NPM, URL string
+	// Folder is where in the engine's folder [Job.Place] puts it.
+	Folder string
 }
 
-// obtain returns the path of a verified copy of the download.
-func (j *job) obtain(ctx context.Context, d download) (string, error) {
+// Under gives downloads their address and their folder.
+func Under(address, folder string, files []Download) []Download {
+	for i := range files {
+		files[i].URL = address + files[i].File
+		files[i].Folder = folder
+	}
+	return files
+}
+
+// Obtain returns the path of a verified copy of each download. Its error names
+// all that are not at hand, so that one trip to another machine does.
+func (j *Job) Obtain(ctx context.Context, downloads ...Download) ([]string, error) {
+	paths := make([]string, len(downloads))
+	for i, d := range downloads {
+		var err error
+		if paths[i], err = j.obtain(ctx, d); err != nil {
+			return nil, j.alsoMissing(err, downloads[i+1:])
+		}
+	}
+	return paths, nil
+}
+
+// Place obtains downloads, and copies them into the stage.
+func (j *Job) Place(ctx context.Context, downloads ...Download) error {
+	paths, err := j.Obtain(ctx, downloads...)
+	for i := 0; i < len(paths) && err == nil; i++ {
+		err = disk.Copy(filepath.Join(j.Stage, downloads[i].Folder, downloads[i].File), paths[i])
+	}
+	return err
+}
+
+// Unpack obtains an npm package, and copies files out of it. destination gets each
+// file's path within the package, and returns where it goes, or "" to leave it.
+func (j *Job) Unpack(ctx context.Context, d Download, destination func(name string) string) error {
+	path, err := j.obtain(ctx, d)
+	if err != nil {
+		return err
+	}
+	archive, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer archive.Close()
+	u := download.Unpacker{Limit: 8 * largestDownload, Place: func(name string) string { return destination(strings.TrimPrefix(name, "package/")) }}
+	if err := u.Unpack(archive, path, 0); err != nil {
+		return fmt.Errorf("unpacking %s: %w", path, err)
+	}
+	return nil
+}
+
+// Cached reports whether an earlier install has left a good copy of a download.
+func (d Download) Cached(home string) bool { return d.Verify(d.cachedIn(home)) == nil }
+
+func (j *Job) obtain(ctx context.Context, d Download) (string, error) {
 	if path, err := j.atHand(d); err == nil || j.From != "" {
 		return path, err
 	}
-	j.Log.Info("downloading", "file", d.file)
-	fresh := filepath.Join(j.scratch, d.file)
+	j.Log.Info("downloading", "file", d.File)
+	fresh := filepath.Join(j.Scratch, d.File)
 	var err error
-	if d.npm != "" {
-		err = npmPack(ctx, d.npm, j.scratch)
+	if d.NPM != "" {
+		err = npmPack(ctx, d.NPM, j.Scratch)
 	} else {
-		err = web.Get(ctx, web.Request{URL: d.url, Path: fresh, Limit: largestDownload, Log: j.Log})
+		err = download.Get(ctx, download.Request{URL: d.URL, Path: fresh, Limit: largestDownload, Log: j.Log})
 	}
 	if err != nil {
 		return "", fmt.Errorf("%w\nTo install offline, %s on another machine and pass its folder with --from", err, d.howToGet())
 	}
-	if err := d.verify(fresh); err != nil {
+	if err := d.Verify(fresh); err != nil {
 		return "", err
 	}
 	cached := d.cachedIn(j.Home)
@@ -53,16 +104,15 @@ func (j *job) obtain(ctx context.Context, d download) (string, error) {
 }
 
 // atHand finds a verified copy without the network: in From if that is set, and else in the cache.
-func (j *job) atHand(d download) (string, error) {
+func (j *Job) atHand(d Download) (string, error) {
 	if j.From != "" {
 		return d.findIn(j.From)
 	}
 	cached := d.cachedIn(j.Home)
-	return cached, d.verify(cached)
+	return cached, d.Verify(cached)
 }
 
-// alsoMissing adds to a failure the engine's other downloads that are not at hand, so that one trip to another machine does.
-func (j *job) alsoMissing(err error, others []download) error {
+func (j *Job) alsoMissing(err error, others []Download) error {
 	var steps strings.Builder
 	for _, d := range others {
 		if _, missing := j.atHand(d); missing != nil {
@@ -76,37 +126,38 @@ func (j *job) alsoMissing(err error, others []download) error {
 }
 
 // cachedIn is where a download is kept. The generations of a model share their file names.
-func (d download) cachedIn(home string) string {
-	if d.npm != "" {
-		return filepath.Join(home, "downloads", d.file)
+func (d Download) cachedIn(home string) string {
+	if d.NPM != "" {
+		return filepath.Join(home, "downloads", d.File)
 	}
-	return filepath.Join(home, "downloads", d.sha256[:12], d.file)
+	return filepath.Join(home, "downloads", d.SHA256[:12], d.File)
 }
 
-func (d download) howToGet() string {
-	if d.npm != "" {
-		return fmt.Sprintf("run \"npm pack %s\"", d.npm)
+func (d Download) howToGet() string {
+	if d.NPM != "" {
+		return fmt.Sprintf("run \"npm pack %s\"", d.NPM)
 	}
-	return "download " + d.url
+	return "download " + d.URL
 }
 
-func (d download) verify(path string) error {
+// Verify checks a file against the pinned hash.
+func (d Download) Verify(path string) error {
 	sum, err := disk.Digest(path)
-	if err == nil && sum != d.sha256 {
-		err = fmt.Errorf("%s has sha256 %s, not the pinned %s", path, sum, d.sha256)
+	if err == nil && sum != d.SHA256 {
+		err = fmt.Errorf("%s has sha256 %s, not the pinned %s", path, sum, d.SHA256)
 	}
 	return err
 }
 
 // findIn looks through a folder tree, which may hold several files of the name.
-func (d download) findIn(dir string) (string, error) {
+func (d Download) findIn(dir string) (string, error) {
 	if _, err := os.Stat(dir); err != nil {
 		return "", err
 	}
-	found, err := "", fmt.Errorf("no %s in %s: %s to get it", d.file, dir, d.howToGet())
+	found, err := "", fmt.Errorf("no %s in %s: %s to get it", d.File, dir, d.howToGet())
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, _ error) error {
-		if filepath.Base(name) == d.file {
-			if err = d.verify(filepath.Join(dir, name)); err == nil {
+		if filepath.Base(name) == d.File {
+			if err = d.Verify(filepath.Join(dir, name)); err == nil {
 				found = filepath.Join(dir, name)
 				return fs.SkipAll
 			}
@@ -118,16 +169,17 @@ func (d download) findIn(dir string) (string, error) {
 
 // npmPack uses the user's own client, so that their registry and proxy settings apply.
 func npmPack(ctx context.Context, pkg, dir string) error {
-	if !onPath("npm") {
+	if !OnPath("npm") {
 		return errors.New("npm is missing; " + native.InstallAdvice("npm"))
 	}
 	// Without the limit on retries, a machine with no network waits over a minute.
 	cmd := exec.CommandContext(ctx, "npm", "pack", "--ignore-scripts", "--loglevel=error", "--fetch-retries=1", "--fetch-retry-mintimeout=1000", pkg)
 	cmd.Dir = dir
-	return runProgram(cmd)
+	return Run(cmd)
 }
 
-func runProgram(cmd *exec.Cmd) error {
+// Run puts what a program printed into its error.
+func Run(cmd *exec.Cmd) error {
 	cmd.WaitDelay = time.Second
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%s: %w\n%s", cmd.Args[0], err, strings.TrimSpace(string(out)))

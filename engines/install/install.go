@@ -33,25 +33,29 @@ type Options struct {
 	Log  *slog.Logger
 }
 
-// A recipe assembles an engine in job.stage.
-type recipe struct {
-	assemble func(context.Context, *job) error
-	// npm is the package that it cannot do without, if there is one.
-	npm *download
+// A Recipe says how to install one engine, or a runtime that an engine loads. It lives in the engine's folder.
+type Recipe struct {
+	// Assemble fills the job's stage.
+	Assemble func(context.Context, *Job) error
+	// NPM is the package that it cannot do without, if there is one.
+	NPM *Download
+	// Needs lists the Debian packages that this machine lacks to build it for an architecture, and to run it. It is optional.
+	Needs func(arch string) (tools, libraries []string)
+	// Unavailable gives the reason for each architecture that it cannot be had for.
+	Unavailable map[string]string
+	// Licence is set for a runtime, which has no engine's definition to say it.
+	Licence string
 }
 
-var recipes = map[string]recipe{
-	"microwakeword": {microWakeWord, nil},
-	"onnxruntime":   {onnxRuntime, &onnxRuntimePackage},
-	"openwakeword":  {openWakeWord, nil},
-	"porcupine":     {porcupine, &porcupinePackage},
-	"snowboy":       {snowboy, &snowboyPackage},
-}
+var recipes = map[string]Recipe{}
 
-// Runtimes gives the licence of each thing that can be installed and is no engine by itself.
-var Runtimes = map[string]string{"onnxruntime": "MIT (Microsoft)"}
+// Register adds a recipe. Call it from init.
+func Register(name string, r Recipe) { recipes[name] = r }
 
-// Names lists the engines that have something to install.
+// RuntimeLicence is empty unless the name is that of a runtime.
+func RuntimeLicence(name string) string { return recipes[name].Licence }
+
+// Names lists the engines and runtimes that have something to install.
 func Names() []string { return slices.Sorted(maps.Keys(recipes)) }
 
 // Arch returns the GOARCH for any usual name of a supported architecture.
@@ -67,10 +71,11 @@ func Arch(name string) (string, error) {
 	return "", fmt.Errorf("cannot install for %q: choose amd64, arm64 or arm", name)
 }
 
-type job struct {
+// A Job is one install under way.
+type Job struct {
 	Options
-	// stage becomes the engine's folder; scratch is thrown away.
-	stage, scratch string
+	// Stage becomes the engine's folder, and Scratch is thrown away.
+	Stage, Scratch string
 }
 
 // Engine installs one engine, or replaces its files, and returns its folder. Other files in that folder stay.
@@ -82,8 +87,8 @@ func Engine(ctx context.Context, name string, opts Options) (dir string, err err
 	if opts.Arch, err = Arch(opts.Arch); err != nil {
 		return "", err
 	}
-	if name == "onnxruntime" && opts.Arch == "arm" {
-		return "", errors.New("its makers have no build for arm; openwakeword runs there without it")
+	if reason := r.Unavailable[opts.Arch]; reason != "" {
+		return "", errors.New(reason)
 	}
 	if err := checkTools(name, opts); err != nil {
 		return "", err
@@ -98,35 +103,35 @@ func Engine(ctx context.Context, name string, opts Options) (dir string, err err
 
 	// One fixed name, so that what a killed install left is cleared by the next.
 	work := filepath.Join(filepath.Dir(dir), ".installing")
-	j := &job{Options: opts, stage: filepath.Join(work, "stage"), scratch: filepath.Join(work, "scratch")}
-	if err := cmp.Or(os.RemoveAll(work), os.MkdirAll(j.stage, 0o755), os.MkdirAll(j.scratch, 0o755)); err != nil {
+	j := &Job{Options: opts, Stage: filepath.Join(work, "stage"), Scratch: filepath.Join(work, "scratch")}
+	if err := errors.Join(os.RemoveAll(work), os.MkdirAll(j.Stage, 0o755), os.MkdirAll(j.Scratch, 0o755)); err != nil {
 		return "", unwritable(err)
 	}
 	defer os.RemoveAll(work)
-	if err := r.assemble(ctx, j); err != nil {
+	if err := r.Assemble(ctx, j); err != nil {
 		return "", cmp.Or(ctx.Err(), err)
 	}
-	if err := carryOver(dir, j.stage); err != nil {
+	if err := carryOver(dir, j.Stage); err != nil {
 		return "", fmt.Errorf("keeping the other files in %s: %w", dir, err)
 	}
-	return dir, swap(j.stage, dir)
+	return dir, swap(j.Stage, dir)
 }
 
 func unwritable(err error) error {
 	return fmt.Errorf("%w; install as the folder's owner, or set PIWWBENCH_HOME to one that you can write to", err)
 }
 
-// lock makes a folder, and keeps other installs out of it until the file is closed.
-func lock(dir string, log *slog.Logger) (*os.File, error) {
+// lock makes a folder, and keeps other installs out of it until the lock is closed.
+func lock(dir string, log *slog.Logger) (disk.Lock, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return nil, err
+		return disk.Lock{}, err
 	}
-	f, err := os.Open(dir)
-	if err == nil && unix.Flock(int(f.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil {
+	held, err := disk.TryLock(dir)
+	if errors.Is(err, disk.ErrLocked) {
 		log.Info("waiting for another install to finish")
-		_ = unix.Flock(int(f.Fd()), unix.LOCK_EX)
+		return disk.AwaitLock(dir)
 	}
-	return f, err
+	return held, err
 }
 
 // carryOver gives the stage each file of the installed folder that it lacks. Engines
@@ -157,7 +162,7 @@ func carryOver(dir, stage string) error {
 		if err := os.Link(from, to); err == nil || !d.Type().IsRegular() {
 			return err
 		}
-		return copyFile(to, from)
+		return disk.Copy(to, from)
 	})
 }
 

@@ -4,14 +4,12 @@ import (
 	"fmt"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/internal/native"
 )
-
-// BLAS is the soname of the library that Snowboy needs when it runs.
-const BLAS = "libblas.so.3"
 
 // NotInstalled is the error of an engine that [Engine] has not put under home. It
 // names every step that is left, so that the user meets no second surprise.
@@ -35,24 +33,18 @@ func checkTools(name string, opts Options) error {
 
 // missing lists the Debian packages that this machine lacks to install an engine, and to run it.
 func missing(name string, opts Options) (tools, libraries []string) {
-	if d := recipes[name].npm; d != nil && opts.From == "" && !onPath("npm") && d.verify(d.cachedIn(opts.Home)) != nil {
-		tools = append(tools, "npm")
+	r := recipes[name]
+	if r.Needs != nil {
+		tools, libraries = r.Needs(opts.Arch)
 	}
-	if name != "snowboy" {
-		return tools, nil
-	}
-	if program, debianPackage := compiler(opts.Arch); !onPath(program) {
-		tools = append(tools, debianPackage)
-	}
-	if opts.Arch == runtime.GOARCH {
-		if _, err := native.Open(BLAS); err != nil {
-			libraries = append(libraries, native.BLASPackage())
-		}
+	if r.NPM != nil && opts.From == "" && !OnPath("npm") && !r.NPM.Cached(opts.Home) {
+		tools = slices.Insert(tools, 0, "npm")
 	}
 	return tools, libraries
 }
 
-func onPath(program string) bool {
+// OnPath reports whether a program is installed.
+func OnPath(program string) bool {
 	_, err := exec.LookPath(program)
 	return err == nil
 }

@@ -28,7 +28,6 @@ import (
 	"unsafe"
 
 	"github.com/piwwbench/piwwbench/engines"
-	"github.com/piwwbench/piwwbench/engines/install"
 	"github.com/piwwbench/piwwbench/internal/native"
 )
 
@@ -57,13 +56,13 @@ func load(dir, blasOption string) (*library, error) {
 // so that results do not depend on where the home is.
 func loadBLAS(dir, option string) (string, error) {
 	libraries := filepath.Join(dir, "lib")
-	own := option == "" && native.Holds(libraries, install.BLAS)
+	own := option == "" && native.Holds(libraries, blasSoname)
 	var blas *native.Library
 	var err error
 	if own {
-		blas, err = native.OpenIn(libraries, install.BLAS)
+		blas, err = native.OpenIn(libraries, blasSoname)
 	} else {
-		blas, err = native.Open(cmp.Or(option, install.BLAS))
+		blas, err = native.Open(cmp.Or(option, blasSoname))
 	}
 	switch {
 	case err == nil:

@@ -1,9 +1,10 @@
-// Package worker is the entry point of the processes that engines run in.
+// Package worker runs engines in processes of their own, called workers.
 //
 // Native libraries abort, hang, print and keep global state, so every stream
 // gets a fresh process, which also makes CPU and memory attributable. That
 // process is this same program started again, and so knows the engines that
-// it registers from init.
+// it registers from init. [Prepare] finds out whether an engine can run, and a
+// [Session] is one stream of audio through one worker.
 package worker
 
 import (

@@ -18,7 +18,7 @@ func processes(options map[string]string) ([]int, error) {
 	}
 	switch {
 	case unit != "":
-		pids := proc.InUnit(unit)
+		pids := proc.System.Find(func(pid int) bool { return proc.System.InUnit(pid, unit) })
 		if len(pids) == 0 {
 			return nil, fmt.Errorf("unit=%s has no process", unit)
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/piwwbench/piwwbench/audio/pace"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/worker"
-	"github.com/piwwbench/piwwbench/engines/worker/footprint"
 	"github.com/piwwbench/piwwbench/harness/internal/describe"
+	"github.com/piwwbench/piwwbench/internal/proc"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -115,7 +115,7 @@ func (m *measurement) once(ctx context.Context, around *observer) error {
 		m.frames = append(m.frames, t.Seconds())
 	}
 	if engine.Info.Measured == engines.MeasuredWorker {
-		m.peakRSS = max(m.peakRSS, footprint.PeakRSS(session.PID()))
+		m.peakRSS = max(m.peakRSS, proc.MemoryOf(session.PID()).Peak)
 	} else {
 		f := session.Footprint()
 		m.peakRSS, m.peakPrivate = max(m.peakRSS, f.PeakResident), max(m.peakPrivate, f.PeakPrivate)

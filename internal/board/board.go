@@ -1,4 +1,4 @@
-// Package board reads what machine this is.
+// Package board reads what machine this is, how hot and throttled it is, and how much memory is free.
 package board
 
 import (

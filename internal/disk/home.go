@@ -1,4 +1,6 @@
-// Package disk says where piwwbench keeps what it installs.
+// Package disk is the ground under all that piwwbench keeps in files. The home is the folder that
+// engines and datasets are installed under. A digest is a SHA-256, a snapshot tells cheaply
+// whether files have changed, and a lock keeps a second process out of a folder.
 package disk
 
 import (

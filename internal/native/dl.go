@@ -1,4 +1,4 @@
-// Package native loads shared libraries at run time.
+// Package native loads shared libraries at run time, and names the Debian packages that hold them.
 package native
 
 /*

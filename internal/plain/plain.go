@@ -1,4 +1,6 @@
 // Package plain keeps file names and other people's text from acting on a terminal, a spreadsheet or a shell.
+// It also decodes the files that people save: UTF-8, or UTF-16 with a byte order mark. Nothing else
+// is guessed at, because a wrong guess changes words without any sign of it.
 package plain
 
 import (

@@ -1,13 +1,12 @@
-// Package proc follows processes and their descendants through /proc, to
-// measure them or to end them. The calling process is never counted.
+// Package proc is the one reader of processes. It finds them in /proc, measures them,
+// and knows how this program was started. A [Family] is some processes with their
+// descendants, and never counts the calling process.
 package proc
 
 import (
 	"bytes"
-	"fmt"
 	"maps"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -36,8 +35,8 @@ type Usage struct {
 	Processes int
 	// CPU never falls. It covers all threads, and members that have ended.
 	CPU time.Duration
-	// These are sums in bytes. Peak adds up each one's most since it started, and Private is what no file backs.
-	Resident, Peak, Private int64
+	// Memory adds up the members'.
+	Memory
 }
 
 // Of returns the family of the given processes.
@@ -68,10 +67,11 @@ func (f *Family) Usage() (u Usage) {
 			continue
 		}
 		f.members[pid], cpu = now, cpu+now.cpu
-		status, _ := os.ReadFile(path(pid, "status"))
-		if resident := size(status, "VmRSS:"); resident > 0 { // a zombie has none
+		if m := MemoryOf(pid); m.Resident > 0 { // a zombie has none
 			u.Processes++
-			u.Resident, u.Peak, u.Private = u.Resident+resident, u.Peak+size(status, "VmHWM:"), u.Private+size(status, "RssAnon:")
+			u.Resident += m.Resident
+			u.Peak += m.Peak
+			u.Private += m.Private
 		}
 	}
 	f.cpu = max(f.cpu, cpu+f.departed)
@@ -100,7 +100,7 @@ func (f *Family) scan() {
 	}
 	f.newest, f.scanned = newest, time.Now()
 	strangers, parents := map[int]bool{}, map[int]int{}
-	for _, pid := range all() {
+	for _, pid := range System.Find(func(int) bool { return true }) {
 		if _, known := f.members[pid]; f.strangers[pid] {
 			strangers[pid] = true
 		} else if m, ok := read(pid); ok && !known {
@@ -122,56 +122,19 @@ func (f *Family) scan() {
 	f.strangers = strangers
 }
 
-// InUnit lists the processes of a systemd unit.
-func InUnit(unit string) []int {
-	return slices.DeleteFunc(all(), func(pid int) bool {
-		text, _ := os.ReadFile(path(pid, "cgroup"))
-		return !inUnit(string(text), unit)
-	})
-}
-
-func inUnit(cgroups, unit string) bool {
-	groups := strings.FieldsFunc(cgroups, func(r rune) bool { return r == '/' || r == '\n' })
-	return slices.Contains(groups, unit) || slices.Contains(groups, unit+".service")
-}
-
-func all() (pids []int) {
-	dir, err := os.Open("/proc")
-	if err != nil {
-		return nil
-	}
-	defer dir.Close()
-	names, _ := dir.Readdirnames(0)
-	for _, name := range names {
-		if pid, err := strconv.Atoi(name); err == nil {
-			pids = append(pids, pid)
-		}
-	}
-	return pids
-}
-
 func read(pid int) (m member, ok bool) {
-	stat, _ := os.ReadFile(path(pid, "stat"))
+	stat := System.read(pid, "stat")
 	// The name, in brackets, may hold anything. The state, the parent and the rest follow it.
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	// The times in stat are in ticks of 10 ms. This is the clock of clock_getcpuclockid, in nanoseconds.
-	var own unix.Timespec
-	if len(fields) < 15 || unix.ClockGettime(^int32(pid)<<3|2, &own) != nil {
+	own, running := CPUOf(pid)
+	if len(fields) < 15 || !running {
 		return m, false
 	}
 	m.parent, _ = strconv.Atoi(fields[1])
-	m.cpu = time.Duration(own.Nano())
+	m.cpu = own
 	for _, ofChildren := range fields[13:15] {
 		ticks, _ := strconv.ParseInt(ofChildren, 10, 64)
 		m.cpu += time.Duration(ticks) * 10 * time.Millisecond
 	}
 	return m, true
-}
-
-func path(pid int, file string) string { return fmt.Sprintf("/proc/%d/%s", pid, file) }
-
-func size(status []byte, key string) (n int64) {
-	_, rest, _ := bytes.Cut(status, []byte(key))
-	_, _ = fmt.Fscan(bytes.NewReader(rest), &n)
-	return n << 10
 }

@@ -2,9 +2,12 @@ package proc
 
 import (
 	"bufio"
+	"os"
 	"os/exec"
 	"testing"
 	"time"
+
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 func TestEndedChildrenKeepCounting(t *testing.T) {
@@ -33,9 +36,11 @@ func TestEndedChildrenKeepCounting(t *testing.T) {
 }
 
 func TestInUnit(t *testing.T) {
-	const cgroup = "0::/system.slice/wyoming-openwakeword.service\n"
+	table := t.TempDir()
+	must.OK(t, os.Mkdir(table+"/7", 0o755))
+	must.OK(t, os.WriteFile(table+"/7/cgroup", []byte("0::/system.slice/wyoming-openwakeword.service\n"), 0o644))
 	for unit, want := range map[string]bool{"wyoming-openwakeword": true, "wyoming-openwakeword.service": true, "wyoming": false} {
-		if inUnit(cgroup, unit) != want {
+		if Table(table).InUnit(7, unit) != want {
 			t.Errorf("%s: want %v", unit, want)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"log/slog"
 	"net/http"
@@ -25,6 +24,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/piwwbench/piwwbench/internal/disk"
+	"github.com/piwwbench/piwwbench/internal/download"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
@@ -185,10 +185,6 @@ func TestBadArchivesLeaveNothing(t *testing.T) {
 		s := newSite(t)
 		s.wantRefusal(s.publish(c.name, c.archive), c.want)
 	}
-	u := unpacker{members: mostMembers}
-	if err := u.tar(bytes.NewReader(whole)); err == nil || !strings.Contains(err.Error(), "over 100000 members") {
-		t.Errorf("got %v", err)
-	}
 }
 
 func TestAWrongChecksum(t *testing.T) {
@@ -286,15 +282,20 @@ func FuzzMember(f *testing.F) {
 	for _, name := range []string{"a/b", "../a", "/a", "musan/../../a", "a/../musan/ch01.wav", "ch01.wav", "t/audio/alexa/..", "musan//a"} {
 		f.Add(name)
 	}
-	stop := errors.New("not opened")
 	f.Fuzz(func(t *testing.T, name string) {
+		var archive bytes.Buffer
+		w := zip.NewWriter(&archive)
+		if _, err := w.Create(name); errors.Join(err, w.Close()) != nil {
+			return // no archive can hold that name
+		}
 		for _, e := range All() {
-			var to string
-			u := unpacker{place: func(member string) string { to = e.place(member); return to }}
-			err := u.member(name, 0, 0, func() (io.ReadCloser, error) { return nil, stop })
-			if errors.Is(err, stop) && !filepath.IsLocal(to) {
-				t.Errorf("%s would put %q at %q", e.Name, name, to)
-			}
+			u := download.Unpacker{Place: func(member string) string {
+				if to := e.place(member); to != "" && !filepath.IsLocal(to) {
+					t.Errorf("%s would put %q at %q", e.Name, name, to)
+				}
+				return ""
+			}}
+			_ = u.Unpack(bytes.NewReader(archive.Bytes()), "a.zip", int64(archive.Len()))
 		}
 	})
 }

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/piwwbench/piwwbench/internal/download"
 )
 
 // A badArchive is an error in an archive's content, and not of this machine.
@@ -15,17 +17,17 @@ type badArchive struct{ error }
 
 // extract checks an archive and unpacks it. If the archive is bad, it leaves none of its files.
 func (g getter) extract(ctx context.Context, e Entry, a archive, path string, c *Copy) error {
-	u := unpacker{dir: g.staging(), place: e.place, limit: limit(e.Unpacked)}
+	u := download.Unpacker{Dir: g.staging(), Place: e.place, Limit: limit(e.Unpacked)}
 	verified, err := g.checkAndUnpack(ctx, e, a, path, &u)
 	if err == nil {
-		c.Files, c.Verified = c.Files+len(u.files), c.Verified && verified
+		c.Files, c.Verified = c.Files+len(u.Files), c.Verified && verified
 		return nil
 	}
 	if _, onDisk := errors.AsType[*fs.PathError](err); onDisk || ctx.Err() != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
-	for _, name := range u.files {
-		_ = os.Remove(filepath.Join(u.dir, name))
+	for _, name := range u.Files {
+		_ = os.Remove(filepath.Join(u.Dir, name))
 	}
 	if _, ok := errors.AsType[mismatch](err); ok {
 		err = fmt.Errorf("%w\nIt is damaged, or the publisher has changed it. To use it as it is, add --no-verify", err)
@@ -33,7 +35,7 @@ func (g getter) extract(ctx context.Context, e Entry, a archive, path string, c 
 	return badArchive{fmt.Errorf("%s: %w", path, err)}
 }
 
-func (g getter) checkAndUnpack(ctx context.Context, e Entry, a archive, path string, u *unpacker) (verified bool, err error) {
+func (g getter) checkAndUnpack(ctx context.Context, e Entry, a archive, path string, u *download.Unpacker) (verified bool, err error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return false, err
@@ -60,14 +62,36 @@ func (g getter) checkAndUnpack(ctx context.Context, e Entry, a archive, path str
 			return false, err
 		}
 	}
-	if err := u.unpack(read("unpacking")); err != nil {
+	if err := u.Unpack(read("unpacking"), path, info.Size()); err != nil {
 		return false, err
 	}
-	if len(u.files) == 0 {
+	if len(u.Files) == 0 {
 		return false, fmt.Errorf("it holds nothing of %s", e.Name)
 	}
 	if e.content != "" {
-		err = excuse(e.verifyContent(u.dir, u.files))
+		err = excuse(e.verifyContent(u.Dir, u.Files))
 	}
 	return verified, err
+}
+
+// A reader reads an archive until it is cancelled, and says how far it is.
+type reader struct {
+	ctx      context.Context
+	file     *os.File
+	size, at int64
+	progress func(at int64)
+}
+
+func (r *reader) Read(p []byte) (int, error) {
+	n, err := r.ReadAt(p, r.at)
+	r.at += int64(n)
+	r.progress(r.at)
+	return n, err
+}
+
+func (r *reader) ReadAt(p []byte, at int64) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return r.file.ReadAt(p, at)
 }

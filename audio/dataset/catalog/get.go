@@ -70,14 +70,14 @@ func Get(ctx context.Context, entries []Entry, o Options, done func(Entry, Copy)
 	if err := os.MkdirAll(o.To, 0o755); err != nil {
 		return err
 	}
-	lock, err := os.Open(o.To)
+	lock, err := disk.TryLock(o.To)
+	if errors.Is(err, disk.ErrLocked) {
+		return fmt.Errorf("another \"data get\" is at work in %s", o.To)
+	}
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
-	if err := unix.Flock(int(lock.Fd()), unix.LOCK_EX|unix.LOCK_NB); errors.Is(err, unix.EWOULDBLOCK) {
-		return fmt.Errorf("another \"data get\" is at work in %s", o.To)
-	}
 	g := getter{o, filepath.Join(o.To, ".downloads")}
 	// A killed run may have left this, and its room counts as free.
 	if err := os.RemoveAll(g.staging()); err != nil {
@@ -183,7 +183,7 @@ func (g getter) install(ctx context.Context, e Entry) (Copy, error) {
 	if err != nil {
 		return c, err
 	}
-	if err := create(filepath.Join(g.staging(), receiptName), bytes.NewReader(receipt)); err != nil {
+	if err := disk.Create(filepath.Join(g.staging(), receiptName), bytes.NewReader(receipt)); err != nil {
 		return c, err
 	}
 	return c, os.Rename(g.staging(), c.Dir)

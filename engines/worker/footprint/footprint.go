@@ -88,12 +88,3 @@ func mappedData(maps string) (total int64) {
 	}
 	return total
 }
-
-// PeakRSS is the most resident memory that a process has had, in bytes, or 0 if that cannot be read.
-func PeakRSS(pid int) int64 {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, line, _ := strings.Cut(string(status), "VmHWM:")
-	var kB int64
-	_, _ = fmt.Sscan(line, &kB)
-	return kB << 10
-}

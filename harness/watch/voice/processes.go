@@ -3,7 +3,6 @@ package voice
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -11,8 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/shirou/gopsutil/v3/process"
-
+	"github.com/piwwbench/piwwbench/internal/proc"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -22,16 +20,15 @@ type processes struct {
 	// process is a process ID, or the name of a program or script.
 	process string
 	// unit is a systemd unit, of the system or of a user.
-	unit string
-	// proc is /proc outside tests.
-	proc string
+	unit  string
+	table proc.Table
 
 	mu sync.Mutex
 	// seen is each process's CPU time at the last reading, so that the total never falls when one ends.
-	seen  map[int32]float64
-	total float64
+	seen  map[int]time.Duration
+	total time.Duration
 	// alive is a process that was last found, and searched when all were last looked through.
-	alive    int32
+	alive    int
 	searched time.Time
 }
 
@@ -45,7 +42,7 @@ var knownListeners = []string{
 func (p *processes) check() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.alive != 0 && p.matches(fmt.Sprint(p.alive)) {
+	if p.alive != 0 && p.matches(p.alive) {
 		return nil
 	}
 	named := p.process+p.unit != ""
@@ -71,50 +68,34 @@ func (p *processes) check() error {
 func (p *processes) usage() (u metrics.Usage) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	seen := map[int32]float64{}
+	seen := map[int]time.Duration{}
 	for _, pid := range p.find() {
-		running := &process.Process{Pid: pid}
-		times, err := running.Times()
-		memory, memoryErr := running.MemoryInfo()
-		if err != nil || memoryErr != nil {
-			continue // it has just ended
+		cpu, running := proc.CPUOf(pid)
+		if !running {
+			continue
 		}
-		seen[pid] = times.User + times.System
-		p.total += max(0, seen[pid]-p.seen[pid])
-		u.Processes, u.ResidentBytes = u.Processes+1, u.ResidentBytes+int64(memory.RSS)
+		seen[pid] = cpu
+		p.total += max(0, cpu-p.seen[pid])
+		u.Processes++
+		u.ResidentBytes += proc.MemoryOf(pid).Resident
 	}
-	p.seen, u.CPUSeconds = seen, p.total
+	p.seen = seen
+	u.CPUSeconds = p.total.Seconds()
 	return u
 }
 
-func (p *processes) find() (pids []int32) {
-	entries, _ := os.ReadDir(p.proc)
-	for _, e := range entries {
-		if pid, err := strconv.ParseInt(e.Name(), 10, 32); err == nil && p.matches(e.Name()) {
-			pids = append(pids, int32(pid))
-		}
-	}
-	return pids
-}
+func (p *processes) find() []int { return p.table.Find(p.matches) }
 
-func (p *processes) matches(pid string) bool {
-	read := func(file, separators string) []string {
-		text, _ := os.ReadFile(filepath.Join(p.proc, pid, file))
-		return strings.FieldsFunc(string(text), func(r rune) bool { return strings.ContainsRune(separators, r) })
-	}
+func (p *processes) matches(pid int) bool {
 	if p.unit != "" {
-		groups := read("cgroup", "/\n")
-		return slices.Contains(groups, p.unit) || slices.Contains(groups, p.unit+".service")
+		return p.table.InUnit(pid, p.unit)
 	}
-	_, err := strconv.Atoi(p.process)
-	byID := err == nil
-	if byID && pid != p.process {
+	if id, err := strconv.Atoi(p.process); err == nil {
+		return pid == id && len(p.table.Args(pid)) > 0
+	}
+	args := p.table.Args(pid)
+	if len(args) == 0 {
 		return false
-	}
-	// A process that has ended has no arguments, even before its parent has noticed.
-	args := read("cmdline", "\x00")
-	if byID || len(args) == 0 {
-		return len(args) > 0
 	}
 	names := knownListeners
 	if p.process != "" {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/harness/bus"
+	"github.com/piwwbench/piwwbench/internal/proc"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -20,7 +21,7 @@ type Tap struct {
 // NewTap returns a tap that is not connected yet. The installed listener's
 // process or unit may be named.
 func NewTap(url, process, unit string) *Tap {
-	t := &Tap{url: url, processes: processes{process: process, unit: unit, proc: "/proc"}}
+	t := &Tap{url: url, processes: processes{process: process, unit: unit, table: proc.System}}
 	t.setUp("installed", "bus")
 	return t
 }

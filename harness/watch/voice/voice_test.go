@@ -13,6 +13,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/bus/bustest"
+	"github.com/piwwbench/piwwbench/internal/proc"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
@@ -62,38 +63,38 @@ func TestTapReconnects(t *testing.T) {
 }
 
 func TestFindingProcesses(t *testing.T) {
-	proc := t.TempDir()
+	table := t.TempDir()
 	for pid, files := range map[string][2]string{
 		"10": {"/venv/bin/python3\x00/venv/bin/ovos-dinkum-listener\x00", "0::/user.slice/user@1000.service/app.slice/ovos-listener.service\n"},
 		"11": {"precise-engine\x00", "0::/user.slice/user@1000.service/app.slice/ovos-listener.service\n"},
 		"12": {"less\x00ovos-dinkum-listener\x00", "0::/system.slice/not-ovos-listener.service\n"},
 	} {
-		_ = os.Mkdir(filepath.Join(proc, pid), 0o755)
-		_ = os.WriteFile(filepath.Join(proc, pid, "cmdline"), []byte(files[0]), 0o644)
-		_ = os.WriteFile(filepath.Join(proc, pid, "cgroup"), []byte(files[1]), 0o644)
+		_ = os.Mkdir(filepath.Join(table, pid), 0o755)
+		_ = os.WriteFile(filepath.Join(table, pid, "cmdline"), []byte(files[0]), 0o644)
+		_ = os.WriteFile(filepath.Join(table, pid, "cgroup"), []byte(files[1]), 0o644)
 	}
-	for selector, want := range map[[2]string][]int32{{"ovos-dinkum-listener"}: {10}, {"12"}: {12}, {"", "ovos-listener"}: {10, 11}, {"", "ovos.service"}: nil} {
-		if diff := cmp.Diff(want, (&processes{process: selector[0], unit: selector[1], proc: proc}).find()); diff != "" {
+	for selector, want := range map[[2]string][]int{{"ovos-dinkum-listener"}: {10}, {"12"}: {12}, {"", "ovos-listener"}: {10, 11}, {"", "ovos.service"}: nil} {
+		if diff := cmp.Diff(want, (&processes{process: selector[0], unit: selector[1], table: proc.Table(table)}).find()); diff != "" {
 			t.Error(selector, diff)
 		}
 	}
 }
 
 func TestAListenerThatWasSeenAndHasGoneIsDead(t *testing.T) {
-	proc := t.TempDir()
+	table := t.TempDir()
 	start := func(pid string) {
-		must.OK(t, os.Mkdir(filepath.Join(proc, pid), 0o755))
-		must.OK(t, os.WriteFile(filepath.Join(proc, pid, "cmdline"), []byte("python3\x00-m\x00ovos_dinkum_listener\x00"), 0o644))
+		must.OK(t, os.Mkdir(filepath.Join(table, pid), 0o755))
+		must.OK(t, os.WriteFile(filepath.Join(table, pid, "cmdline"), []byte("python3\x00-m\x00ovos_dinkum_listener\x00"), 0o644))
 	}
 	synctest.Test(t, func(t *testing.T) {
-		p := &processes{proc: proc}
+		p := &processes{table: proc.Table(table)}
 		for i, step := range []struct {
 			change func()
 			dead   bool
 		}{
 			{func() {}, false}, // it may be on another machine
 			{func() { start("10") }, false},
-			{func() { must.OK(t, os.WriteFile(filepath.Join(proc, "10", "cmdline"), nil, 0o644)) }, true},
+			{func() { must.OK(t, os.WriteFile(filepath.Join(table, "10", "cmdline"), nil, 0o644)) }, true},
 			{func() { start("11") }, false},
 		} {
 			step.change()

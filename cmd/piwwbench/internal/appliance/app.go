@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"log/slog"
 	"net"
@@ -25,6 +26,7 @@ import (
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/web"
 	"github.com/piwwbench/piwwbench/harness/watch/voice"
 	"github.com/piwwbench/piwwbench/internal/board"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/version"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -130,7 +132,7 @@ func (a *app) watchAndMeasure(ctx context.Context) {
 	pause()
 }
 
-func lockState(dir string) (*os.File, error) {
+func lockState(dir string) (io.Closer, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, stateError(dir, err)
 	}
@@ -140,15 +142,11 @@ func lockState(dir string) (*os.File, error) {
 	}
 	_ = probe.Close()
 	_ = os.Remove(probe.Name())
-	lock, err := os.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
-		_ = lock.Close()
+	lock, err := disk.TryLock(dir)
+	if errors.Is(err, disk.ErrLocked) {
 		return nil, fmt.Errorf("another \"piwwbench serve\" is using the state folder %s: stop it, or choose another with --state-dir", dir)
 	}
-	return lock, nil
+	return lock, err
 }
 
 func stateError(dir string, err error) error {

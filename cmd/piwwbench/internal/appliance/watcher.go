@@ -9,12 +9,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/shirou/gopsutil/v3/process"
-
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/pins"
 	"github.com/piwwbench/piwwbench/harness/watch"
 	"github.com/piwwbench/piwwbench/harness/watch/voice"
+	"github.com/piwwbench/piwwbench/internal/proc"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -146,8 +145,8 @@ func residentBytes(engines []metrics.LiveEngine) map[string]int64 {
 		case e.Measured != metrics.MeasuredWorker && e.ResidentBytes > 0:
 			resident[e.Engine] = e.ResidentBytes
 		case e.Measured == metrics.MeasuredWorker && e.PID != 0:
-			if memory, err := (&process.Process{Pid: int32(e.PID)}).MemoryInfo(); err == nil {
-				resident[e.Engine] = int64(memory.RSS)
+			if memory := proc.MemoryOf(e.PID); memory.Resident > 0 {
+				resident[e.Engine] = memory.Resident
 			}
 		}
 	}

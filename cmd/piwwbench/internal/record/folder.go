@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
@@ -20,7 +21,7 @@ const takeName = "take-%04d.wav"
 // A folder holds takes and their manifest. It is locked until it is closed.
 type folder struct {
 	dir  string
-	lock *os.File
+	lock disk.Lock
 }
 
 func openFolder(dir string) (*folder, error) {
@@ -30,13 +31,12 @@ func openFolder(dir string) (*folder, error) {
 	if err := unix.Access(dir, unix.W_OK); err != nil {
 		return nil, fmt.Errorf("%s: %w: name another folder with --out", dir, err)
 	}
-	lock, err := os.Open(dir)
+	lock, err := disk.TryLock(dir)
+	if errors.Is(err, disk.ErrLocked) {
+		return nil, fmt.Errorf("another \"data record\" is at work in %s", dir)
+	}
 	if err != nil {
 		return nil, err
-	}
-	if err := unix.Flock(int(lock.Fd()), unix.LOCK_EX|unix.LOCK_NB); errors.Is(err, unix.EWOULDBLOCK) {
-		_ = lock.Close()
-		return nil, fmt.Errorf("another \"data record\" is at work in %s", dir)
 	}
 	return &folder{dir, lock}, nil
 }

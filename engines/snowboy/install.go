@@ -1,4 +1,4 @@
-package install
+package snowboy
 
 import (
 	"context"
@@ -8,13 +8,20 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/piwwbench/piwwbench/engines/install"
+	"github.com/piwwbench/piwwbench/internal/disk"
+	"github.com/piwwbench/piwwbench/internal/native"
 )
 
-var snowboyPackage = download{
-	file:   "snowboy-1.3.1.tgz",
-	sha256: "b3554d6e76e3cf166ef22fbf14c1a6d1e3cee514429df7f1b270442df3b1ac4e",
-	npm:    "snowboy@1.3.1",
+var snowboyPackage = install.Download{
+	File:   "snowboy-1.3.1.tgz",
+	SHA256: "b3554d6e76e3cf166ef22fbf14c1a6d1e3cee514429df7f1b270442df3b1ac4e",
+	NPM:    "snowboy@1.3.1",
 }
+
+// blasSoname is the library that Snowboy needs when it runs.
+const blasSoname = "libblas.so.3"
 
 //go:embed shim/snowboy.cc
 var snowboyShim string
@@ -31,32 +38,44 @@ func compiler(arch string) (program, debianPackage string) {
 	// Debian's native compiler has the triplet in its name too, which tells it
 	// from the host's when this binary runs under an emulator.
 	triplet := snowboyTargets[arch].triplet
-	if arch == runtime.GOARCH && !onPath(triplet+"-g++") {
+	if arch == runtime.GOARCH && !install.OnPath(triplet+"-g++") {
 		return "g++", "g++"
 	}
 	return triplet + "-g++", "g++-" + strings.ReplaceAll(triplet, "_", "-")
 }
 
-func snowboy(ctx context.Context, j *job) error {
-	target := snowboyTargets[j.Arch]
-	archive, err := j.obtain(ctx, snowboyPackage)
-	if err != nil {
-		return err
+func init() {
+	install.Register(name, install.Recipe{Assemble: assemble, NPM: &snowboyPackage, Needs: needs})
+}
+
+func needs(arch string) (tools, libraries []string) {
+	if program, debianPackage := compiler(arch); !install.OnPath(program) {
+		tools = append(tools, debianPackage)
 	}
-	err = unpack(archive, func(name string) string {
+	if arch == runtime.GOARCH {
+		if _, err := native.Open(blasSoname); err != nil {
+			libraries = append(libraries, native.BLASPackage())
+		}
+	}
+	return tools, libraries
+}
+
+func assemble(ctx context.Context, j *install.Job) error {
+	target := snowboyTargets[j.Arch]
+	err := j.Unpack(ctx, snowboyPackage, func(name string) string {
 		switch name {
 		case "include/snowboy-detect.h", "lib/" + target.folder + "/libsnowboy-detect.a":
-			return filepath.Join(j.scratch, path.Base(name))
+			return filepath.Join(j.Scratch, path.Base(name))
 		case "LICENSE", "resources/common.res", "resources/alexa/alexa-avs-sample-app/alexa.umdl",
 			"resources/models/jarvis.umdl", "resources/models/smart_mirror.umdl", "resources/models/snowboy.umdl":
-			return filepath.Join(j.stage, path.Base(name))
+			return filepath.Join(j.Stage, path.Base(name))
 		}
 		return ""
 	})
 	if err != nil {
 		return err
 	}
-	if err := writeFile(filepath.Join(j.scratch, "shim.cc"), strings.NewReader(snowboyShim)); err != nil {
+	if err := disk.Create(filepath.Join(j.Scratch, "shim.cc"), strings.NewReader(snowboyShim)); err != nil {
 		return err
 	}
 	program, _ := compiler(j.Arch)
@@ -64,9 +83,9 @@ func snowboy(ctx context.Context, j *job) error {
 	// The archive was built with GCC 4's string type. BLAS is left to be resolved on loading.
 	cmd := exec.CommandContext(ctx, program, "-O2", "-s", "-shared", "-fPIC", "-D_GLIBCXX_USE_CXX11_ABI=0",
 		"shim.cc", "libsnowboy-detect.a", "-o", "libsnowboy.so")
-	cmd.Dir = j.scratch
-	if err := runProgram(cmd); err != nil {
+	cmd.Dir = j.Scratch
+	if err := install.Run(cmd); err != nil {
 		return err
 	}
-	return copyFile(filepath.Join(j.stage, "libsnowboy.so"), filepath.Join(j.scratch, "libsnowboy.so"))
+	return disk.Copy(filepath.Join(j.Stage, "libsnowboy.so"), filepath.Join(j.Scratch, "libsnowboy.so"))
 }

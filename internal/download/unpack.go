@@ -1,46 +1,54 @@
-package catalog
+package download
 
 import (
 	"archive/tar"
 	"archive/zip"
 	"compress/gzip"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 const mostMembers = 100_000
 
-// An unpacker writes plain files, and only below dir, which holds no links.
-type unpacker struct {
-	dir   string
-	place func(member string) string
-	// limit is the most bytes that an archive may expand to, left-out members included.
-	limit int64
+// An Unpacker writes the plain files of one archive, and only below Dir, which holds no links.
+type Unpacker struct {
+	Dir string
+	// Place says where below Dir a member goes, or gives "" to leave it out.
+	Place func(member string) string
+	// Limit is the most bytes that the archive may expand to, left-out members included.
+	Limit int64
+	// Files are those that have been written, as Place named them.
+	Files []string
 
 	members  int
 	expanded int64
-	files    []string // those written, relative to dir
 }
 
-// unpack reads a zip file, or else a tar.gz.
-func (u *unpacker) unpack(r *reader) error {
-	if strings.HasSuffix(r.file.Name(), ".zip") {
-		return u.zip(r, r.size)
+// An Archive can be read both ways, as a file can.
+type Archive interface {
+	io.Reader
+	io.ReaderAt
+}
+
+// Unpack reads a zip file if the name says so, or else a tar.gz.
+func (u *Unpacker) Unpack(archive Archive, name string, size int64) error {
+	if strings.HasSuffix(name, ".zip") {
+		return u.zip(archive, size)
 	}
-	return u.tar(r)
+	return u.tar(archive)
 }
 
-func (u *unpacker) tar(r io.Reader) error {
+func (u *Unpacker) tar(r io.Reader) error {
 	plain, err := gzip.NewReader(r)
 	if err != nil {
 		return err
@@ -68,7 +76,7 @@ func (u *unpacker) tar(r io.Reader) error {
 	}
 }
 
-func (u *unpacker) zip(r io.ReaderAt, size int64) error {
+func (u *Unpacker) zip(r io.ReaderAt, size int64) error {
 	z, err := zip.NewReader(r, size)
 	if err != nil {
 		return err
@@ -82,12 +90,12 @@ func (u *unpacker) zip(r io.ReaderAt, size int64) error {
 }
 
 // member can trust size: both readers refuse to deliver more than a header claims.
-func (u *unpacker) member(name string, mode fs.FileMode, size int64, open func() (io.ReadCloser, error)) error {
+func (u *Unpacker) member(name string, mode fs.FileMode, size int64, open func() (io.ReadCloser, error)) error {
 	if u.members++; u.members > mostMembers {
 		return fmt.Errorf("it has over %d members", mostMembers)
 	}
-	if size < 0 || size > u.limit-u.expanded {
-		return fmt.Errorf("it expands to over the limit of %s", humanize.Bytes(uint64(u.limit)))
+	if size < 0 || size > u.Limit-u.expanded {
+		return fmt.Errorf("it expands to over the limit of %s", humanize.Bytes(uint64(u.Limit)))
 	}
 	u.expanded += size
 	if !filepath.IsLocal(name) || strings.ContainsRune(name, 0) {
@@ -95,7 +103,7 @@ func (u *unpacker) member(name string, mode fs.FileMode, size int64, open func()
 	}
 	name = path.Clean(name)
 	litter := func(part string) bool { return strings.HasPrefix(part, ".") || part == "__MACOSX" }
-	to := u.place(name)
+	to := u.Place(name)
 	if to == "" || mode.IsDir() || slices.ContainsFunc(strings.Split(name, "/"), litter) {
 		return nil
 	}
@@ -107,50 +115,11 @@ func (u *unpacker) member(name string, mode fs.FileMode, size int64, open func()
 		return err
 	}
 	defer content.Close()
-	if err := create(filepath.Join(u.dir, to), content); errors.Is(err, fs.ErrExist) {
+	if err := disk.Create(filepath.Join(u.Dir, to), content); errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("it holds %q twice", to)
 	} else if err != nil {
 		return err
 	}
-	u.files = append(u.files, to)
+	u.Files = append(u.Files, to)
 	return nil
-}
-
-// create syncs, so that a dataset that looks installed after a power cut is.
-func create(path string, content io.Reader) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	if _, err := io.Copy(f, content); err != nil {
-		_ = os.Remove(path)
-		return err
-	}
-	return f.Sync()
-}
-
-// A reader reads an archive until it is cancelled, and says how far it is.
-type reader struct {
-	ctx      context.Context
-	file     *os.File
-	size, at int64
-	progress func(at int64)
-}
-
-func (r *reader) Read(p []byte) (int, error) {
-	n, err := r.ReadAt(p, r.at)
-	r.at += int64(n)
-	r.progress(r.at)
-	return n, err
-}
-
-func (r *reader) ReadAt(p []byte, at int64) (int, error) {
-	if err := r.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return r.file.ReadAt(p, at)
 }
