@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -34,6 +35,14 @@ var (
 	trackName = regexp.MustCompile(`^(labels?|label track)[ _-]?\d*$`)
 )
 
+// audacity is the layout of long recordings with a label file beside each.
+type audacity struct {
+	base
+	byRecording map[string]labelFile
+}
+
+func newAudacity(b base) layout { return &audacity{b, map[string]labelFile{}} }
+
 type labelFile struct {
 	name   string
 	labels []table.Label
@@ -57,7 +66,8 @@ func pairLabels(entries []fs.DirEntry) (pairs map[string]string, recordings []st
 	pairs = map[string]string{}
 	byName := map[string]string{}
 	for _, name := range slices.Backward(recordings) {
-		byName[strings.ToLower(name)], byName[strings.ToLower(stem(name))] = name, name
+		byName[strings.ToLower(name)] = name
+		byName[strings.ToLower(stem(name))] = name
 	}
 	for _, text := range texts {
 		name := strings.ToLower(stem(text))
@@ -72,89 +82,101 @@ func pairLabels(entries []fs.DirEntry) (pairs map[string]string, recordings []st
 	return pairs, recordings
 }
 
-// labelsIn notes the labels of the folder's recordings.
-func (f *finder) labelsIn(dir string, entries []fs.DirEntry) {
+// takeFolder notes the labels of the folder's recordings.
+func (a *audacity) takeFolder(dir string, entries []fs.DirEntry) ([]fs.DirEntry, bool) {
 	pairs, _ := pairLabels(entries)
 	for _, e := range entries {
 		recording, ok := pairs[e.Name()]
-		if !ok || f.given != "" && f.given != recording {
+		if !ok || a.given != "" && a.given != recording {
 			continue
 		}
-		err := f.readLabels(path.Join(dir, e.Name()), path.Join(dir, recording))
+		err := a.readLabels(path.Join(dir, e.Name()), path.Join(dir, recording))
 		if !errors.Is(err, table.ErrNotLabels) && !errors.Is(err, fs.ErrNotExist) {
-			f.fail(err)
+			a.fail(err)
 		}
 	}
+	return entries, false
 }
 
-// labelsBeside notes the labels of a recording that was named.
-func (f *finder) labelsBeside(recording string) {
-	if isAudio(recording) {
-		entries, _ := fs.ReadDir(f.d.FS, ".") // a folder that cannot be listed shows no labels
-		f.labelsIn(".", entries)
+// takeAll lists the recording of a label file that was named. If a recording was named, it only notes its labels.
+func (a *audacity) takeAll() bool {
+	if isAudio(a.given) {
+		entries, _ := fs.ReadDir(a.d.FS, ".") // a folder that cannot be listed shows no labels
+		a.takeFolder(".", entries)
 	}
+	if !hasExtension(a.given, labelExtensions) || strings.HasSuffix(a.given, transcriptSuffix) {
+		return false
+	}
+	recording, err := a.givenLabels()
+	if err != nil {
+		a.fail(err)
+		return true
+	}
+	a.visitNamed(cmp.Or(recording, a.given))
+	return true
 }
 
 // givenLabels returns the recording of a label file that was named, or "" for any other text.
-func (f *finder) givenLabels() (string, error) {
-	entries, _ := fs.ReadDir(f.d.FS, ".") // a folder that cannot be listed shows no recording
+func (a *audacity) givenLabels() (string, error) {
+	entries, _ := fs.ReadDir(a.d.FS, ".") // a folder that cannot be listed shows no recording
 	pairs, recordings := pairLabels(entries)
-	recording := pairs[f.given]
+	recording := pairs[a.given]
 	if recording == "" && len(recordings) == 1 {
 		recording = recordings[0]
 	}
-	switch err := f.readLabels(f.given, recording); {
-	case errors.Is(err, table.ErrNotLabels) && pairs[f.given] != "":
+	switch err := a.readLabels(a.given, recording); {
+	case errors.Is(err, table.ErrNotLabels) && pairs[a.given] != "":
 		return "", fmt.Errorf("%w: each line is a start, an end and a text, with tabs between them", err)
-	case errors.Is(err, table.ErrNotLabels), errors.Is(err, plain.ErrEncoding) && f.decodes(f.given):
+	case errors.Is(err, table.ErrNotLabels), errors.Is(err, plain.ErrEncoding) && a.decodes(a.given):
 		return "", nil
 	case err == nil && recording == "":
-		return "", fmt.Errorf("%s holds labels, but which recording they mark is unclear: put it beside them as %s.wav", f.shown(f.given), stem(f.given))
+		return "", fmt.Errorf("%s holds labels, but which recording they mark is unclear: put it beside them as %s.wav", a.shown(a.given), stem(a.given))
 	default:
 		return recording, err
 	}
 }
 
 // decodes reports whether a file is audio, which may have any extension.
-func (f *finder) decodes(name string) bool {
-	dec, err := f.d.Open(Clip{Path: name})
+func (a *audacity) decodes(name string) bool {
+	dec, err := a.d.Open(Clip{Path: name})
 	return err == nil && dec.Close() == nil
 }
 
-func (f *finder) readLabels(name, recording string) error {
-	return f.read(name, func(r io.Reader) error {
+func (a *audacity) readLabels(name, recording string) error {
+	return a.read(name, func(r io.Reader) error {
 		labels, err := table.Labels(r)
-		if other, ok := f.labelled[recording]; ok && err == nil {
+		if other, ok := a.byRecording[recording]; ok && err == nil {
 			return fmt.Errorf("%s has labels for the same recording: name the one to use", path.Base(other.name))
 		}
 		if err == nil {
-			f.labelled[recording] = labelFile{name, labels}
+			a.byRecording[recording] = labelFile{name, labels}
+			a.labelled[recording] = true
 		}
 		return err
 	})
 }
 
-// recording lists the parts of a file that has labels.
-func (f *finder) recording(c Clip) bool {
-	file, ok := f.labelled[c.Path]
+// takeFile lists the parts of a file that has labels.
+func (a *audacity) takeFile(c Clip) bool {
+	file, ok := a.byRecording[c.Path]
 	if !ok {
 		return false
 	}
-	f.layouts["Audacity labels"] = true
-	switch length, err := f.measure(c); {
+	a.recognise("Audacity labels")
+	switch length, err := a.measure(c); {
 	case err != nil:
-		f.d.skip(c, err)
-	case f.describes():
-		f.useLabels(c, file, length)
+		a.d.skip(c, err)
+	case a.describes():
+		a.useLabels(c, file, length)
 	default:
-		f.useGaps(c, file.labels, length)
+		a.useGaps(c, file.labels, length)
 	}
 	return true
 }
 
-func (f *finder) usePart(c Clip, from, to int64) {
+func (a *audacity) usePart(c Clip, from, to int64) {
 	c.Details = &Details{From: from, Length: to - from}
-	f.use(c)
+	a.use(c)
 }
 
 func span(l table.Label) (from, to int64) {
@@ -171,19 +193,19 @@ func labelWords(text string) string { return strings.TrimRight(words.Normal(text
 var plainMark = regexp.MustCompile(`^(?:sound|label|take|clip|utterance|speech|word|region|marker|[a-z]|)$`)
 
 // keywordLabels returns the test of which labels are the keyword. Notes may follow it, as in "alexa far".
-func (f *finder) keywordLabels(name string, labels []table.Label) (isKeyword func(table.Label) bool, err error) {
-	says := func(l table.Label) bool { return f.names.senseOf(l.Text).isKeyword() }
+func (a *audacity) keywordLabels(name string, labels []table.Label) (isKeyword func(table.Label) bool, err error) {
+	says := func(l table.Label) bool { return a.names.senseOf(l.Text).isKeyword() }
 	every := func(table.Label) bool { return true }
 	isOne := func(l table.Label) bool { return l.Text == "1" }
 	isZero := func(l table.Label) bool { return l.Text == "0" }
 	// Two labels that say 0 and 1 may only be numbered.
 	isFlags := len(labels) > 2 && slices.ContainsFunc(labels, isZero) && !slices.ContainsFunc(labels, func(l table.Label) bool { return !isOne(l) && !isZero(l) })
 	switch {
-	case isFlags && !f.everyRow:
+	case isFlags && !a.everyRow:
 		return isOne, nil
-	case f.opts.Role == Negatives:
+	case a.opts.Role == Negatives:
 		return says, nil
-	case f.keyword.Empty():
+	case a.keyword.Empty():
 		return every, nil
 	case slices.ContainsFunc(labels, says):
 		return says, nil
@@ -194,24 +216,24 @@ func (f *finder) keywordLabels(name string, labels []table.Label) (isKeyword fun
 	}
 	slices.Sort(texts)
 	texts = slices.Compact(texts)
-	if len(texts) == 1 && (plainMark.MatchString(texts[0]) || f.names.mayRespell(texts[0]) || f.names.senseOf(texts[0]) == conditionName) {
+	if len(texts) == 1 && (plainMark.MatchString(texts[0]) || a.names.mayRespell(texts[0]) || a.names.senseOf(texts[0]) == conditionName) {
 		if texts[0] != "" {
-			f.warn("The labels in %s say %q, yet each is taken for %q.", f.shown(name), texts[0], f.opts.Keyword)
+			a.warn("The labels in %s say %q, yet each is taken for %q.", a.shown(name), texts[0], a.opts.Keyword)
 		}
 		return every, nil
 	}
-	if len(texts) > 1 && f.given == "" {
+	if len(texts) > 1 && a.given == "" {
 		return says, nil // one recording among several may lack the keyword
 	}
-	return nil, fmt.Errorf("no label in %s says %q, and one says %.40q: write the keyword in its labels, or leave their texts empty", f.shown(name), f.opts.Keyword, texts[len(texts)-1])
+	return nil, fmt.Errorf("no label in %s says %q, and one says %.40q: write the keyword in its labels, or leave their texts empty", a.shown(name), a.opts.Keyword, texts[len(texts)-1])
 }
 
-func (f *finder) useLabels(c Clip, file labelFile, length int64) {
+func (a *audacity) useLabels(c Clip, file labelFile, length int64) {
 	labels := slices.Compact(file.labels)
-	f.leave(listedTwice, len(file.labels)-len(labels))
-	isKeyword, err := f.keywordLabels(file.name, labels)
+	a.leave(listedTwice, len(file.labels)-len(labels))
+	isKeyword, err := a.keywordLabels(file.name, labels)
 	if err != nil {
-		f.fail(err)
+		a.fail(err)
 		return
 	}
 	for i, l := range labels {
@@ -226,19 +248,19 @@ func (f *finder) useLabels(c Clip, file labelFile, length int64) {
 			}
 		}
 		switch {
-		case f.opts.Role == Negatives && isKeyword(l):
-			f.leave(holdsKeyword, 1)
-		case f.opts.Role == Positives && !isKeyword(l):
-			f.leave(labelIsNotKeyword, 1)
+		case a.opts.Role == Negatives && isKeyword(l):
+			a.leave(holdsKeyword, 1)
+		case a.opts.Role == Positives && !isKeyword(l):
+			a.leave(labelIsNotKeyword, 1)
 		case toSamples(l.Start) >= length:
-			f.d.skip(Clip{Path: file.name}, fmt.Errorf("the label at %g s is past the end of the recording, at %.2f s", l.Start, audio.Seconds(length)))
+			a.d.skip(Clip{Path: file.name}, fmt.Errorf("the label at %g s is past the end of the recording, at %.2f s", l.Start, audio.Seconds(length)))
 		default:
-			f.usePart(c, from, min(to, length))
+			a.usePart(c, from, min(to, length))
 		}
 	}
 }
 
-func (f *finder) useGaps(c Clip, labels []table.Label, length int64) {
+func (a *audacity) useGaps(c Clip, labels []table.Label, length int64) {
 	spans := make([][2]int64, len(labels))
 	for i, l := range labels {
 		spans[i][0], spans[i][1] = span(l)
@@ -250,9 +272,9 @@ func (f *finder) useGaps(c Clip, labels []table.Label, length int64) {
 	var from int64
 	for _, s := range append(spans, [2]int64{length + labelMargin, 0}) {
 		if to := min(s[0]-labelMargin, length); to-from >= minStretch {
-			f.usePart(c, from, to)
+			a.usePart(c, from, to)
 		}
 		from = max(from, s[1]+labelMargin)
 	}
-	f.leave("labelled stretches", len(labels))
+	a.leave("labelled stretches", len(labels))
 }

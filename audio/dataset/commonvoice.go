@@ -3,7 +3,6 @@ package dataset
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"io/fs"
 	"math"
 	"path"
@@ -28,56 +27,63 @@ var (
 	v1Other = []string{"cv-valid-dev", "cv-other-train", "cv-other-dev", "cv-other-test", "cv-invalid"}
 )
 
-// hasColumns reports whether a table has all the columns, besides a path.
-func (f *finder) hasColumns(name string, columns ...string) bool {
-	has, _ := f.probeColumns(name, columns...) // the fault is reported where the table is read
-	return has
+// commonVoice is Mozilla's corpus, in its first release or any later one. Only its tables are read.
+type commonVoice struct {
+	base
+	// clipFolders may each have a table of durations beside them.
+	clipFolders []string
 }
 
-func (f *finder) probeColumns(name string, columns ...string) (has bool, err error) {
-	err = f.read(name, func(src io.Reader) error {
-		r, err := table.NewReader(src)
-		has = err == nil && !slices.ContainsFunc(columns, func(c string) bool { return r.Column(c) == "" })
-		return err
-	})
-	return has, err
+func newCommonVoice(b base) layout { return &commonVoice{base: b} }
+
+func (l *commonVoice) takeAll() bool {
+	if l.given == "" {
+		return l.takeOwnFolder()
+	}
+	return isTable(l.given) && l.takeTable(l.given)
 }
 
-func (f *finder) isLocaleTable(name string) bool {
-	if !f.isDir(path.Join(path.Dir(name), "clips")) {
+func (l *commonVoice) takeFolder(dir string, entries []fs.DirEntry) ([]fs.DirEntry, bool) {
+	entries = l.takeLocale(dir, entries)
+	return l.takeV1Splits(dir, entries), false
+}
+
+func (l *commonVoice) isLocaleTable(name string) bool {
+	if !l.isDir(path.Join(path.Dir(name), "clips")) {
 		return false
 	}
-	has, err := f.probeColumns(name, "path", "sentence")
-	f.refuseEncoding(err)
+	has, err := l.probeColumns(name, "path", "sentence")
+	l.refuseEncoding(err)
 	return has
 }
 
-func (f *finder) isV1Table(name string) bool {
-	has, err := f.probeColumns(name, "filename", "text", "up_votes", "down_votes")
-	f.refuseEncoding(err)
+func (l *commonVoice) isV1Table(name string) bool {
+	has, err := l.probeColumns(name, "filename", "text", "up_votes", "down_votes")
+	l.refuseEncoding(err)
 	return has
 }
 
-// commonVoice lists a locale's folder, and returns the entries that are not part of it.
-func (f *finder) commonVoice(dir string, entries []fs.DirEntry) []fs.DirEntry {
+// takeLocale lists a locale's folder, and returns the entries that are not part of it.
+func (l *commonVoice) takeLocale(dir string, entries []fs.DirEntry) []fs.DirEntry {
 	at := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "clips" })
-	if at < 0 || !f.locale(dir, path.Join(dir, "clips")) {
+	if at < 0 || !l.locale(dir, path.Join(dir, "clips")) {
 		return entries
 	}
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "clips" || path.Ext(e.Name()) == ".tsv" })
 }
 
 // locale reads the tables in dir, if there are any. The folder of clips is too large to list.
-func (f *finder) locale(dir, clips string) bool {
+func (l *commonVoice) locale(dir, clips string) bool {
 	tables := func(splits ...string) (names []string) {
 		for _, split := range splits {
-			if name := path.Join(dir, split+".tsv"); f.isLocaleTable(name) {
+			if name := path.Join(dir, split+".tsv"); l.isLocaleTable(name) {
 				names = append(names, name)
 			}
 		}
 		return names
 	}
-	used, unused := tables("validated"), tables("other", "invalidated")
+	used := tables("validated")
+	unused := tables("other", "invalidated")
 	if used == nil {
 		used = tables("train", "dev", "test") // which are drawn from validated
 	}
@@ -87,60 +93,61 @@ func (f *finder) locale(dir, clips string) bool {
 	if used == nil {
 		return false
 	}
-	f.durations = append(f.durations, clips)
-	f.voices(commonVoiceLayout, used, func(file string) string { return path.Join(clips, strings.TrimPrefix(file, "clips/")) })
+	l.clipFolders = append(l.clipFolders, clips)
+	l.voices(commonVoiceLayout, used, func(file string) string { return path.Join(clips, strings.TrimPrefix(file, "clips/")) })
 	for _, name := range unused {
-		f.leaveTable(name, "not validated")
+		l.leaveTable(name, "not validated")
 	}
 	return true
 }
 
-// commonVoiceV1 lists the splits in dir, and returns the entries that are not part of them.
-func (f *finder) commonVoiceV1(dir string, entries []fs.DirEntry) []fs.DirEntry {
+// takeV1Splits lists the splits in dir, and returns the entries that are not part of them.
+func (l *commonVoice) takeV1Splits(dir string, entries []fs.DirEntry) []fs.DirEntry {
 	take := func(splits []string) (found []string) {
 		for _, split := range splits {
 			at := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return e.Name() == split })
-			if at >= 0 && f.isV1Table(path.Join(dir, split+".csv")) {
+			if at >= 0 && l.isV1Table(path.Join(dir, split+".csv")) {
 				found = append(found, path.Join(dir, split))
 				entries = slices.Delete(entries, at, at+1)
 			}
 		}
 		return found
 	}
-	used, unused := take(v1Used), take(v1Other)
+	used := take(v1Used)
+	unused := take(v1Other)
 	for _, split := range slices.Concat(used, unused) {
-		f.seenTables[split+".csv"] = true
+		l.seenTables[split+".csv"] = true
 	}
 	if used == nil {
 		used, unused = unused, nil
 	}
 	for _, split := range used {
-		f.v1Split(split+".csv", split)
+		l.v1Split(split+".csv", split)
 	}
 	for _, split := range unused {
-		f.leaveTable(split+".csv", "not in cv-valid-train or cv-valid-test")
+		l.leaveTable(split+".csv", "not in cv-valid-train or cv-valid-test")
 	}
 	return entries
 }
 
-func (f *finder) v1Split(name, folder string) {
+func (l *commonVoice) v1Split(name, folder string) {
 	// Some copies have each split's folder inside another of the same name.
-	if inner := path.Join(folder, stem(name)); f.isDir(inner) {
+	if inner := path.Join(folder, stem(name)); l.isDir(inner) {
 		folder = inner
 	}
-	f.voices(commonVoiceV1Layout, []string{name}, func(file string) string { return path.Join(folder, path.Base(file)) })
+	l.voices(commonVoiceV1Layout, []string{name}, func(file string) string { return path.Join(folder, path.Base(file)) })
 }
 
-// insideCommonVoice lists the dataset's own folder if it is one of clips whose table is above it.
-func (f *finder) insideCommonVoice() bool {
-	own := path.Base(f.d.Root)
+// takeOwnFolder lists the dataset's own folder if it is one of clips whose table is above it.
+func (l *commonVoice) takeOwnFolder() bool {
+	own := path.Base(l.d.Root)
 	if own == "clips" {
-		return f.locale("..", ".")
+		return l.locale("..", ".")
 	}
 	if slices.Contains(v1Used, own) || slices.Contains(v1Other, own) {
 		for _, name := range []string{"../" + own + ".csv", "../../" + own + ".csv"} {
-			if f.isV1Table(name) {
-				f.v1Split(name, ".")
+			if l.isV1Table(name) {
+				l.v1Split(name, ".")
 				return true
 			}
 		}
@@ -148,33 +155,33 @@ func (f *finder) insideCommonVoice() bool {
 	return false
 }
 
-// commonVoiceTable lists a table that was named, if it is Common Voice's or a selection from one.
-func (f *finder) commonVoiceTable(name string) bool {
+// takeTable lists a table that was named, if it is Common Voice's or a selection from one.
+func (l *commonVoice) takeTable(name string) bool {
 	var first string
-	_ = f.rows(name, func(r *table.Reader) bool { first = rowFile(r); return false })
+	_ = l.rows(name, func(r *table.Reader) bool { first = rowFile(r); return false })
 	switch {
-	case f.isLocaleTable(name) && !strings.Contains(first, "/") && !f.isFile(first):
-		f.durations = append(f.durations, "clips")
-		f.voices(commonVoiceLayout, []string{name}, func(file string) string { return path.Join("clips", file) })
-	case f.isV1Table(name) && path.Dir(first) == stem(name):
-		f.v1Split(name, stem(name))
-	case f.isV1Table(name), f.hasColumns(name, "path", "sentence", "up_votes", "down_votes"):
-		f.voices(commonVoiceLayout, []string{name}, func(file string) string { return f.locate(".", file) })
+	case l.isLocaleTable(name) && !strings.Contains(first, "/") && !l.isFile(first):
+		l.clipFolders = append(l.clipFolders, "clips")
+		l.voices(commonVoiceLayout, []string{name}, func(file string) string { return path.Join("clips", file) })
+	case l.isV1Table(name) && path.Dir(first) == stem(name):
+		l.v1Split(name, stem(name))
+	case l.isV1Table(name), l.hasColumns(name, "path", "sentence", "up_votes", "down_votes"):
+		l.voices(commonVoiceLayout, []string{name}, func(file string) string { return l.locate(".", file) })
 	default:
 		return false
 	}
 	return true
 }
 
-func (f *finder) leaveTable(name, reason string) {
+func (l *commonVoice) leaveTable(name, reason string) {
 	// These rows are only counted, so a broken row need not stop a run.
-	f.refuseEncoding(f.rows(name, func(*table.Reader) bool { f.leave(reason, 1); return true }))
+	l.refuseEncoding(l.rows(name, func(*table.Reader) bool { l.leave(reason, 1); return true }))
 }
 
 // voices uses the rows that have the votes and a suitable sentence.
-func (f *finder) voices(layout string, tables []string, locate func(file string) string) {
-	f.layouts[layout] = true
-	votes := f.opts.Votes
+func (l *commonVoice) voices(layout string, tables []string, locate func(file string) string) {
+	l.recognise(layout)
+	votes := l.opts.Votes
 	tooFew := fmt.Sprintf("up-votes under %d or down-votes over %d", votes.MinUp, votes.MaxDown)
 	row := func(r *table.Reader, file string) error {
 		up, errUp := count(r.Get("up_votes"))
@@ -184,24 +191,24 @@ func (f *finder) voices(layout string, tables []string, locate func(file string)
 		}
 		switch text := r.Get("sentence", "text"); {
 		case up < votes.MinUp && r.Column("up_votes") != "" || down > votes.MaxDown:
-			f.leave(tooFew, 1)
+			l.leave(tooFew, 1)
 		case text == "":
-			f.leave("the transcript is empty", 1)
-		case f.suits(text):
+			l.leave("the transcript is empty", 1)
+		case l.suits(text):
 			if path.Ext(file) == "" {
 				file += ".mp3" // which the first releases with TSV tables leave off
 			}
-			c := Clip{Path: strings.Clone(locate(file)), Details: f.voiceDetails(r)}
-			f.useRow(c.spokenBy(rowSpeaker(r)), statedLength(r))
+			c := Clip{Path: strings.Clone(locate(file)), Details: l.voiceDetails(r)}
+			l.useRow(c.spokenBy(rowSpeaker(r)), statedLength(r))
 		}
 		return nil
 	}
 	var rows int
 	for _, name := range tables {
-		rows += f.allRows(name, row)
+		rows += l.allRows(name, row)
 	}
 	if rows == 0 {
-		f.noRows(tables[0])
+		l.noRows(tables[0])
 	}
 }
 
@@ -214,8 +221,8 @@ func count(cell string) (int, error) {
 	return int(n), nil
 }
 
-func (f *finder) voiceDetails(r *table.Reader) *Details {
-	if !f.describes() {
+func (l *commonVoice) voiceDetails(r *table.Reader) *Details {
+	if !l.describes() {
 		return nil
 	}
 	columns := map[string]string{}
@@ -227,18 +234,18 @@ func (f *finder) voiceDetails(r *table.Reader) *Details {
 	return &Details{Columns: columns}
 }
 
-// applyDurations gives the candidates the lengths that their locales state.
-func (f *finder) applyDurations(held []candidate) {
-	if len(f.durations) == 0 {
+// addLengths gives the candidates the lengths that their locales state.
+func (l *commonVoice) addLengths(held []candidate) {
+	if len(l.clipFolders) == 0 {
 		return
 	}
 	index := make(map[string]int, len(held))
 	for i, c := range held {
 		index[c.path] = i
 	}
-	for _, clips := range f.durations {
+	for _, clips := range l.clipFolders {
 		// Older releases have no such table, and then sizes serve.
-		err := f.rows(path.Join(clips, "..", durationsTable), func(r *table.Reader) bool {
+		err := l.rows(path.Join(clips, "..", durationsTable), func(r *table.Reader) bool {
 			if i, ok := index[path.Join(clips, rowFile(r))]; ok {
 				if ms, err := table.Seconds(r.Get("duration[ms]")); err == nil {
 					held[i].length = int64(math.Round(ms * (audio.SampleRate / 1000)))
@@ -246,6 +253,6 @@ func (f *finder) applyDurations(held []candidate) {
 			}
 			return true
 		})
-		f.refuseEncoding(err)
+		l.refuseEncoding(err)
 	}
 }

@@ -3,6 +3,11 @@
 // [Open] lists a plain tree, and opens no clip. [Find] also recognises the
 // layouts of public corpora, manifests and label files, and applies their rules.
 //
+// A clip is a file or a part of one. A role is what the clips are for, such as
+// positives or background, and decides which of them are used. A layout is a way to
+// arrange audio on disk. A manifest is a table that lists a dataset; a side table
+// only lies near one, and is asked about each file.
+//
 // To bring in audio from elsewhere, give [FromFS] any [fs.FS] whose files can
 // seek. For a layout of your own, fill in a [Dataset].
 package dataset

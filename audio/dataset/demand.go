@@ -3,7 +3,6 @@ package dataset
 import (
 	"cmp"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,34 +16,41 @@ var (
 
 // demand keeps one file for each scene: the lowest channel, and of two rates
 // the smaller file, which needs no resampling.
-func (f *finder) demand(c Clip) bool {
+type demand struct {
+	base
+	scenes map[string]Clip
+}
+
+func newDEMAND(b base) layout { return &demand{b, map[string]Clip{}} }
+
+func (l *demand) takeFile(c Clip) bool {
 	if !channelName.MatchString(stem(c.Path)) {
 		return false
 	}
-	m := sceneName.FindStringSubmatch(strings.ToUpper(f.folderName(c.Path)))
+	m := sceneName.FindStringSubmatch(strings.ToUpper(l.folderName(c.Path)))
 	if m == nil { // a folder for each rate may lie between
-		m = sceneName.FindStringSubmatch(strings.ToUpper(f.folderName(path.Dir(c.Path) + "/../" + path.Base(c.Path))))
+		m = sceneName.FindStringSubmatch(strings.ToUpper(l.folderAbove(c.Path)))
 	}
 	if m == nil {
 		return false
 	}
-	f.layouts["DEMAND"] = true
-	if f.opts.Role == Positives {
-		f.leave(notKeywordCorpus, 1)
+	l.recognise("DEMAND")
+	if l.opts.Role == Positives {
+		l.leave(notKeywordCorpus, 1)
 		return true
 	}
-	if best, ok := f.scenes[m[1]]; ok {
-		f.leave("another channel or rate of the same scene", 1)
+	if best, ok := l.scenes[m[1]]; ok {
+		l.leave("another channel or rate of the same scene", 1)
 		if cmp.Or(strings.Compare(stem(best.Path)[2:], stem(c.Path)[2:]), cmp.Compare(best.Size, c.Size)) <= 0 {
 			return true
 		}
 	}
-	f.scenes[m[1]] = c
+	l.scenes[m[1]] = c
 	return true
 }
 
-func (f *finder) useScenes() {
-	for _, scene := range slices.Sorted(maps.Keys(f.scenes)) {
-		f.use(f.withScene(f.scenes[scene], scene))
+func (l *demand) finish() {
+	for _, scene := range slices.Sorted(maps.Keys(l.scenes)) {
+		l.use(l.withScene(l.scenes[scene], scene))
 	}
 }

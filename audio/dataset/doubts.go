@@ -45,24 +45,25 @@ var (
 func (f *finder) filters() bool { return f.opts.Role != Noise && !f.keyword.Empty() }
 
 // doubtUnread notes a table that is empty or is not understood. The survey is of the rows before the error.
-func (f *finder) doubtUnread(name, scope string, s *survey, err error) {
+func (l *sideTables) doubtUnread(name, scope string, s *survey, err error) {
 	isJSON := hasExtension(name, []string{".json"})
 	// Most tables above a dataset have nothing to do with it.
-	if isJSON && startsWith(f.d.FS, name, ownJSON) || !filepath.IsLocal(name) && !f.mentionsOwnAudio(name) {
+	if isJSON && startsWith(l.d.FS, name, ownJSON) || !filepath.IsLocal(name) && !l.mentionsOwnAudio(name) {
 		return
 	}
-	g, isSidecar := f.glance(name), f.isNamedAfterAudio(name)
+	g := l.glance(name)
+	isSidecar := l.isNamedAfterAudio(name)
 	isTelling := tellingName.MatchString(stem(name))
 	d := doubt{scope: scope, err: err, namesAudio: g.namesAudio || s.rows > 0}
 	if errors.Is(err, table.ErrEmpty) {
-		d.err = fmt.Errorf("%s has no rows", f.shown(name))
+		d.err = fmt.Errorf("%s has no rows", l.shown(name))
 	}
-	positives := f.opts.Role == Positives
+	positives := l.opts.Role == Positives
 	switch {
 	case isJSON && !d.namesAudio && !isSidecar && (!g.isEmpty || !isTelling):
 		return // the settings of a model or a program
 	case errors.Is(err, plain.ErrEncoding):
-		d.stops = f.mayDescribeAudio(name, scope, s)
+		d.stops = l.mayDescribeAudio(name, scope, s)
 	case errors.Is(err, table.ErrNoHeader):
 		d.stops = true
 	case errors.Is(err, table.ErrEmpty):
@@ -75,8 +76,8 @@ func (f *finder) doubtUnread(name, scope string, s *survey, err error) {
 	default:
 		d.stops = isTelling || g.holdsKeyword
 	}
-	d.stops = d.stops && (f.filters() || errors.Is(err, plain.ErrEncoding))
-	f.doubts = append(f.doubts, d)
+	d.stops = d.stops && (l.filters() || errors.Is(err, plain.ErrEncoding))
+	l.doubts = append(l.doubts, d)
 }
 
 // mayDescribeAudio reports whether anything links a table that cannot be decoded to the audio below scope.
@@ -120,7 +121,8 @@ func (f *finder) glance(name string) glance {
 
 // mentionsOwnAudio reports whether the first lines of a table above the dataset name one of its files.
 func (f *finder) mentionsOwnAudio(name string) (found bool) {
-	beside, left := f.beside(name), sampleRows
+	beside := f.beside(name)
+	left := sampleRows
 	f.scanLines(name, func(line string) bool {
 		for _, file := range audioName.FindAllString(line, sampleRows) {
 			file = strings.ReplaceAll(file, `\`, "/")
@@ -141,27 +143,27 @@ func (f *finder) scanLines(name string, look func(line string) bool) {
 }
 
 // doubtSilent notes a table in which no column is known to give words or times.
-func (f *finder) doubtSilent(name, scope string, s *survey) {
+func (l *sideTables) doubtSilent(name, scope string, s *survey) {
 	isManifest := slices.Contains(manifestNames, strings.ToLower(path.Base(name)))
-	if isManifest && f.anyRow(name, sampleRows, isMedia) {
-		if _, found := f.locatorFor(name, scope); !found {
-			f.doubts = append(f.doubts, doubt{scope: scope, err: f.errUnplaced(name)})
+	if isManifest && l.anyRow(name, sampleRows, isMedia) {
+		if _, found := l.locatorFor(name, scope); !found {
+			l.doubts = append(l.doubts, doubt{scope: scope, err: l.errUnplaced(name)})
 			return
 		}
 	}
-	if len(s.columns) > 0 && f.filters() {
-		err := fmt.Errorf("%s has no column of transcripts or labels: if %s is one, call it text or label", f.shown(name), s.columns[0].name)
-		f.doubts = append(f.doubts, doubt{scope: scope, err: err})
+	if len(s.columns) > 0 && l.filters() {
+		err := fmt.Errorf("%s has no column of transcripts or labels: if %s is one, call it text or label", l.shown(name), s.columns[0].name)
+		l.doubts = append(l.doubts, doubt{scope: scope, err: err})
 	}
 }
 
 // doubtUnplaced notes a table whose files are not there.
-func (f *finder) doubtUnplaced(name, scope string, s *survey) {
-	f.doubts = append(f.doubts, doubt{scope: scope, err: f.errUnplaced(name), stops: f.selects(name, s), namesAudio: f.anyRow(name, 1, isMedia)})
+func (l *sideTables) doubtUnplaced(name, scope string, s *survey) {
+	l.doubts = append(l.doubts, doubt{scope: scope, err: l.errUnplaced(name), stops: l.selects(name, s), namesAudio: l.anyRow(name, 1, isMedia)})
 }
 
-func (f *finder) errUnplaced(name string) error {
-	return fmt.Errorf("none of the files that %s names is there, or their names are not unique", f.shown(name))
+func (l *sideTables) errUnplaced(name string) error {
+	return fmt.Errorf("none of the files that %s names is there, or their names are not unique", l.shown(name))
 }
 
 // selects reports whether a table would leave out or cut any of its files.
@@ -189,26 +191,27 @@ func noteAudio(folders map[string]bool, c Clip) {
 	}
 }
 
-func (f *finder) raiseDoubts() {
+// finish raises the doubts.
+func (l *sideTables) finish() {
 	var warned int
-	for _, d := range f.doubts {
+	for _, d := range l.doubts {
 		scope := d.scope
-		if d.namesAudio && !f.withAudio[scope] {
+		if d.namesAudio && !l.withAudio[scope] {
 			scope = path.Dir(scope) // a folder of tables speaks for its neighbours
 		}
 		switch {
-		case d.stops && errors.Is(d.err, plain.ErrEncoding) && f.withAudio[scope]:
-			f.fail(d.err)
-		case !f.unvouched[scope]:
+		case d.stops && errors.Is(d.err, plain.ErrEncoding) && l.withAudio[scope]:
+			l.fail(d.err)
+		case !l.plain.unvouched[scope]:
 		case d.stops:
-			f.fail(fmt.Errorf("%w. Without this table it is unclear which audio is the keyword: mend it, or move it away", d.err))
+			l.fail(fmt.Errorf("%w. Without this table it is unclear which audio is the keyword: mend it, or move it away", d.err))
 		default:
 			if warned++; warned <= maxDoubts {
-				f.warn("A table is not used: %v.", d.err)
+				l.warn("A table is not used: %v.", d.err)
 			}
 		}
 	}
 	if warned > maxDoubts {
-		f.warn("%d more tables in %s are not used.", warned-maxDoubts, f.shown("."))
+		l.warn("%d more tables in %s are not used.", warned-maxDoubts, l.shown("."))
 	}
 }

@@ -78,7 +78,8 @@ func find(name string, s search) (*Dataset, error) {
 	}
 	s.place.Name = filepath.Clean(name)
 	if info.Mode().IsRegular() {
-		s.place.Name, s.given = filepath.Dir(name), info.Name()
+		s.place.Name = filepath.Dir(name)
+		s.given = info.Name()
 	} else if !info.IsDir() {
 		return nil, fmt.Errorf("%s is neither a folder nor a regular file", name)
 	}
@@ -133,7 +134,7 @@ func (s search) run() (*Dataset, error) {
 			return nil, f.err
 		}
 		if full {
-			return f.finish(), nil
+			return f.result(), nil
 		}
 		if skipped := f.d.Skipped; len(skipped) > len(f.d.Clips) {
 			s.unusable = new(skipped[0])

@@ -15,164 +15,107 @@ import (
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
 )
 
-// A finder makes one listing. Layouts hand it the clips to use, and count the others.
+// A finder makes one listing. It shows each folder and file to the layouts,
+// which hand it the clips to use and count the others.
 type finder struct {
 	search
-	d *Dataset
+	d       *Dataset
+	layouts []layout
+	// plain is the last of the layouts. Others pass it audio of which they know nothing.
+	plain *plainFolders
+
+	keyword, excluded *words.Set
 	// unwanted is the keyword and the excluded words.
-	keyword, excluded, unwanted *words.Set
-	names                       vocabulary
-	subset                      *subset
-	layouts                     map[string]bool
-	leftOut                     map[string]int
+	unwanted  *words.Set
+	names     vocabulary
+	subset    *subset // nil when every clip is kept
+	allowance allowance
+	index     *fileIndex
+	err       error
+
+	// recognised has the names of the layouts that have found audio.
+	recognised map[string]bool
+	leftOut    map[string]int
 	// untranscribed counts, by layout, the speech in which the keyword may hide.
 	untranscribed map[string]int
-	videos        []Clip
-	allowance     allowance
-	err           error
-
-	// What the layouts remember from one file to the next.
-	chapter   chapter
-	scenes    map[string]Clip
-	durations []string
-	labelled  map[string]labelFile
-	manifests []*manifest
-	word      struct {
-		text  string
-		sense sense
-	}
-
-	// For the tables that are not manifests.
-	sides      map[string]*sideTables
-	seenTables map[string]bool
-	objections []string
-	index      *fileIndex
-	doubts     []doubt
-	// withAudio has the folders with audio below them, and unvouched those where no table or layout speaks for some of it.
-	withAudio, unvouched map[string]bool
-
-	// For audio that is sorted by its folders. waiting counts the clips in positives.
-	keywordFolders, byWord map[string]bool
-	positives              wordFolder
-	waiting                int
-	// isMixedExport is whether the folder is an export with both missed keywords and other audio.
-	isMixedExport bool
+	// seenTables and labelled are the tables and the recordings that a layout has accounted for.
+	seenTables, labelled map[string]bool
+	// withAudio has the folders with audio below them.
+	withAudio map[string]bool
 }
 
 func newFinder(s search, room int64) *finder {
 	f := &finder{
-		search: s, d: &s.place,
-		keyword:  words.NewSet(s.opts.Keyword),
-		unwanted: words.NewSet(append([]string{s.opts.Keyword}, s.opts.ExcludeWords...)...),
-		layouts:  map[string]bool{}, leftOut: map[string]int{}, untranscribed: map[string]int{},
-		scenes: map[string]Clip{}, labelled: map[string]labelFile{},
-		excluded: words.NewSet(s.opts.ExcludeWords...),
-		names:    newVocabulary(s.opts.Keyword),
-		sides:    map[string]*sideTables{}, seenTables: map[string]bool{},
-		withAudio: map[string]bool{}, unvouched: map[string]bool{}, keywordFolders: map[string]bool{}, byWord: map[string]bool{},
-		allowance: allowance{bytes: smallListingBytes},
+		search:        s,
+		d:             &s.place,
+		keyword:       words.NewSet(s.opts.Keyword),
+		excluded:      words.NewSet(s.opts.ExcludeWords...),
+		unwanted:      words.NewSet(append([]string{s.opts.Keyword}, s.opts.ExcludeWords...)...),
+		names:         newVocabulary(s.opts.Keyword),
+		allowance:     allowance{bytes: smallListingBytes},
+		recognised:    map[string]bool{},
+		leftOut:       map[string]int{},
+		untranscribed: map[string]int{},
+		seenTables:    map[string]bool{},
+		labelled:      map[string]bool{},
+		withAudio:     map[string]bool{},
 	}
 	if s.opts.Hours > 0 {
 		f.subset = newSubset(s.opts.Seed, room)
 	}
+	for _, newLayout := range layouts {
+		f.layouts = append(f.layouts, newLayout(base{f}))
+	}
 	return f
 }
 
-// videoExtensions are used by some phones for sound alone. Beside other audio
-// they are more likely what it was extracted from.
-var videoExtensions = []string{".mp4", ".mov", ".mkv"}
-
 func (f *finder) list() error {
-	f.isMixedExport = (f.given == "" || f.given == exportIndex) && !f.keyword.Empty() && isMixedExport(f.d.FS)
-	if f.given != "" {
-		f.fail(f.givenFile())
-	} else if !f.insideCommonVoice() {
-		w := walker{d: f.d, wanted: isMedia, file: f.file, folder: f.folder}
+	switch {
+	case slices.ContainsFunc(f.layouts, layout.takeAll):
+	case f.given != "":
+		f.visitNamed(f.given)
+	default:
+		w := walker{d: f.d, wanted: isMedia, file: f.visitFile, folder: f.visitFolder}
 		f.fail(w.start())
 	}
-	if len(f.layouts) > 0 {
-		f.leave("video files beside other audio", len(f.videos))
-	} else {
-		for _, c := range f.videos {
-			f.plain(c)
-		}
+	for _, l := range f.layouts {
+		l.finish()
 	}
-	f.raiseDoubts()
-	f.usePositives()
-	f.useScenes()
 	f.statRows()
 	return f.err
 }
 
-func (f *finder) givenFile() error {
-	if hasExtension(f.given, tableExtensions) || transcriptList.MatchString(f.given) {
-		if f.commonVoiceTable(f.given) {
-			return nil
-		}
-		f.givenManifest()
-		return nil
-	}
-	name := f.given
-	if hasExtension(name, labelExtensions) {
-		if strings.HasSuffix(name, transcriptSuffix) {
-			return f.givenChapter()
-		}
-		recording, err := f.givenLabels()
-		if err != nil {
-			return err
-		}
-		name = cmp.Or(recording, name)
-	} else {
-		f.labelsBeside(name)
-	}
-	if c := (Clip{Path: name}); f.stat(&c) {
-		f.file(c)
-	}
-	return nil
-}
-
-// folder tries the layouts that a table describes, and returns the entries that are left.
-func (f *finder) folder(dir string, entries []fs.DirEntry) []fs.DirEntry {
+func (f *finder) visitFolder(dir string, entries []fs.DirEntry) []fs.DirEntry {
 	if f.err != nil {
 		return nil
 	}
-	if f.manifestFor(dir) != nil {
-		return entries
+	for _, l := range f.layouts {
+		var taken bool
+		if entries, taken = l.takeFolder(dir, entries); taken {
+			break
+		}
 	}
-	if f.manifestIn(dir, entries) || dir == "." && f.manifestAbove() {
-		return entries
-	}
-	entries = f.commonVoiceV1(dir, f.commonVoice(dir, entries))
-	f.labelsIn(dir, entries)
-	f.readSideTables(dir, entries)
 	return entries
 }
 
-// file tries the layouts that are known by a file's name and neighbours.
-func (f *finder) file(c Clip) {
+func (f *finder) visitFile(c Clip) {
 	noteAudio(f.withAudio, c)
-	switch {
-	case f.underManifest(c), f.recording(c):
-	case f.given == "" && !isAudio(c.Path):
-		f.videos = append(f.videos, c)
-	case f.speechCommands(c), f.mswc(c), f.musan(c), f.demand(c), f.inSideTable(c), f.libriSpeech(c):
-	default:
-		f.plain(c)
+	for _, l := range f.layouts {
+		if l.takeFile(c) {
+			return
+		}
 	}
 }
 
-func (f *finder) plain(c Clip) {
-	if f.given != "" {
-		f.layouts["Single file"] = true
-	} else {
-		f.layouts[plainLayout] = true
+// visitNamed is visitFile for a file that no walk has found.
+func (f *finder) visitNamed(name string) {
+	if c := (Clip{Path: name}); f.stat(&c) {
+		f.visitFile(c)
 	}
-	if f.given == "" && f.filters() {
-		f.checkUnlabelled(path.Dir(c.Path))
-	}
-	noteAudio(f.unvouched, c)
-	f.useByFolder(c, 0)
 }
+
+// recognise adds a name to [Dataset.Layout].
+func (f *finder) recognise(layout string) { f.recognised[layout] = true }
 
 const (
 	plainLayout      = "Folder"
@@ -216,7 +159,8 @@ func (f *finder) stat(c *Clip) bool {
 		f.d.skip(*c, err)
 		return false
 	}
-	c.Size, c.Modified = info.Size(), info.ModTime()
+	c.Size = info.Size()
+	c.Modified = info.ModTime()
 	return true
 }
 
@@ -298,6 +242,11 @@ func (f *finder) folderName(name string) string {
 	return filepath.Base(filepath.Join(f.d.Root, path.Dir(name)))
 }
 
+// folderAbove is the name of the folder that holds the file's folder.
+func (f *finder) folderAbove(name string) string {
+	return filepath.Base(filepath.Join(f.d.Root, path.Dir(name), ".."))
+}
+
 func (f *finder) shown(name string) string { return f.d.File(Clip{Path: name}) }
 
 func (f *finder) isDir(name string) bool {
@@ -312,12 +261,16 @@ func (f *finder) isFile(name string) bool {
 
 const listedTwice = "listed more than once"
 
-func (f *finder) finish() *Dataset {
-	d, listed := f.d, len(f.d.Clips)
+func (f *finder) result() *Dataset {
+	d := f.d
+	listed := len(d.Clips)
 	slices.SortFunc(d.Clips, Clip.Compare)
 	d.Clips = slices.CompactFunc(d.Clips, func(a, b Clip) bool { return a.Compare(b) == 0 })
 	f.leave(listedTwice, listed-len(d.Clips))
-	d.Layout = cmp.Or(strings.Join(slices.Sorted(maps.Keys(f.layouts)), ", "), plainLayout)
+	for _, l := range f.layouts {
+		l.addSpeakers(d.Clips)
+	}
+	d.Layout = cmp.Or(strings.Join(slices.Sorted(maps.Keys(f.recognised)), ", "), plainLayout)
 	for _, reason := range slices.Sorted(maps.Keys(f.leftOut)) {
 		d.LeftOut = append(d.LeftOut, LeftOut{reason, f.leftOut[reason]})
 	}

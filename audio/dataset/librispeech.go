@@ -19,57 +19,66 @@ const (
 // utteranceName is SPEAKER-CHAPTER-NUMBER.
 var utteranceName = regexp.MustCompile(`^((\d+)-\d+)-(\d{4})$`)
 
-// A chapter is the transcript that was read last. lines is nil if there is none.
-type chapter struct {
-	name  string
-	lines map[string]string
+// libriSpeech is read speech, with a transcript beside the utterances of each chapter.
+type libriSpeech struct {
+	base
+	// chapter is the transcript that was read last. lines is nil if there is no such file.
+	chapter string
+	lines   map[string]string
 }
 
-func (f *finder) libriSpeech(c Clip) bool {
+func newLibriSpeech(b base) layout { return &libriSpeech{base: b} }
+
+func (l *libriSpeech) takeFile(c Clip) bool {
 	m := utteranceName.FindStringSubmatch(stem(c.Path))
 	if m == nil {
 		return false
 	}
-	if name := path.Join(path.Dir(c.Path), m[1]+transcriptSuffix); name != f.chapter.name {
-		f.readChapter(name)
+	if name := path.Join(path.Dir(c.Path), m[1]+transcriptSuffix); name != l.chapter {
+		l.readChapter(name)
 	}
 	// Without a transcript only the name tells, and a date such as 12-25-2026 must not pass.
-	if f.chapter.lines == nil && (m[3][0] != '0' || !hasExtension(c.Path, []string{".flac"})) {
+	if l.lines == nil && (m[3][0] != '0' || !hasExtension(c.Path, []string{".flac"})) {
 		return false
 	}
-	f.layouts[libriSpeechLayout] = true
-	if text, ok := f.chapter.lines[m[0]]; !ok && f.opts.Role == Positives {
-		f.leave("read speech with no transcript to show the keyword", 1)
+	l.recognise(libriSpeechLayout)
+	if text, ok := l.lines[m[0]]; !ok && l.opts.Role == Positives {
+		l.leave("read speech with no transcript to show the keyword", 1)
 		return true
 	} else if !ok {
-		f.untranscribed[libriSpeechLayout]++
-	} else if !f.suits(text) {
+		l.untranscribed[libriSpeechLayout]++
+	} else if !l.suits(text) {
 		return true
 	}
-	f.use(f.withSpeaker(c, m[2]))
+	l.use(l.withSpeaker(c, m[2]))
 	return true
 }
 
-func (f *finder) readChapter(name string) {
-	f.chapter = chapter{name: name}
-	err := f.read(name, func(r io.Reader) error {
-		f.chapter.lines = map[string]string{}
+func (l *libriSpeech) readChapter(name string) {
+	l.chapter = name
+	l.lines = nil
+	err := l.read(name, func(r io.Reader) error {
+		l.lines = map[string]string{}
 		lines := table.NewLines(r)
 		for line, number := lines.Next(); number > 0; line, number = lines.Next() {
 			fields := strings.Fields(line)
-			f.chapter.lines[fields[0]] = strings.Join(fields[1:], " ")
+			l.lines[fields[0]] = strings.Join(fields[1:], " ")
 		}
 		return lines.Err()
 	})
 	if !errors.Is(err, fs.ErrNotExist) {
-		f.fail(err)
+		l.fail(err)
 	}
 }
 
-// givenChapter lists the utterances beside a transcript that was named.
-func (f *finder) givenChapter() error {
-	prefix := strings.TrimSuffix(f.given, transcriptSuffix) + "-"
+// takeAll lists the utterances beside a transcript that was named.
+func (l *libriSpeech) takeAll() bool {
+	if !strings.HasSuffix(l.given, transcriptSuffix) {
+		return false
+	}
+	prefix := strings.TrimSuffix(l.given, transcriptSuffix) + "-"
 	wanted := func(name string) bool { return isAudio(name) && strings.HasPrefix(name, prefix) }
-	w := walker{d: f.d, wanted: wanted, file: f.file}
-	return w.start()
+	w := walker{d: l.d, wanted: wanted, file: l.visitFile}
+	l.fail(w.start())
+	return true
 }

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -31,8 +32,20 @@ type manifest struct {
 	listed []uint64
 }
 
+// manifests is the layout of folders that have a manifest, which decides on all the audio below them.
+type manifests struct {
+	base
+	found []*manifest
+}
+
+func newManifests(b base) layout { return &manifests{base: b} }
+
+func (l *manifests) takeFolder(dir string, entries []fs.DirEntry) ([]fs.DirEntry, bool) {
+	return entries, l.manifestFor(dir) != nil || l.manifestIn(dir, entries) || dir == "." && l.manifestAbove()
+}
+
 // manifestIn reads the manifest among a folder's entries, if there is one.
-func (f *finder) manifestIn(dir string, entries []fs.DirEntry) bool {
+func (l *manifests) manifestIn(dir string, entries []fs.DirEntry) bool {
 	for _, name := range manifestNames {
 		at := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), name) })
 		if at < 0 {
@@ -40,11 +53,12 @@ func (f *finder) manifestIn(dir string, entries []fs.DirEntry) bool {
 		}
 		m := &manifest{name: path.Join(dir, entries[at].Name()), dir: dir}
 		if !filepath.IsLocal(dir) {
-			m.dir, m.above = ".", true
+			m.dir = "."
+			m.above = true
 		}
-		if f.adopt(m) {
+		if l.adopt(m) {
 			if !m.above {
-				f.besideManifest(m, entries)
+				l.besideManifest(m, entries)
 			}
 			return true
 		}
@@ -53,35 +67,35 @@ func (f *finder) manifestIn(dir string, entries []fs.DirEntry) bool {
 }
 
 // manifestAbove reads the nearest manifest that names audio in the dataset's folder.
-func (f *finder) manifestAbove() bool {
+func (l *manifests) manifestAbove() bool {
 	return slices.ContainsFunc([]string{"..", "../.."}, func(dir string) bool {
-		entries, _ := fs.ReadDir(f.d.FS, dir) // a folder that cannot be listed shows no manifest
-		return f.manifestIn(dir, entries)
+		entries, _ := fs.ReadDir(l.d.FS, dir) // a folder that cannot be listed shows no manifest
+		return l.manifestIn(dir, entries)
 	})
 }
 
 // adopt reads a table that was not named, if it declares its files and one of
 // them is there. Any other is left to be read as a side table.
-func (f *finder) adopt(m *manifest) bool {
+func (l *manifests) adopt(m *manifest) bool {
 	var found bool
-	locate := f.beside(m.name)
-	err := f.rows(m.name, func(r *table.Reader) bool {
+	locate := l.beside(m.name)
+	err := l.rows(m.name, func(r *table.Reader) bool {
 		file := locate(rowFile(r))
-		found = r.Form == table.Declared && isMedia(file) && (!m.above || filepath.IsLocal(file)) && f.isFile(file)
+		found = r.Form == table.Declared && isMedia(file) && (!m.above || filepath.IsLocal(file)) && l.isFile(file)
 		return r.Form == table.Declared && !found
 	})
-	if !m.above || f.mentionsOwnAudio(m.name) {
-		f.refuseEncoding(err)
+	if !m.above || l.mentionsOwnAudio(m.name) {
+		l.refuseEncoding(err)
 	}
 	if found {
-		f.readManifest(m, locate)
-		f.manifests = append(f.manifests, m)
+		l.readManifest(m, locate)
+		l.found = append(l.found, m)
 	}
 	return found
 }
 
-func (f *finder) manifestFor(name string) *manifest {
-	for _, m := range f.manifests {
+func (l *manifests) manifestFor(name string) *manifest {
+	for _, m := range l.found {
 		if m.dir == "." || strings.HasPrefix(name, m.dir+"/") {
 			return m
 		}
@@ -89,30 +103,38 @@ func (f *finder) manifestFor(name string) *manifest {
 	return nil
 }
 
-// underManifest reports whether a manifest has decided on a file, and counts the file if it has no row.
-func (f *finder) underManifest(c Clip) bool {
-	m := f.manifestFor(c.Path)
+// takeFile reports whether a manifest has decided on a file, and counts the file if it has no row.
+func (l *manifests) takeFile(c Clip) bool {
+	m := l.manifestFor(c.Path)
 	if m == nil {
 		return false
 	}
 	if _, listed := slices.BinarySearch(m.listed, hashPath(0, c.Path)); !listed {
-		f.leave("not in the manifest", 1)
+		l.leave("not in the manifest", 1)
 	}
 	return true
 }
 
-// givenManifest lists the rows of a table that was named.
-func (f *finder) givenManifest() {
+// namedTable takes any table that the user named for a manifest.
+type namedTable struct{ base }
+
+func newNamedTable(b base) layout { return &namedTable{b} }
+
+func (l *namedTable) takeAll() bool {
+	if !isTable(l.given) {
+		return false
+	}
 	scope := "."
-	if slices.Contains(tableFolders, strings.ToLower(filepath.Base(f.d.Root))) {
+	if slices.Contains(tableFolders, strings.ToLower(filepath.Base(l.d.Root))) {
 		scope = ".."
 	}
-	locate, _ := f.locatorFor(f.given, scope) // files that are not there are listed as skipped
-	f.readManifest(&manifest{name: f.given, dir: "."}, locate)
+	locate, _ := l.locatorFor(l.given, scope) // files that are not there are listed as skipped
+	l.readManifest(&manifest{name: l.given, dir: "."}, locate)
+	return true
 }
 
 func (f *finder) readManifest(m *manifest, locate locator) {
-	f.layouts["Manifest"] = true
+	f.recognise("Manifest")
 	s, err := f.survey(m.name)
 	if err != nil {
 		f.fail(err)
@@ -150,55 +172,13 @@ func (f *finder) readManifest(m *manifest, locate locator) {
 			c.Details.Columns = columns
 		}
 		// A manifest that only lists its folder's files leaves it to their folders to say what they are.
-		if !f.isMixedExport && (m.sorts || f.given != "") || !filepath.IsLocal(c.Path) {
+		if !f.plain.isMixedExport && (m.sorts || f.given != "") || !filepath.IsLocal(c.Path) {
 			f.useRow(c, statedLength(r))
 		} else {
-			f.useByFolder(c, statedLength(r))
+			f.plain.useByFolder(c, statedLength(r))
 		}
 	})
 	slices.Sort(m.listed)
-}
-
-// rowFilterFor is the filter of a table that is going to be used, whose time columns it checks too.
-func (f *finder) rowFilterFor(name string, s *survey) (*rowFilter, error) {
-	if err := f.checkTimes(name, s); err != nil {
-		return nil, err
-	}
-	return f.newRowFilter(name, s)
-}
-
-// readClips gives take each row's clip, and the reason if it does not suit the role. It passes over a file that locate turns into "".
-func (f *finder) readClips(name string, filter *rowFilter, locate locator, take func(r *table.Reader, c Clip, objection string)) {
-	var shape rowShape
-	k := cutter{finder: f}
-	f.allRows(name, func(r *table.Reader, file string) error {
-		c := Clip{Path: strings.Clone(locate(file))}
-		if c.Path == "" {
-			return nil
-		}
-		objection := f.objection(filter, r)
-		if objection == "" {
-			shape.follow(r)
-			from, length, err := k.part(r, shape.times, c)
-			if err != nil {
-				return err
-			}
-			if length > 0 {
-				c.Details = &Details{From: from, Length: length}
-			}
-		}
-		take(r, c.spokenBy(unescape(rowSpeaker(r))), objection)
-		return nil
-	})
-	f.fail(k.checkUnit(name))
-}
-
-func (f *finder) noRows(name string) {
-	if f.given != "" {
-		f.fail(fmt.Errorf("%s has no rows", f.shown(name)))
-	} else {
-		f.warn("%s has no rows.", f.shown(name))
-	}
 }
 
 // otherColumns returns the cells that describe a clip in its role, or nil.
@@ -217,10 +197,19 @@ func (f *finder) otherColumns(r *table.Reader, defining []string) (columns map[s
 	return columns
 }
 
-// unescape drops the apostrophe that keeps a spreadsheet from taking a cell for a formula.
-func unescape(cell string) string {
-	if len(cell) > 1 && plain.Cell(cell[1:]) == cell {
-		return cell[1:]
+// besideManifest speaks up about the other tables in a manifest's folder, which the manifest overrules.
+func (l *manifests) besideManifest(m *manifest, entries []fs.DirEntry) {
+	for _, name := range l.tablesIn(m.dir, entries) {
+		s, err := l.survey(name)
+		switch {
+		case name == m.name:
+		case !m.sorts && errors.Is(err, plain.ErrEncoding) && l.mayDescribeAudio(name, m.dir, s):
+			l.fail(err)
+		case err != nil || !s.saysAnything():
+		case !m.sorts && !isEngineOutput(name, s) && l.selects(name, s):
+			l.fail(fmt.Errorf("%s says which audio is the keyword, and %s does not: name the table to use", l.shown(name), l.shown(m.name)))
+		default:
+			l.warn("%s is not used, because %s lists the folder.", l.shown(name), l.shown(m.name))
+		}
 	}
-	return cell
 }

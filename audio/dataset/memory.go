@@ -44,7 +44,8 @@ func (a *allowance) covers(bytes float64) bool {
 
 // checkMemory ends the listing once it holds too much.
 func (f *finder) checkMemory() {
-	held, each := len(f.d.Clips)+len(f.d.Skipped)+f.waiting, float64(clipBytes)
+	held := len(f.d.Clips) + len(f.d.Skipped) + f.plain.waiting
+	each := float64(clipBytes)
 	if f.subset != nil {
 		held += len(f.subset.held)
 	}

@@ -9,25 +9,30 @@ import (
 // musanName is KIND-SOURCE-NUMBER.
 var musanName = regexp.MustCompile(`^(music|noise|speech)-(?:fma|fma-wa|fma-western-art|hd|hd-classical|jamendo|rfm|free-sound|sound-bible|librivox|us-gov)-\d+$`)
 
-func (f *finder) musan(c Clip) bool {
+// musan is the corpus of music, speech and noise.
+type musan struct{ base }
+
+func newMUSAN(b base) layout { return &musan{b} }
+
+func (l *musan) takeFile(c Clip) bool {
 	m := musanName.FindStringSubmatch(stem(c.Path))
 	if m == nil {
 		return false
 	}
-	f.layouts["MUSAN"] = true
-	if f.opts.Role == Positives {
-		f.leave(notKeywordCorpus, 1)
+	l.recognise("MUSAN")
+	if l.opts.Role == Positives {
+		l.leave(notKeywordCorpus, 1)
 		return true
 	}
 	if m[1] == "speech" {
 		// Speech that the user named is meant as babble.
-		named := f.given != "" || slices.Contains([]string{"speech", "librivox", "us-gov"}, path.Base(f.d.Root))
-		if f.opts.Role == Noise && !named {
-			f.leave("speech, not noise", 1)
+		named := l.given != "" || slices.Contains([]string{"speech", "librivox", "us-gov"}, path.Base(l.d.Root))
+		if l.opts.Role == Noise && !named {
+			l.leave("speech, not noise", 1)
 			return true
 		}
-		f.untranscribed["MUSAN speech"]++
+		l.untranscribed["MUSAN speech"]++
 	}
-	f.use(f.withScene(c, m[1]))
+	l.use(l.withScene(c, m[1]))
 	return true
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/piwwbench/piwwbench/audio/dataset/table"
@@ -75,4 +77,74 @@ func rowFile(r *table.Reader) string {
 
 func rowSpeaker(r *table.Reader) string {
 	return r.Get("speaker", "speaker_id", "worker_id", "client_id")
+}
+
+// hasColumns reports whether a table has all the columns, besides a path.
+func (f *finder) hasColumns(name string, columns ...string) bool {
+	has, _ := f.probeColumns(name, columns...) // the fault is reported where the table is read
+	return has
+}
+
+func (f *finder) probeColumns(name string, columns ...string) (has bool, err error) {
+	err = f.read(name, func(src io.Reader) error {
+		r, err := table.NewReader(src)
+		has = err == nil && !slices.ContainsFunc(columns, func(c string) bool { return r.Column(c) == "" })
+		return err
+	})
+	return has, err
+}
+
+// isTable reports whether a file is named as a table is.
+func isTable(name string) bool {
+	return hasExtension(name, tableExtensions) || transcriptList.MatchString(path.Base(name))
+}
+
+// rowFilterFor is the filter of a table that is going to be used, whose time columns it checks too.
+func (f *finder) rowFilterFor(name string, s *survey) (*rowFilter, error) {
+	if err := f.checkTimes(name, s); err != nil {
+		return nil, err
+	}
+	return f.newRowFilter(name, s)
+}
+
+// readClips gives take each row's clip, and the reason if it does not suit the role. It passes over a file that locate turns into "".
+func (f *finder) readClips(name string, filter *rowFilter, locate locator, take func(r *table.Reader, c Clip, objection string)) {
+	var shape rowShape
+	k := cutter{finder: f}
+	f.allRows(name, func(r *table.Reader, file string) error {
+		c := Clip{Path: strings.Clone(locate(file))}
+		if c.Path == "" {
+			return nil
+		}
+		objection := f.objection(filter, r)
+		if objection == "" {
+			shape.follow(r)
+			from, length, err := k.part(r, shape.times, c)
+			if err != nil {
+				return err
+			}
+			if length > 0 {
+				c.Details = &Details{From: from, Length: length}
+			}
+		}
+		take(r, c.spokenBy(unescape(rowSpeaker(r))), objection)
+		return nil
+	})
+	f.fail(k.checkUnit(name))
+}
+
+func (f *finder) noRows(name string) {
+	if f.given != "" {
+		f.fail(fmt.Errorf("%s has no rows", f.shown(name)))
+	} else {
+		f.warn("%s has no rows.", f.shown(name))
+	}
+}
+
+// unescape drops the apostrophe that keeps a spreadsheet from taking a cell for a formula.
+func unescape(cell string) string {
+	if len(cell) > 1 && plain.Cell(cell[1:]) == cell {
+		return cell[1:]
+	}
+	return cell
 }

@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -12,18 +11,26 @@ import (
 	"unique"
 
 	"github.com/piwwbench/piwwbench/audio/dataset/table"
-	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
-// A side table is any table near audio that is not its manifest, such as Hey
-// Snips's test.json or LJSpeech's metadata.csv. Nobody said that it lists the
+// sideTables is the layout of audio near a table that is not its manifest, such as Hey
+// Snips's test.json or LJSpeech's metadata.csv. Nobody said that such a table lists the
 // dataset, so the folder is still walked, and the table is asked about each file.
+type sideTables struct {
+	base
+	byFolder map[string]*folderTables
+	// objections are the reasons to leave out a row, each held once.
+	objections []string
+	doubts     []doubt
+}
+
+func newSideTables(b base) layout { return &sideTables{base: b, byFolder: map[string]*folderTables{}} }
 
 // tableFolders hold tables about the audio in the folders beside them.
 var tableFolders = []string{"meta", "metadata", "annotations", "labels", "transcripts", "manifests", "splits", "lists", "csv"}
 
-// sideTables are those that speak of the audio below one folder.
-type sideTables struct {
+// folderTables are those that speak of the audio below one folder.
+type folderTables struct {
 	names []string
 	// rows are sorted by file, and then by table.
 	rows []sideRow
@@ -35,7 +42,7 @@ type sideTables struct {
 type sideRow struct {
 	// file is the hash of the path, since a table may have millions of rows.
 	file uint64
-	// table indexes the names, and objection the finder's objections.
+	// table indexes the names, and objection the layout's objections.
 	table, objection int32
 	details          *Details
 	speaker          unique.Handle[string]
@@ -45,8 +52,7 @@ type sideRow struct {
 func (f *finder) tablesIn(dir string, entries []fs.DirEntry) (names []string) {
 	for _, e := range entries {
 		name := path.Join(dir, e.Name())
-		isTable := hasExtension(name, tableExtensions) || transcriptList.MatchString(e.Name())
-		if isTable && !isLitter(e) && !f.seenTables[name] && f.isFile(name) && !isOwnTable(f.d.FS, name) && !f.isMSWCTable(name) {
+		if isTable(name) && !isLitter(e) && !f.seenTables[name] && f.isFile(name) && !isOwnTable(f.d.FS, name) && !f.isMSWCTable(name) {
 			f.seenTables[name] = true
 			names = append(names, name)
 		}
@@ -55,70 +61,71 @@ func (f *finder) tablesIn(dir string, entries []fs.DirEntry) (names []string) {
 }
 
 // tablesFor lists the tables in a folder, and in its folders of tables.
-func (f *finder) tablesFor(dir string, entries []fs.DirEntry) []string {
-	names := f.tablesIn(dir, entries)
+func (l *sideTables) tablesFor(dir string, entries []fs.DirEntry) []string {
+	names := l.tablesIn(dir, entries)
 	for _, e := range entries {
-		if !slices.Contains(tableFolders, strings.ToLower(e.Name())) || dir == ".." && e.Name() == filepath.Base(f.d.Root) {
+		if !slices.Contains(tableFolders, strings.ToLower(e.Name())) || dir == ".." && e.Name() == filepath.Base(l.d.Root) {
 			continue
 		}
-		below, _ := fs.ReadDir(f.d.FS, path.Join(dir, e.Name())) // the walk reports a folder that cannot be listed
+		below, _ := fs.ReadDir(l.d.FS, path.Join(dir, e.Name())) // the walk reports a folder that cannot be listed
 		if !slices.ContainsFunc(below, func(e fs.DirEntry) bool { return isAudio(e.Name()) }) {
-			names = append(names, f.tablesIn(path.Join(dir, e.Name()), below)...)
+			names = append(names, l.tablesIn(path.Join(dir, e.Name()), below)...)
 		}
 	}
 	return names
 }
 
-// readSideTables reads the tables that may speak of the audio below dir.
-func (f *finder) readSideTables(dir string, entries []fs.DirEntry) {
-	names := f.tablesFor(dir, entries)
+// takeFolder reads the tables that may speak of the audio below dir.
+func (l *sideTables) takeFolder(dir string, entries []fs.DirEntry) ([]fs.DirEntry, bool) {
+	names := l.tablesFor(dir, entries)
 	if dir == "." {
-		above, _ := fs.ReadDir(f.d.FS, "..") // a folder that cannot be listed shows no table
-		names = append(names, f.tablesFor("..", above)...)
+		above, _ := fs.ReadDir(l.d.FS, "..") // a folder that cannot be listed shows no table
+		names = append(names, l.tablesFor("..", above)...)
 	}
-	side := &sideTables{selecting: map[string]string{}}
+	side := &folderTables{selecting: map[string]string{}}
 	for _, name := range names {
-		f.readSideTable(side, name, dir)
+		l.readSideTable(side, name, dir)
 	}
-	f.readTranscripts(side, dir, entries)
+	l.readTranscripts(side, dir, entries)
 	if len(side.rows) > 0 {
 		slices.SortStableFunc(side.rows, func(a, b sideRow) int { return cmp.Compare(a.file, b.file) })
-		f.sides[dir] = side
+		l.byFolder[dir] = side
 	}
+	return entries, false
 }
 
-func (f *finder) readSideTable(side *sideTables, name, scope string) {
+func (l *sideTables) readSideTable(side *folderTables, name, scope string) {
 	isAbove := !filepath.IsLocal(name)
-	s, err := f.survey(name)
+	s, err := l.survey(name)
 	switch {
 	case err != nil:
-		f.doubtUnread(name, scope, s, err)
+		l.doubtUnread(name, scope, s, err)
 		return
 	case s.rows == 0 && !isAbove:
-		f.doubtUnread(name, scope, s, table.ErrEmpty)
+		l.doubtUnread(name, scope, s, table.ErrEmpty)
 		return
 	case !s.saysAnything():
 		if !isAbove {
-			f.doubtSilent(name, scope, s)
+			l.doubtSilent(name, scope, s)
 		}
 		return
 	}
-	locate, found := f.locatorFor(name, scope)
+	locate, found := l.locatorFor(name, scope)
 	if !found {
 		if !isAbove {
-			f.doubtUnplaced(name, scope, s)
+			l.doubtUnplaced(name, scope, s)
 		}
 		return
 	}
-	if isAbove && !f.anyRow(name, -1, func(file string) bool { return filepath.IsLocal(locate(file)) }) {
+	if isAbove && !l.anyRow(name, -1, func(file string) bool { return filepath.IsLocal(locate(file)) }) {
 		return
 	}
-	applies, err := f.applies(name, s, locate)
+	applies, err := l.applies(name, s, locate)
 	if applies {
-		err = f.addSideRows(side, name, scope, s, locate)
+		err = l.addSideRows(side, name, scope, s, locate)
 	}
 	if err != nil {
-		f.fail(fmt.Errorf("%w. If the table does not say what this audio is, move it away", err))
+		l.fail(fmt.Errorf("%w. If the table does not say what this audio is, move it away", err))
 	}
 }
 
@@ -129,8 +136,8 @@ func (s *survey) saysAnything() bool {
 	})
 }
 
-func (f *finder) addSideRows(side *sideTables, name, scope string, s *survey, locate locator) error {
-	filter, err := f.rowFilterFor(name, s)
+func (l *sideTables) addSideRows(side *folderTables, name, scope string, s *survey, locate locator) error {
+	filter, err := l.rowFilterFor(name, s)
 	if err != nil {
 		return err
 	}
@@ -138,10 +145,10 @@ func (f *finder) addSideRows(side *sideTables, name, scope string, s *survey, lo
 		return nil
 	}
 	folders := map[string]bool{}
-	selects := filter.sorts() && f.opts.Role == Positives
-	faults := len(f.d.Skipped)
+	selects := filter.sorts() && l.opts.Role == Positives
+	faults := len(l.d.Skipped)
 	var stray string
-	f.readClips(name, filter, locate, func(r *table.Reader, c Clip, objection string) {
+	l.readClips(name, filter, locate, func(r *table.Reader, c Clip, objection string) {
 		_, length := c.Part()
 		matters := objection != "" || length > 0
 		selects = selects || matters
@@ -152,20 +159,20 @@ func (f *finder) addSideRows(side *sideTables, name, scope string, s *survey, lo
 			return
 		}
 		folders[path.Dir(c.Path)] = true
-		side.rows = append(side.rows, sideRow{hashPath(0, c.Path), int32(len(side.names)), f.objectionNumber(objection), f.withRowSpeaker(r, c.Details), c.speaker})
+		side.rows = append(side.rows, sideRow{hashPath(0, c.Path), int32(len(side.names)), l.objectionNumber(objection), l.withRowSpeaker(r, c.Details), c.speaker})
 	})
 	if stray != "" {
-		return fmt.Errorf("%s speaks of %s, which is outside its folder: name the table, or move it to %s", f.shown(name), stray, f.shown("."))
+		return fmt.Errorf("%s speaks of %s, which is outside its folder: name the table, or move it to %s", l.shown(name), stray, l.shown("."))
 	}
 	side.names = append(side.names, name)
 	for dir := range folders {
-		side.cover(dir, name, selects || len(f.d.Skipped) > faults)
+		side.cover(dir, name, selects || len(l.d.Skipped) > faults)
 	}
 	return nil
 }
 
 // cover notes that a table has rows for files in dir.
-func (s *sideTables) cover(dir, name string, selects bool) {
+func (s *folderTables) cover(dir, name string, selects bool) {
 	if selects {
 		s.selecting[dir] = name
 	} else if _, covered := s.selecting[dir]; !covered {
@@ -177,15 +184,15 @@ func within(dir, name string) bool {
 	return dir == "." && filepath.IsLocal(name) || strings.HasPrefix(name, dir+"/")
 }
 
-func (f *finder) objectionNumber(objection string) int32 {
-	if !slices.Contains(f.objections, objection) {
-		f.objections = append(f.objections, objection)
+func (l *sideTables) objectionNumber(objection string) int32 {
+	if !slices.Contains(l.objections, objection) {
+		l.objections = append(l.objections, objection)
 	}
-	return int32(slices.Index(f.objections, objection))
+	return int32(slices.Index(l.objections, objection))
 }
 
-func (f *finder) withRowSpeaker(r *table.Reader, details *Details) *Details {
-	if !f.describes() {
+func (l *sideTables) withRowSpeaker(r *table.Reader, details *Details) *Details {
+	if !l.describes() {
 		return details
 	}
 	speaker := rowSpeaker(r)
@@ -199,21 +206,21 @@ func (f *finder) withRowSpeaker(r *table.Reader, details *Details) *Details {
 	return details
 }
 
-// inSideTable lists a file as the nearest tables say, and reports whether they have decided on it.
-func (f *finder) inSideTable(c Clip) bool {
-	if len(f.sides) == 0 {
+// takeFile lists a file as the nearest tables say, and reports whether they have decided on it.
+func (l *sideTables) takeFile(c Clip) bool {
+	if len(l.byFolder) == 0 {
 		return false
 	}
 	var covered bool
 	var selecting string
 	for dir := c.Path; dir != "."; {
 		dir = path.Dir(dir)
-		side := f.sides[dir]
+		side := l.byFolder[dir]
 		if side == nil {
 			continue
 		}
 		if rows := side.rowsOf(c.Path); rows != nil {
-			f.useSideRows(c, side, rows)
+			l.useSideRows(c, side, rows)
 			return true
 		}
 		name, isCovered := side.selecting[path.Dir(c.Path)]
@@ -221,17 +228,17 @@ func (f *finder) inSideTable(c Clip) bool {
 		selecting = cmp.Or(selecting, name)
 	}
 	if selecting != "" {
-		f.fail(fmt.Errorf("%s would leave out or cut audio, but says nothing usable of %s: cover every file, name a table to use only its rows, or move it away to use all the audio",
-			f.shown(selecting), c.Path))
+		l.fail(fmt.Errorf("%s would leave out or cut audio, but says nothing usable of %s: cover every file, name a table to use only its rows, or move it away to use all the audio",
+			l.shown(selecting), c.Path))
 		return true
 	}
-	if covered && f.opts.Role != Positives {
-		f.untranscribed["other"]++
+	if covered && l.opts.Role != Positives {
+		l.untranscribed["other"]++
 	}
 	return false
 }
 
-func (s *sideTables) rowsOf(name string) []sideRow {
+func (s *folderTables) rowsOf(name string) []sideRow {
 	file := hashPath(0, name)
 	from, found := slices.BinarySearchFunc(s.rows, file, func(r sideRow, file uint64) int { return cmp.Compare(r.file, file) })
 	if !found {
@@ -244,13 +251,13 @@ func (s *sideTables) rowsOf(name string) []sideRow {
 	return s.rows[from:to]
 }
 
-func (f *finder) useSideRows(c Clip, side *sideTables, rows []sideRow) {
-	f.layouts["Table"] = true
+func (l *sideTables) useSideRows(c Clip, side *folderTables, rows []sideRow) {
+	l.recognise("Table")
 	// taken has the parts that each table takes of the file.
 	taken := map[int32][][2]int64{}
 	for _, row := range rows {
 		parts := taken[row.table]
-		if f.objections[row.objection] == "" {
+		if l.objections[row.objection] == "" {
 			from, length := Clip{Details: row.details}.Part()
 			parts = append(parts, [2]int64{from, length})
 		}
@@ -265,31 +272,14 @@ func (f *finder) useSideRows(c Clip, side *sideTables, rows []sideRow) {
 		switch {
 		case row.table != first:
 			if row.table != rows[i-1].table && !slices.Equal(taken[row.table], taken[first]) {
-				f.fail(fmt.Errorf("%s and %s disagree about %s: name the table to use", f.shown(side.names[first]), f.shown(side.names[row.table]), c.Path))
+				l.fail(fmt.Errorf("%s and %s disagree about %s: name the table to use", l.shown(side.names[first]), l.shown(side.names[row.table]), c.Path))
 			}
-		case f.objections[row.objection] != "":
-			f.leave(f.objections[row.objection], 1)
+		case l.objections[row.objection] != "":
+			l.leave(l.objections[row.objection], 1)
 		default:
 			c.Details = row.details
 			c.speaker = row.speaker
-			f.use(c)
-		}
-	}
-}
-
-// besideManifest speaks up about the other tables in a manifest's folder, which the manifest overrules.
-func (f *finder) besideManifest(m *manifest, entries []fs.DirEntry) {
-	for _, name := range f.tablesIn(m.dir, entries) {
-		s, err := f.survey(name)
-		switch {
-		case name == m.name:
-		case !m.sorts && errors.Is(err, plain.ErrEncoding) && f.mayDescribeAudio(name, m.dir, s):
-			f.fail(err)
-		case err != nil || !s.saysAnything():
-		case !m.sorts && !isEngineOutput(name, s) && f.selects(name, s):
-			f.fail(fmt.Errorf("%s says which audio is the keyword, and %s does not: name the table to use", f.shown(name), f.shown(m.name)))
-		default:
-			f.warn("%s is not used, because %s lists the folder.", f.shown(name), f.shown(m.name))
+			l.use(c)
 		}
 	}
 }

@@ -18,7 +18,11 @@ func TestClipsKnowTheirSpeakerInEveryRole(t *testing.T) {
 		"LibriSpeech":     {files{"19-2-0000.flac 26-4-0001.flac": "1s"}, "19,26"},
 		"Speech Commands": {files{"no/0a_nohash_0.wav yes/0b_nohash_1.wav": "1s"}, "0a,0b"},
 		"Common Voice":    {files{"clips/1.mp3 clips/2.mp3": "1s", "validated.tsv": "client_id\tpath\tsentence\nann\t1.mp3\tYes\nbob\t2.mp3\tNo\n"}, "ann,bob"},
-		"folder":          {files{"ann/1.wav": "1s"}, ""},
+		"MSWC": {files{
+			"en/clips/no/common_voice_en_1.wav en/clips/yes/common_voice_en_1.wav en/clips/yes/common_voice_en_2.wav": "1s",
+			"en/en_splits.csv": "SET,LINK,WORD,VALID,SPEAKER,GENDER\nDEV,yes/common_voice_en_2.opus,yes,True,bob,\nDEV,no/common_voice_en_1.opus,no,True,ann,\n",
+		}, "ann,,bob"},
+		"folder": {files{"ann/1.wav": "1s"}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.files.create(t)

@@ -88,7 +88,8 @@ func (s *subset) prune() {
 	s.repeats += before - len(s.held)
 	if int64(len(s.held)) > s.room {
 		s.dropped += len(s.held) - int(s.room)
-		s.held, s.limit = s.held[:s.room], s.held[s.room-1].key
+		s.held = s.held[:s.room]
+		s.limit = s.held[s.room-1].key
 	}
 }
 
@@ -96,11 +97,15 @@ func (s *subset) prune() {
 func (f *finder) fill() bool {
 	s := f.subset
 	s.prune()
-	f.applyDurations(s.held)
+	for _, l := range f.layouts {
+		l.addLengths(s.held)
+	}
 	target := max(1, int64(f.opts.Hours*3600*audio.SampleRate))
-	left, gauges := target, map[string]*gauge{}
+	left := target
+	gauges := map[string]*gauge{}
 	for ; len(s.held) > 0 && left > 0; s.held = s.held[1:] {
-		c, length := s.held[0].clip(), s.held[0].length
+		c := s.held[0].clip()
+		length := s.held[0].length
 		if !f.stat(&c) {
 			continue
 		}
@@ -114,7 +119,8 @@ func (f *finder) fill() bool {
 		if !f.describes() && length > longClip && length-left > target/20 {
 			c = firstPart(c, left)
 		}
-		f.d.Clips, left = append(f.d.Clips, c), left-length
+		f.d.Clips = append(f.d.Clips, c)
+		left -= length
 	}
 	if left > 0 && s.dropped > 0 {
 		return false
@@ -154,7 +160,8 @@ func (g *gauge) length(c Clip, measure func(Clip) (int64, error)) int64 {
 		return 0 // it is reported when it is decoded
 	}
 	if sampled && length <= longClip {
-		g.measured, g.estimated = g.measured+length, g.estimated+estimate
+		g.measured += length
+		g.estimated += estimate
 	}
 	return length
 }

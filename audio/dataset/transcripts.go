@@ -21,24 +21,24 @@ type transcript struct {
 	isSpeech bool
 }
 
-func (f *finder) transcriptOf(source, file, text string) transcript {
+func (l *sideTables) transcriptOf(source, file, text string) transcript {
 	const longestWord = 30 // no well-known word has more bytes, and a sentence need not be read as a name
-	isWord := len(text) < longestWord && f.names.senseOf(text) == otherWordName
-	return transcript{source, file, f.objectionTo(text), isWord || f.unwanted.In(text)}
+	isWord := len(text) < longestWord && l.names.senseOf(text) == otherWordName
+	return transcript{source, file, l.objectionTo(text), isWord || l.unwanted.In(text)}
 }
 
 // readTranscripts adds a folder's transcripts in plain text to its side tables, unless they may be notes.
-func (f *finder) readTranscripts(side *sideTables, dir string, entries []fs.DirEntry) {
-	if f.unwanted.Empty() {
+func (l *sideTables) readTranscripts(side *folderTables, dir string, entries []fs.DirEntry) {
+	if l.unwanted.Empty() {
 		return
 	}
-	for _, list := range [][]transcript{f.textsBeside(dir, entries), f.kaldiTranscripts(dir)} {
+	for _, list := range [][]transcript{l.textsBeside(dir, entries), l.kaldiTranscripts(dir)} {
 		if !slices.ContainsFunc(list, func(t transcript) bool { return t.isSpeech }) {
-			f.doubtNotes(dir, list)
+			l.doubtNotes(dir, list)
 			continue
 		}
 		for _, t := range list {
-			side.rows = append(side.rows, sideRow{file: hashPath(0, t.file), table: int32(len(side.names)), objection: f.objectionNumber(t.objection)})
+			side.rows = append(side.rows, sideRow{file: hashPath(0, t.file), table: int32(len(side.names)), objection: l.objectionNumber(t.objection)})
 			side.cover(path.Dir(t.file), t.source, t.objection != "")
 		}
 		side.names = append(side.names, list[0].source)
@@ -46,56 +46,56 @@ func (f *finder) readTranscripts(side *sideTables, dir string, entries []fs.DirE
 }
 
 // doubtNotes warns if each of several positives in a folder has a text, and none holds the keyword.
-func (f *finder) doubtNotes(dir string, list []transcript) {
-	if f.opts.Role != Positives || len(list) < 2 {
+func (l *sideTables) doubtNotes(dir string, list []transcript) {
+	if l.opts.Role != Positives || len(list) < 2 {
 		return
 	}
-	if _, files := f.contents(dir); len(list) >= len(files) {
-		err := fmt.Errorf("%s is taken for notes, since no such text in its folder holds the keyword", f.shown(list[0].source))
-		f.doubts = append(f.doubts, doubt{scope: dir, err: err})
+	if _, files := l.contents(dir); len(list) >= len(files) {
+		err := fmt.Errorf("%s is taken for notes, since no such text in its folder holds the keyword", l.shown(list[0].source))
+		l.doubts = append(l.doubts, doubt{scope: dir, err: err})
 	}
 }
 
 // textsBeside reads the text files that are named after a folder's recordings, and are not labels.
-func (f *finder) textsBeside(dir string, entries []fs.DirEntry) (list []transcript) {
+func (l *sideTables) textsBeside(dir string, entries []fs.DirEntry) (list []transcript) {
 	pairs, _ := pairLabels(entries)
 	for _, e := range entries {
 		source, file := path.Join(dir, e.Name()), path.Join(dir, pairs[e.Name()])
-		if _, isLabelled := f.labelled[file]; pairs[e.Name()] == "" || isLabelled {
+		if pairs[e.Name()] == "" || l.labelled[file] {
 			continue
 		}
 		var lines []string
-		f.eachLine(source, func(line string) { lines = append(lines, line) })
+		l.eachLine(source, func(line string) { lines = append(lines, line) })
 		if lines != nil {
-			list = append(list, f.transcriptOf(source, file, strings.Join(lines, " ")))
+			list = append(list, l.transcriptOf(source, file, strings.Join(lines, " ")))
 		}
 	}
 	return list
 }
 
 // kaldiTranscripts reads Kaldi's text file, where its ids are the names of files.
-func (f *finder) kaldiTranscripts(dir string) (list []transcript) {
+func (l *sideTables) kaldiTranscripts(dir string) (list []transcript) {
 	source := path.Join(dir, kaldiText)
 	var stray string
-	f.eachLine(source, func(line string) {
+	l.eachLine(source, func(line string) {
 		fields := strings.Fields(line)
-		t := f.transcriptOf(source, f.indexBelow(dir).find(fields[0]), strings.Join(fields[1:], " "))
+		t := l.transcriptOf(source, l.indexBelow(dir).find(fields[0]), strings.Join(fields[1:], " "))
 		if t.file != "" {
 			list = append(list, t)
 		} else if t.isSpeech {
 			stray = fields[0]
 		}
 	})
-	if stray != "" && f.filters() {
-		err := fmt.Errorf("%s has a transcript for %.40q, and no file in its folder has that name", f.shown(source), stray)
-		f.doubts = append(f.doubts, doubt{scope: ".", err: err, stops: true})
+	if stray != "" && l.filters() {
+		err := fmt.Errorf("%s has a transcript for %.40q, and no file in its folder has that name", l.shown(source), stray)
+		l.doubts = append(l.doubts, doubt{scope: ".", err: err, stops: true})
 	}
 	return list
 }
 
 // eachLine reads a text file, if there is one. Only its encoding is a fault, since it may be any other text.
-func (f *finder) eachLine(name string, use func(line string)) {
-	f.refuseEncoding(f.read(name, func(r io.Reader) error {
+func (l *sideTables) eachLine(name string, use func(line string)) {
+	l.refuseEncoding(l.read(name, func(r io.Reader) error {
 		lines := table.NewLines(r)
 		for line, number := lines.Next(); number > 0; line, number = lines.Next() {
 			use(line)

@@ -49,26 +49,26 @@ func isEngineOutput(name string, s *survey) bool {
 }
 
 // applies reports whether a side table may leave out and cut audio. It warns of one that plainly may not, and fails where that is unclear.
-func (f *finder) applies(name string, s *survey, locate locator) (bool, error) {
+func (l *sideTables) applies(name string, s *survey, locate locator) (bool, error) {
 	switch {
 	case isEngineOutput(name, s):
-		f.warn("%s looks like a program's output, so it does not select or cut the audio. Name the table to use its rows.", f.shown(name))
+		l.warn("%s looks like a program's output, so it does not select or cut the audio. Name the table to use its rows.", l.shown(name))
 		return false, nil
-	case s.timed && !f.describes() && !f.objects(name, s):
-		f.warn("%s marks stretches, and none as the keyword, so the files are used whole. Name the table to use only its rows.", f.shown(name))
+	case s.timed && !l.describes() && !l.objects(name, s):
+		l.warn("%s marks stretches, and none as the keyword, so the files are used whole. Name the table to use only its rows.", l.shown(name))
 		return false, nil
-	case s.hasScores() && f.selects(name, s):
-		return false, fmt.Errorf("%s has scores, so its labels may be what an engine heard: name the table if they are true", f.shown(name))
-	case f.mayMatchByChance(name, locate) && f.selects(name, s):
-		return false, fmt.Errorf("%s names files like those in %s, but not their folder: name the table if it means them", f.shown(name), f.shown("."))
+	case s.hasScores() && l.selects(name, s):
+		return false, fmt.Errorf("%s has scores, so its labels may be what an engine heard: name the table if they are true", l.shown(name))
+	case l.mayMatchByChance(name, locate) && l.selects(name, s):
+		return false, fmt.Errorf("%s names files like those in %s, but not their folder: name the table if it means them", l.shown(name), l.shown("."))
 	}
 	return true, nil
 }
 
 // mayMatchByChance reports whether only the bare names of files link a table in the folder above to the dataset.
-func (f *finder) mayMatchByChance(name string, locate locator) bool {
+func (l *sideTables) mayMatchByChance(name string, locate locator) bool {
 	if path.Dir(name) != ".." || tellingName.MatchString(stem(name)) {
 		return false
 	}
-	return !f.anyRow(name, -1, func(file string) bool { return path.Base(file) != file && filepath.IsLocal(locate(file)) })
+	return !l.anyRow(name, -1, func(file string) bool { return path.Base(file) != file && filepath.IsLocal(locate(file)) })
 }

@@ -24,15 +24,15 @@ func (f *finder) contents(dir string) (folders, files []string) {
 }
 
 // checkUnlabelled looks at a folder of audio with no label, and those above it, unless they have been seen.
-func (f *finder) checkUnlabelled(dir string) {
-	for ; !f.unvouched[dir]; dir = path.Dir(dir) {
-		folders, files := f.contents(dir)
+func (l *plainFolders) checkUnlabelled(dir string) {
+	for ; !l.unvouched[dir]; dir = path.Dir(dir) {
+		folders, files := l.contents(dir)
 		if slices.Equal(folders, []string{"0", "1"}) {
-			f.fail(fmt.Errorf("%s has the folders 0 and 1, which may be classes or speakers: name the folders that you mean", f.shown(dir)))
+			l.fail(fmt.Errorf("%s has the folders 0 and 1, which may be classes or speakers: name the folders that you mean", l.shown(dir)))
 		}
 		// Positives are checked once their folders are sorted. False alarms are often named after the word that was heard.
-		if f.opts.Role != Positives && !f.inKeywordFolder(dir) && f.names.senseOf(f.folderName(path.Join(dir, "file"))) != negativeName {
-			f.fail(f.checkFileNames(files))
+		if l.opts.Role != Positives && !l.inKeywordFolder(dir) && l.names.senseOf(l.folderName(path.Join(dir, "file"))) != negativeName {
+			l.fail(l.checkFileNames(files))
 		}
 		if dir == "." {
 			return
@@ -41,12 +41,12 @@ func (f *finder) checkUnlabelled(dir string) {
 }
 
 // checkFileNames refuses files of which some are named after the keyword, and some after another word.
-func (f *finder) checkFileNames(files []string) error {
+func (l *plainFolders) checkFileNames(files []string) error {
 	// exact is such as alexa_1.wav. byPrefix has such as ann_alexa_1.wav, by their first word.
 	var exact, mention string
 	byPrefix := map[string]string{}
 	for _, file := range files {
-		switch s := f.fileSense(file); {
+		switch s := l.fileSense(file); {
 		case s == mentionsKeyword:
 			mention = file
 			byPrefix[nameWords(stem(file))[0]] = file
@@ -58,26 +58,26 @@ func (f *finder) checkFileNames(files []string) error {
 		return nil
 	}
 	for _, file := range files {
-		s, list := f.fileSense(file), nameWords(stem(file))
+		s, list := l.fileSense(file), nameWords(stem(file))
 		if s.isKeyword() || len(list) == 0 {
 			continue
 		}
 		if exact != "" && (s == otherWordName || s == negativeName || s == backgroundName) {
-			return f.severalWords(exact, file)
+			return l.severalWords(exact, file)
 		}
-		rest := f.names.senseOf(strings.Join(essence(list[1:]), " "))
+		rest := l.names.senseOf(strings.Join(essence(list[1:]), " "))
 		if own := byPrefix[list[0]]; own != "" && rest != conditionName {
-			return f.severalWords(own, file)
+			return l.severalWords(own, file)
 		}
 		if mention != "" && (s == otherWordName || rest == otherWordName) {
-			return f.severalWords(mention, file)
+			return l.severalWords(mention, file)
 		}
 	}
 	return nil
 }
 
 // fileSense reads a file's name up to its first dot, where Edge Impulse ends the label, and without a take's number.
-func (f *finder) fileSense(file string) sense {
+func (l *plainFolders) fileSense(file string) sense {
 	label, _, _ := strings.Cut(path.Base(file), ".")
-	return f.names.senseOf(strings.TrimRight(label, "0123456789"))
+	return l.names.senseOf(strings.TrimRight(label, "0123456789"))
 }

@@ -8,57 +8,94 @@ import (
 	"strings"
 )
 
-// This file sorts audio that has no transcript by the names of its folders, as
+// plainFolders sorts audio that has no transcript by the names of its folders, as
 // in Precise's wake-word/ and not-wake-word/, openWakeWord's positive_test/ and
 // negative_test/, or a folder for each word. Only folders below the one that
 // was named count, so naming a folder always takes its audio.
+type plainFolders struct {
+	base
+	// unvouched has the folders with audio below them for which no table or other layout speaks.
+	unvouched map[string]bool
+	// keywordFolders and byWord remember the answers of inKeywordFolder and hasWordFolders.
+	keywordFolders, byWord map[string]bool
+	// positives are held back, and waiting counts them.
+	positives wordFolder
+	waiting   int
+	// isMixedExport is whether the folder is an export with both missed keywords and other audio.
+	isMixedExport bool
+}
+
+func newPlainFolders(b base) layout {
+	b.plain = &plainFolders{
+		base:           b,
+		unvouched:      map[string]bool{},
+		keywordFolders: map[string]bool{},
+		byWord:         map[string]bool{},
+		isMixedExport:  (b.given == "" || b.given == exportIndex) && !b.keyword.Empty() && isMixedExport(b.d.FS),
+	}
+	return b.plain
+}
+
+func (l *plainFolders) takeFile(c Clip) bool {
+	if l.given != "" {
+		l.recognise("Single file")
+	} else {
+		l.recognise(plainLayout)
+	}
+	if l.given == "" && l.filters() {
+		l.checkUnlabelled(path.Dir(c.Path))
+	}
+	noteAudio(l.unvouched, c)
+	l.useByFolder(c, 0)
+	return true
+}
 
 // inKeywordFolder reports whether a folder's path says that it holds the keyword. The deepest telling name decides.
-func (f *finder) inKeywordFolder(dir string) bool {
-	if holds, known := f.keywordFolders[dir]; known || dir == "." {
+func (l *plainFolders) inKeywordFolder(dir string) bool {
+	if holds, known := l.keywordFolders[dir]; known || dir == "." {
 		return holds
 	}
 	name, parent := path.Base(dir), path.Dir(dir)
 	var holds bool
-	switch s := f.names.senseOf(name); {
-	case f.isMixedExport && (name == "missed" || name == "false-alarms" || name == "accepted"):
+	switch s := l.names.senseOf(name); {
+	case l.isMixedExport && (name == "missed" || name == "false-alarms" || name == "accepted"):
 		holds = name == "missed"
-	case s == mentionsKeyword && f.opts.Role == Noise: // such as computer-fan/
-	case s.isKeyword() && strings.HasPrefix(strings.ToLower(f.folderName(dir)), "false"):
+	case s == mentionsKeyword && l.opts.Role == Noise: // such as computer-fan/
+	case s.isKeyword() && strings.HasPrefix(strings.ToLower(l.folderName(dir)), "false"):
 		// What woke an engine by mistake is often kept under the keyword.
 	case s == mentionsKeyword:
-		holds = f.inKeywordFolder(parent) || f.isBatchOfKeyword(dir)
+		holds = l.inKeywordFolder(parent) || l.isBatchOfKeyword(dir)
 		if !holds {
-			f.warn("%s is used although its name mentions the keyword. If the keyword is spoken there, name the other folders.", f.shown(dir))
+			l.warn("%s is used although its name mentions the keyword. If the keyword is spoken there, name the other folders.", l.shown(dir))
 		}
 	case s.isKeyword():
 		holds = true
 	case s == unknownName, s == conditionName:
-		holds = f.inKeywordFolder(parent)
+		holds = l.inKeywordFolder(parent)
 	}
-	f.keywordFolders[dir] = holds
+	l.keywordFolders[dir] = holds
 	return holds
 }
 
 // isBatchOfKeyword reports whether a folder is such as alexa-far/, among folders that are named after words.
-func (f *finder) isBatchOfKeyword(dir string) bool {
-	rest, found := f.names.cutKeyword(nameWords(path.Base(dir)))
+func (l *plainFolders) isBatchOfKeyword(dir string) bool {
+	rest, found := l.names.cutKeyword(nameWords(path.Base(dir)))
 	if !found {
 		return true // such as false_negatives/
 	}
 	isOther := func(word string) bool { return !slices.Contains(conditions, word) }
-	return !slices.ContainsFunc(essence(rest), isOther) && f.hasWordFolders(path.Dir(dir))
+	return !slices.ContainsFunc(essence(rest), isOther) && l.hasWordFolders(path.Dir(dir))
 }
 
-func (f *finder) hasWordFolders(dir string) bool {
-	has, known := f.byWord[dir]
+func (l *plainFolders) hasWordFolders(dir string) bool {
+	has, known := l.byWord[dir]
 	if !known {
-		folders, _ := f.contents(dir)
+		folders, _ := l.contents(dir)
 		has = slices.ContainsFunc(folders, func(name string) bool {
-			s := f.names.senseOf(name)
+			s := l.names.senseOf(name)
 			return s == keywordName || s == otherWordName
 		})
-		f.byWord[dir] = has
+		l.byWord[dir] = has
 	}
 	return has
 }
@@ -73,51 +110,51 @@ type wordFolder struct {
 	picked bool
 }
 
-func (f *finder) wordFolderAt(dir string) *wordFolder {
+func (l *plainFolders) wordFolderAt(dir string) *wordFolder {
 	if dir == "." {
-		return &f.positives
+		return &l.positives
 	}
-	parent, name := f.wordFolderAt(path.Dir(dir)), path.Base(dir)
+	parent, name := l.wordFolderAt(path.Dir(dir)), path.Base(dir)
 	if parent.children == nil {
 		parent.children = map[string]*wordFolder{}
 	}
 	if parent.children[name] == nil {
-		parent.children[name] = &wordFolder{path: dir, sense: f.names.senseOf(name)}
+		parent.children[name] = &wordFolder{path: dir, sense: l.names.senseOf(name)}
 	}
 	return parent.children[name]
 }
 
 // useByFolder is useRow for a clip with no transcript or label. A positive waits until all folders have been seen.
-func (f *finder) useByFolder(c Clip, length int64) {
+func (l *plainFolders) useByFolder(c Clip, length int64) {
 	dir := path.Dir(c.Path)
 	switch {
-	case f.opts.Role == Positives && f.isMixedExport && path.Base(dir) != "missed":
-		f.leave(notKeywordFolder, 1)
-	case f.opts.Role == Positives:
-		folder := f.wordFolderAt(dir)
+	case l.opts.Role == Positives && l.isMixedExport && path.Base(dir) != "missed":
+		l.leave(notKeywordFolder, 1)
+	case l.opts.Role == Positives:
+		folder := l.wordFolderAt(dir)
 		folder.clips = append(folder.clips, c)
-		f.waiting++
-		f.checkMemory()
-	case f.inKeywordFolder(dir):
-		f.leave("in a folder of the keyword", 1)
+		l.waiting++
+		l.checkMemory()
+	case l.inKeywordFolder(dir):
+		l.leave("in a folder of the keyword", 1)
 	default:
-		f.useRow(c, length)
+		l.useRow(c, length)
 	}
 }
 
 const notKeywordFolder = "in a folder of other words or sounds"
 
-// usePositives takes the clips that waited, except those in the folders of other words.
-func (f *finder) usePositives() {
-	f.waiting = 0
-	f.fail(f.prune(&f.positives))
-	for _, folder := range f.positives.all() {
+// finish takes the clips that waited, except those in the folders of other words.
+func (l *plainFolders) finish() {
+	l.waiting = 0
+	l.fail(l.prune(&l.positives))
+	for _, folder := range l.positives.all() {
 		var names []string
 		for _, c := range folder.clips {
 			names = append(names, c.Path)
-			f.use(c)
+			l.use(c)
 		}
-		f.fail(f.checkFileNames(names))
+		l.fail(l.checkFileNames(names))
 	}
 }
 
@@ -141,20 +178,20 @@ func (w *wordFolder) holdsKeyword() bool {
 	return slices.ContainsFunc(w.all(), func(below *wordFolder) bool { return below.sense.isKeyword() })
 }
 
-func (f *finder) drop(parent, child *wordFolder) {
+func (l *plainFolders) drop(parent, child *wordFolder) {
 	for _, folder := range child.all() {
-		f.leave(notKeywordFolder, len(folder.clips))
+		l.leave(notKeywordFolder, len(folder.clips))
 	}
 	delete(parent.children, path.Base(child.path))
 }
 
 // prune drops the folders below w that do not hold the keyword, or fails if their names leave that open.
-func (f *finder) prune(w *wordFolder) error {
+func (l *plainFolders) prune(w *wordFolder) error {
 	bySense := map[sense][]*wordFolder{}
 	var sortedByWord bool
 	for _, child := range w.sorted() {
 		if child.sense == negativeName {
-			f.drop(w, child)
+			l.drop(w, child)
 			sortedByWord = true
 		} else {
 			bySense[child.sense] = append(bySense[child.sense], child)
@@ -166,22 +203,22 @@ func (f *finder) prune(w *wordFolder) error {
 		own = append(own, bySense[mentionsKeyword]...)
 	}
 	if len(own) == 0 && len(otherWords) > 1 && !sameWord(otherWords) {
-		return f.severalWords(otherWords[0].path, otherWords[1].path)
+		return l.severalWords(otherWords[0].path, otherWords[1].path)
 	}
 	if sortedByWord = sortedByWord || len(otherWords)+len(bySense[backgroundName]) > 0; sortedByWord && len(own) > 0 {
 		for _, child := range w.sorted() {
 			if !child.holdsKeyword() {
-				f.drop(w, child)
+				l.drop(w, child)
 			}
 		}
 		w.picked = true
 	}
 	for _, child := range w.sorted() {
-		if err := f.prune(child); err != nil {
+		if err := l.prune(child); err != nil {
 			return err
 		}
 		if len(child.clips)+len(child.children) == 0 {
-			f.drop(w, child)
+			l.drop(w, child)
 		} else if child.picked {
 			w.picked = true
 			own = append(own, child)
@@ -190,7 +227,7 @@ func (f *finder) prune(w *wordFolder) error {
 	for _, child := range w.sorted() {
 		if len(own) > 0 && child.sense != conditionName && !child.holdsKeyword() {
 			return fmt.Errorf("%s holds the keyword, so %s beside it may hold another word: name the folders that hold %q, such as the first",
-				f.shown(own[0].path), f.shown(child.path), f.opts.Keyword)
+				l.shown(own[0].path), l.shown(child.path), l.opts.Keyword)
 		}
 	}
 	return nil
@@ -202,7 +239,7 @@ func sameWord(folders []*wordFolder) bool {
 	return !slices.ContainsFunc(folders, func(w *wordFolder) bool { return word(w) != word(folders[0]) })
 }
 
-func (f *finder) severalWords(a, b string) error {
+func (l *plainFolders) severalWords(a, b string) error {
 	return fmt.Errorf("%s holds several words, such as %s and %s: name a folder that holds only the audio that you mean, or list the files in a manifest.csv with a text column",
-		f.shown("."), a, b)
+		l.shown("."), a, b)
 }
