@@ -20,8 +20,8 @@ import (
 )
 
 func benchCommand() *cobra.Command {
-	// Only this command keeps recordings unasked. The appliance serves its reports to others, so its jobs do not.
-	b := options.Bench{Playable: 40}
+	// The appliance serves its reports to others, so this default is for the flag and not for the key.
+	b := options.Bench{Playable: bench.DefaultOptions().Playable}
 	var picovoice picovoiceFlags
 	var asJSON bool
 	cmd := &cobra.Command{

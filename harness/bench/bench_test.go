@@ -108,6 +108,8 @@ func options(t *testing.T, specs ...string) bench.Options {
 		Keyword: "click",
 		Corpus:  corpus.Options{Positives: folder(t, positives...), Background: folder(t, background...)},
 		Out:     filepath.Join(t.TempDir(), "run"),
+		// One file is a large share of so small a corpus.
+		MaxUnusable: new(1.0),
 	}, specs...)
 }
 

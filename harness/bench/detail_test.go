@@ -143,7 +143,7 @@ func TestRescore(t *testing.T) {
 
 func TestTooManyUnusableFilesStopARun(t *testing.T) {
 	opts := options(t, "fake:setting=0.4")
-	opts.Corpus.Positives, opts.MaxUnusable = folder(t, append(slices.Repeat(positives, 4)[1:], nil)...), new(0.05)
+	opts.Corpus.Positives, opts.MaxUnusable = folder(t, append(slices.Repeat(positives, 4)[1:], nil)...), nil
 	if got := run(t, opts, -1).Corpus; got.Keywords != 19 || len(got.Skipped) != 1 {
 		t.Errorf("one in twenty: %+v", got)
 	}
@@ -165,7 +165,7 @@ func TestTooManyUnusableFilesStopARun(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	}
-	opts.MaxUnusable = nil
+	opts.MaxUnusable = new(1.0)
 	wantCounts(t, run(t, opts, -1), map[string][]string{"fake": known[2:3]})
 }
 

@@ -17,6 +17,7 @@ import (
 )
 
 // Options describe a benchmark. Keyword, Corpus and Out are needed.
+// Start from [DefaultOptions] to get what the command does.
 type Options struct {
 	Keyword string
 	Corpus  corpus.Options
@@ -49,7 +50,7 @@ type Options struct {
 	// Profile ends the run with a short measurement of each engine's cost.
 	Profile bool
 	// MaxUnusable is the share of a dataset's files that may be unusable. Beyond it
-	// the run stops with corpus.ErrDamaged. When it is nil there is no limit.
+	// the run stops with corpus.ErrDamaged. It is 0.05 when nil, and 1 is no limit.
 	MaxUnusable *float64
 	// Playable is how many missed clips and false alarms the report can play, up to MaxPlayable.
 	Playable int
@@ -60,6 +61,19 @@ type Options struct {
 	Log *slog.Logger
 	// Progress, if not nil, is called from one goroutine at a time.
 	Progress func(Progress)
+}
+
+// DefaultOptions are those of the bench command. Options that are left at zero differ only in
+// doing no further work: they refine no sweep, measure no cost and keep no recordings.
+func DefaultOptions() Options {
+	return Options{
+		Sweep:       SweepFull,
+		Refine:      true,
+		Targets:     []float64{0.1, 0.5, 1},
+		Profile:     true,
+		MaxUnusable: new(0.05),
+		Playable:    40,
+	}
 }
 
 // MaxPlayable keeps a report to a size that a phone opens: a clip adds about 0.1 MB.
@@ -76,7 +90,8 @@ func checkTargets(targets []float64) ([]float64, error) {
 
 // complete checks the options and fills in defaults.
 func (o *Options) complete() (err error) {
-	o.Out, o.Keyword = filepath.Clean(o.Out), engines.NormalKeyword(o.Keyword)
+	o.Out = filepath.Clean(o.Out)
+	o.Keyword = engines.NormalKeyword(o.Keyword)
 	if o.Jobs < 0 {
 		return fmt.Errorf("%d jobs: at least 1 is needed", o.Jobs)
 	}
@@ -88,7 +103,8 @@ func (o *Options) complete() (err error) {
 	}
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 
-	o.Listeners, o.ListenerConfig = slices.Compact(slices.Sorted(slices.Values(o.Listeners))), cmp.Or(o.ListenerConfig, new(listener.DefaultConfig()))
+	o.Listeners = slices.Compact(slices.Sorted(slices.Values(o.Listeners)))
+	o.ListenerConfig = cmp.Or(o.ListenerConfig, new(listener.DefaultConfig()))
 	for _, kind := range o.Listeners {
 		if err := listener.CheckKind(kind); err != nil {
 			return err
@@ -96,16 +112,19 @@ func (o *Options) complete() (err error) {
 	}
 
 	if len(o.Targets) == 0 {
-		o.Targets = []float64{0.1, 0.5, 1}
+		o.Targets = DefaultOptions().Targets
 	}
 	if o.Targets, err = checkTargets(o.Targets); err != nil {
 		return err
 	}
-	o.MaxUnusable = cmp.Or(o.MaxUnusable, new(1.0))
+	o.MaxUnusable = cmp.Or(o.MaxUnusable, DefaultOptions().MaxUnusable)
 	if o.Playable < 0 || o.Playable > MaxPlayable {
 		return fmt.Errorf("%d playable clips is outside 0 to %d", o.Playable, MaxPlayable)
 	}
-	if err := cmp.Or(o.Shard.check(), o.checkSweep()); err != nil {
+	if err := o.Shard.check(); err != nil {
+		return err
+	}
+	if err := o.checkSweep(); err != nil {
 		return err
 	}
 	if o.Export != "" {

@@ -54,6 +54,7 @@ const RunsFolder = "piwwbench-runs"
 
 // Declare implements [Section].
 func (b *Bench) Declare() []Option {
+	defaults := bench.DefaultOptions()
 	return slices.Concat(
 		Under("Audio", slices.Concat([]Option{
 			{Value: &b.Keyword, Flag: "keyword", Help: "the wake `WORD` that is spoken in the positives"},
@@ -64,7 +65,7 @@ func (b *Bench) Declare() []Option {
 			{Value: &b.Negatives, Flag: "negatives", Help: "dataset `PATH` of near misses, one utterance in each, which should wake nothing (repeatable)"},
 			FileChannel(&b.FileChannel),
 		}, b.Selection.Declare(), []Option{
-			{Value: &b.MaxUnusable, Flag: "max-unusable", Default: new(Percent(0.05)),
+			{Value: &b.MaxUnusable, Flag: "max-unusable", Default: (*Percent)(defaults.MaxUnusable),
 				Help: "stop when more than this `PERCENT` of a dataset's files cannot be read; 100 always goes on"},
 			{Value: &b.Seed, Flag: "seed", Help: "seed `N` for the order of clips, the stretches of noise and --hours (default 0)"},
 			{Value: &b.Tail, Flag: "tail", Default: corpus.DefaultTail, Check: AboveZero("must be longer than 0, such as 1s"),
@@ -73,7 +74,7 @@ func (b *Bench) Declare() []Option {
 		Under("Engines and settings", []Option{
 			engineSpecs(&b.Engines),
 			{Value: &b.Targets, Flag: "target", Help: "false alarms per hour `FA` to report the miss rate at (repeatable; default: 0.1, 0.5 and 1)"},
-			{Value: &b.Sweep, Flag: "sweep", Default: string(bench.SweepFull),
+			{Value: &b.Sweep, Flag: "sweep", Default: string(defaults.Sweep),
 				Help: "`KIND` of sweep: full, or targeted for the same miss rates at the targets in less time"},
 			{Value: &b.MaxSettings, Flag: "max-settings", Check: NotNegative, Help: "thin each default sweep to `N` settings, for a quick look"},
 			{Value: &b.NoRefine, Flag: "no-refine", Help: "add no settings between the two that straddle each target"},

@@ -60,3 +60,12 @@ func TestBenchRefuses(t *testing.T) {
 		}
 	}
 }
+
+func TestBenchHasTheDefaultsOfTheHarness(t *testing.T) {
+	want := bench.DefaultOptions()
+	want.Targets = nil // which Run fills in
+	got, err := options.Bench{Playable: want.Playable}.Options()
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(want, "Keyword", "Corpus", "Worker")); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}
