@@ -13,11 +13,11 @@ import (
 	"strings"
 )
 
-// MaxEntries bounds a snapshot, since a folder that is named may be a whole disk.
-const MaxEntries = 10_000
+// maxEntries bounds a snapshot, since a folder that is named may be a whole disk.
+const maxEntries = 10_000
 
-// ErrTooLarge is the error for folders with more than MaxEntries files and folders.
-var ErrTooLarge = fmt.Errorf("it holds over %d files", MaxEntries)
+// errTooLarge is the error for folders with more than maxEntries files and folders.
+var errTooLarge = fmt.Errorf("it holds over %d files", maxEntries)
 
 // A Snapshot is the state of some files, by path. It tells cheaply whether a model has changed.
 type Snapshot map[string]fs.FileInfo
@@ -57,8 +57,8 @@ func (s Snapshot) add(path string, count *int) error {
 	if below && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "firings.jsonl" }) {
 		return nil
 	}
-	if *count += len(entries); *count > MaxEntries {
-		return ErrTooLarge
+	if *count += len(entries); *count > maxEntries {
+		return errTooLarge
 	}
 	for _, e := range entries {
 		if name := e.Name(); strings.HasPrefix(name, ".") || name == "__pycache__" || IsLog(name) {
