@@ -236,9 +236,8 @@ func TestFLACEqualsItsWAV(t *testing.T) {
 			}
 		})
 	}
-	log.Print("mine")
-	if strings.Count(logged.String(), "\n") != 1 {
-		t.Errorf("the log should hold the caller's line alone: %.300s", &logged)
+	if log.Writer() != &logged || logged.Len() > 0 {
+		t.Errorf("the program's log goes to a %T, and holds %.300q", log.Writer(), &logged)
 	}
 }
 

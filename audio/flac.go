@@ -2,13 +2,10 @@ package audio
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"log"
 	"math"
-	"sync"
 
 	"github.com/mewkiz/flac"
 	"github.com/mewkiz/flac/frame"
@@ -30,30 +27,7 @@ type flacCodec struct {
 	fast       flacframe.Decoder
 }
 
-// logFilter passes on all of the standard logger's output but one message. The
-// FLAC library has no other way to stop it from asking for test files, which it
-// does for every frame at 24 or 176.4 kHz and for some false syncs in a seek.
-type logFilter struct{ io.Writer }
-
-func (f logFilter) Write(line []byte) (int, error) {
-	if bytes.Contains(line, []byte("The flac library test cases do not yet include")) {
-		return len(line), nil
-	}
-	return f.Writer.Write(line)
-}
-
-var logFilterMu sync.Mutex
-
-func filterLog() {
-	logFilterMu.Lock()
-	defer logFilterMu.Unlock()
-	if _, done := log.Writer().(logFilter); !done {
-		log.SetOutput(logFilter{log.Writer()})
-	}
-}
-
 func openFLAC(r io.ReadSeeker, start, fileSize int64) (codec, error) {
-	filterLog()
 	c := &flacCodec{r: r, buf: bufio.NewReaderSize(r, 32<<10), fileSize: fileSize}
 	if err := c.moveTo(start); err != nil {
 		return nil, err
@@ -62,7 +36,8 @@ func openFLAC(r io.ReadSeeker, start, fileSize int64) (codec, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the FLAC header: %w", truncation(err))
 	}
-	c.info, c.total = stream.Info, int64(stream.Info.NSamples)
+	c.info = stream.Info
+	c.total = int64(stream.Info.NSamples)
 	if err := checkFormat(int64(c.info.SampleRate), int(c.info.NChannels)); err != nil {
 		return nil, err
 	}
@@ -148,10 +123,7 @@ func (c *flacCodec) endOrDamage(offset int64, cause error) error {
 
 func (c *flacCodec) seconds() float64 { return float64(c.at) / float64(c.rate()) }
 
-var (
-	errFLACRate   = errors.New("the FLAC file changes its sample rate")
-	errFLACFormat = errors.New("a frame's format differs from the header's")
-)
+var errFLACRate = errors.New("the FLAC file changes its sample rate")
 
 // parseFrame reads and verifies the frame at the current position. It is valid until the next call.
 func (c *flacCodec) parseFrame() (f *frame.Frame, err error) {
@@ -171,24 +143,8 @@ func (c *flacCodec) parseFrame() (f *frame.Frame, err error) {
 		_, err = c.buf.Discard(size)
 		return f, err
 	}
-	if f, err = frame.New(c.buf); err != nil {
-		return nil, truncation(err)
-	}
-	if f.BitsPerSample == 0 {
-		f.BitsPerSample = c.info.BitsPerSample
-	}
-	if f.BitsPerSample != c.info.BitsPerSample || f.Channels.Count() != int(c.info.NChannels) {
-		return nil, errFLACFormat
-	}
-	if err := f.Parse(); err != nil {
-		return nil, truncation(err)
-	}
-	for _, sub := range f.Subframes {
-		if len(sub.Samples) != int(f.BlockSize) {
-			return nil, errors.New("a frame has the wrong number of samples")
-		}
-	}
-	return f, nil
+	f, err = flacframe.Parse(c.buf, c.info.BitsPerSample, int(c.info.NChannels))
+	return f, truncation(err)
 }
 
 func (c *flacCodec) next(dst []float32) ([]float32, error) {
@@ -201,7 +157,7 @@ func (c *flacCodec) next(dst []float32) ([]float32, error) {
 		return dst, err
 	}
 	f, err := c.parseFrame()
-	if errors.Is(err, errFLACFormat) {
+	if errors.Is(err, flacframe.ErrFormat) {
 		return dst, fmt.Errorf("decoding FLAC at %.1f s: %w", c.seconds(), err)
 	}
 	if err != nil {
@@ -263,7 +219,8 @@ func (c *flacCodec) seek(n int64) (int64, error) {
 			first *= int64(origin.BlockSize)
 		}
 		if 0 <= first && first <= n {
-			low, c.at = offset, first
+			low = offset
+			c.at = first
 		} else {
 			high = middle
 		}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/piwwbench/piwwbench/audio/internal/fault"
 	"github.com/piwwbench/piwwbench/audio/internal/mpeg"
 )
 
@@ -63,8 +64,8 @@ func openMP3(r io.ReadSeeker, start, size int64, channel int) (codec, error) {
 	if index.parts != nil {
 		return openJoined(r, index.parts, channel)
 	}
-	if !mpeg.Available {
-		return nil, &foreignFormat{name: "MP3 in a build without cgo", demuxer: "mp3", cut: index.cut}
+	if err := mpeg.CheckBuild(); err != nil {
+		return nil, fault.Mark(err)
 	}
 	c := &mp3Codec{mp3Index: index, in: newCursor(r, index.end, 16<<10)}
 	_, err = c.seek(0)

@@ -1,6 +1,6 @@
-// Package flacframe is a fast path in front of mewkiz/flac, which makes several
-// calls through interfaces for every bit of a frame. It takes the frames that
-// encoders usually write, and leaves anything odd or damaged to the library.
+// Package flacframe reads single frames of FLAC. A [Decoder] is a fast path for
+// those that encoders usually write. [Parse] takes anything odd or damaged to
+// mewkiz/flac, which makes several calls through interfaces for every bit.
 package flacframe
 
 import (
@@ -19,7 +19,7 @@ type Decoder struct{ channels [8]frame.Subframe }
 // not one for the fast path. depth is the stream's bits per sample.
 func (d *Decoder) Decode(data []byte, depth uint8) (f *frame.Frame, size int) {
 	rest := bytes.NewReader(data)
-	f, err := frame.New(rest)
+	f, err := readHeader(data, rest)
 	if err != nil || f.BitsPerSample != 0 && f.BitsPerSample != depth || depth > 24 {
 		return nil, 0
 	}

@@ -1,8 +1,10 @@
 package flacframe_test
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"log"
 	"os/exec"
@@ -73,6 +75,34 @@ func TestUsualFramesTakeTheFastPath(t *testing.T) {
 				}
 				if data[len(data)-3]++; agree(t, data, depth) || agree(t, data[:len(data)/2], depth) {
 					t.Errorf("%s, %s: frame %d was taken though damaged", form, options, i)
+				}
+			}
+		}
+	}
+}
+
+func TestRatesThatTheLibraryLogsAreReadInSilence(t *testing.T) {
+	defer log.SetOutput(log.Writer())
+	for _, rate := range []uint32{24000, 176400} {
+		// Small blocks have their size in the header, and numbers of two bytes.
+		for _, options := range []string{"-5", "-b 20", "-b 1000"} {
+			log.SetOutput(io.Discard)
+			all, depth := frames(t, fmt.Sprint("-b 16 -c 1 -r ", rate), options)
+			for i, data := range all {
+				log.SetOutput(io.Discard)
+				want, _, _ := parse(data, depth)
+				var logged bytes.Buffer
+				log.SetOutput(&logged)
+				fast, _ := new(flacframe.Decoder).Decode(data, depth)
+				slow, err := flacframe.Parse(bufio.NewReader(bytes.NewReader(data)), depth, 1)
+				for _, got := range []*frame.Frame{fast, slow} {
+					if got == nil || got.SampleRate != rate || got.Header != want.Header || !slices.Equal(got.Subframes[0].Samples, want.Subframes[0].Samples) {
+						t.Fatalf("%d Hz, %s: frame %d is misread (error %v)", rate, options, i, err)
+					}
+				}
+				data[len(data)-1]++
+				if _, err := flacframe.Parse(bufio.NewReader(bytes.NewReader(data)), depth, 1); err == nil || logged.Len() > 0 {
+					t.Fatalf("%d Hz, %s: frame %d gives %v when damaged, and the log holds %q", rate, options, i, err, &logged)
 				}
 			}
 		}

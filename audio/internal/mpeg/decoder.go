@@ -1,5 +1,3 @@
-//go:build cgo
-
 package mpeg
 
 /*
@@ -9,10 +7,12 @@ package mpeg
 #include <math.h>
 #include <stdint.h>
 
-// The decoder is dr_mp3, which malgo compiles as part of miniaudio but does not wrap. Its state is 6,668 bytes,
-// which start with 1,536 floats, two ints and the last header. All zeros is a fresh state.
-typedef struct { float history[1536]; int counts[2]; uint8_t header[4], rest[2048]; } mpeg_state;
-typedef struct { int fields[16]; } mpeg_info;
+// The decoder is dr_mp3, which malgo compiles as part of miniaudio but does not wrap. cgo cannot include
+// another module's header, so its types are opaque room here, and CheckBuild makes sure that the room suffices.
+typedef struct { uint64_t room[1024]; } mpeg_state; // all zeros is a fresh state
+typedef struct { uint64_t room[8]; } mpeg_info;
+const char *ma_version_string(void);
+void ma_dr_mp3dec_init(mpeg_state *);
 int ma_dr_mp3dec_decode_frame(mpeg_state *, const uint8_t *frame, int size, void *pcm, mpeg_info *);
 
 #ifdef MA_DR_MP3_FLOAT_OUTPUT
@@ -42,13 +42,25 @@ static int piwwbench_mpeg_decode(mpeg_state *state, const uint8_t *frame, int si
 import "C"
 
 import (
+	"fmt"
 	"slices"
 
 	_ "github.com/gen2brain/malgo" // holds the decoder
 )
 
-// Available says whether this build can decode.
-const Available = true
+// knownVersion is the miniaudio that the declarations above were compared with. Its state takes 6,668 bytes.
+const knownVersion = "0.11.23"
+
+// CheckBuild must pass before a [Decoder] is used. It fails in a program whose go.mod has
+// brought in another miniaudio, which might write past the state or give other samples.
+func CheckBuild() error { return checkVersion(C.GoString(C.ma_version_string())) }
+
+func checkVersion(version string) error {
+	if version != knownVersion {
+		return fmt.Errorf("decoding MP3 needs miniaudio %s, and this program has %s: build it with the version of malgo that piwwbench's go.mod names", knownVersion, version)
+	}
+	return nil
+}
 
 // A Decoder decodes the frames of one stream in order. The zero value is ready.
 type Decoder struct{ state C.mpeg_state }
@@ -61,8 +73,15 @@ func (d *Decoder) Decode(dst []float32, h Header, frame []byte) ([]float32, erro
 	switch {
 	case C.piwwbench_mpeg_decode(&d.state, (*C.uint8_t)(&frame[0]), C.int(len(frame)), C.int(h.Channels), C.int(h.Samples), (*C.float)(&dst[n])) != 0:
 		return dst, nil
-	case d.state.header[0] == 0: // it has started afresh
+	case d.isReset():
 		return dst[:n], ErrDamaged
 	}
 	return dst[:n], ErrReservoir
+}
+
+// isReset reports whether the decoder has started afresh, in which case resetting it changes nothing.
+func (d *Decoder) isReset() bool {
+	reset := d.state
+	C.ma_dr_mp3dec_init(&reset)
+	return reset == d.state
 }
