@@ -25,7 +25,7 @@ const openingsVersion = 1
 // begins. A loop cannot share a pass between settings, so it runs only at those
 // that were asked for, or else at one.
 func (e *entrant) inListener(kind string, config listener.Config) *entrant {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d %+v", openingsVersion, config))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %s", openingsVersion, configText(config)))
 	in := &entrant{Engine: e.Engine, id: fmt.Sprintf("%s-%s-%x", e.id, kind, sum[:4]), settings: e.settings, listener: kind, alone: e, paths: e.paths, files: e.files}
 	if len(e.Spec.Settings) == 0 {
 		if in.settings = thin(e.settings, 1); slices.Contains(e.settings, e.Info.DefaultSetting) {
@@ -34,6 +34,24 @@ func (e *entrant) inListener(kind string, config listener.Config) *entrant {
 	}
 	in.passes = in.settings
 	return in
+}
+
+// configText is what a listener's id hashes. Stored passes are found by that id, so the text of a
+// configuration never changes, even when a field is renamed. Append a further setting only
+// while it has another value than the one that gives the behaviour of the stored passes.
+func configText(c listener.Config) string {
+	text := fmt.Sprintf("Lang:%v ConfirmListening:%v", c.Lang, c.ConfirmListening)
+	text += fmt.Sprintf(" RecordingTimeout:%v RecordingTimeoutWithSilence:%v", c.RecordingTimeout, c.RecordingTimeoutWithSilence)
+	text += fmt.Sprintf(" MuteDuringOutput:%v SpeechBegin:%v SilenceEnd:%v", c.MuteDuringOutput, c.SpeechBegin, c.SilenceEnd)
+	text += fmt.Sprintf(" RecordingModeMaxSilence:%v UtteranceChunksToRewind:%v", c.RecordingModeMaxSilence, c.UtteranceChunksToRewind)
+	text += fmt.Sprintf(" WakeWordChunksToSave:%v InstantListen:%v SoundSeconds:%v", c.WakeWordChunksToSave, c.InstantListen, c.SoundSeconds)
+	text += fmt.Sprintf(" ContinuousListen:%v HybridListen:%v VADPreWake:%v", c.ContinuousListen, c.HybridListen, c.VADPreWake)
+	text += fmt.Sprintf(" FakeBargeIn:%v BargeInVolume:%v RemoveSilence:%v", c.FakeBargeIn, c.BargeInVolume, c.RemoveSilence)
+	text += fmt.Sprintf(" MinSTTConfidence:%v MaxTranscripts:%v FilterHallucinations:%v", c.MinSTTConfidence, c.MaxTranscripts, c.FilterHallucinations)
+	text += fmt.Sprintf(" Hallucinations:%v NativeSources:%v", c.Hallucinations, c.NativeSources)
+	text += fmt.Sprintf(" MaxSilenceSeconds:%v MinSpeechSeconds:%v MaxSpeechSeconds:%v", c.MaxSilenceSeconds, c.MinSpeechSeconds, c.MaxSpeechSeconds)
+	text += fmt.Sprintf(" Multiplier:%v EnergyRatio:%v Bare:%v", c.Multiplier, c.EnergyRatio, c.Bare)
+	return "{" + text + "}"
 }
 
 // configPart is what the listener's configuration gives to such an entrant's id.
