@@ -8,19 +8,20 @@ import (
 	"slices"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/metrics/stats"
 )
 
 // A Point is the accuracy of one setting.
 type Point struct {
-	Setting            float64  `json:"setting"`
-	Hits               int      `json:"hits"`
-	Misses             int      `json:"misses"`
-	FalseAlarms        int      `json:"false_alarms"`
-	BackgroundSeconds  float64  `json:"background_seconds"`
-	MissRate           float64  `json:"miss_rate"`
-	MissRateInterval   Interval `json:"miss_rate_interval"`
-	FalseAlarmsPerHour float64  `json:"false_alarms_per_hour"`
-	FalseAlarmInterval Interval `json:"false_alarms_per_hour_interval"`
+	Setting            float64        `json:"setting"`
+	Hits               int            `json:"hits"`
+	Misses             int            `json:"misses"`
+	FalseAlarms        int            `json:"false_alarms"`
+	BackgroundSeconds  float64        `json:"background_seconds"`
+	MissRate           float64        `json:"miss_rate"`
+	MissRateInterval   stats.Interval `json:"miss_rate_interval"`
+	FalseAlarmsPerHour float64        `json:"false_alarms_per_hour"`
+	FalseAlarmInterval stats.Interval `json:"false_alarms_per_hour_interval"`
 	// StoppedAt is the segment at which a targeted sweep gave the setting up, or 0. Its false alarms
 	// are then over a part of the background, and were already too many for every target.
 	StoppedAt int `json:"stopped_at_segment,omitempty"`
@@ -42,10 +43,10 @@ func NewPoint(setting float64, c Counts) (Point, error) {
 		FalseAlarms:       c.FalseAlarms,
 		BackgroundSeconds: seconds,
 		MissRate:          float64(c.Misses) / float64(keywords),
-		MissRateInterval:  Wilson(c.Misses, keywords),
+		MissRateInterval:  stats.Wilson(c.Misses, keywords),
 		// One division, so that 1 in 10 hours is exactly the target 0.1.
 		FalseAlarmsPerHour: float64(c.FalseAlarms) * 3600 / seconds,
-		FalseAlarmInterval: Poisson(c.FalseAlarms, seconds/3600),
+		FalseAlarmInterval: stats.Poisson(c.FalseAlarms, seconds/3600),
 	}, nil
 }
 
@@ -53,10 +54,10 @@ func NewPoint(setting float64, c Counts) (Point, error) {
 // The pointers are nil when no point is.
 type Target struct {
 	// Target is in false alarms per hour.
-	Target           float64   `json:"target"`
-	Setting          *float64  `json:"setting"`
-	MissRate         *float64  `json:"miss_rate"`
-	MissRateInterval *Interval `json:"miss_rate_interval"`
+	Target           float64         `json:"target"`
+	Setting          *float64        `json:"setting"`
+	MissRate         *float64        `json:"miss_rate"`
+	MissRateInterval *stats.Interval `json:"miss_rate_interval"`
 	// FalseAlarmsPerHour was measured at the setting, and FalseAlarmsUpper is
 	// the upper end of its interval.
 	FalseAlarmsPerHour *float64 `json:"false_alarms_per_hour"`

@@ -1,5 +1,7 @@
 package metrics
 
+import "github.com/piwwbench/piwwbench/metrics/stats"
+
 // A Detail takes one point of a curve apart: the one that the curve is ranked
 // by. Parts that the run has no data for are empty.
 type Detail struct {
@@ -30,16 +32,16 @@ const MaxEvents = 100
 
 // A Share is Count out of Total clips, with its Wilson interval.
 type Share struct {
-	Name     string   `json:"name,omitempty"`
-	Count    int      `json:"count"`
-	Total    int      `json:"total"`
-	Rate     float64  `json:"rate"`
-	Interval Interval `json:"interval"`
+	Name     string         `json:"name,omitempty"`
+	Count    int            `json:"count"`
+	Total    int            `json:"total"`
+	Rate     float64        `json:"rate"`
+	Interval stats.Interval `json:"interval"`
 }
 
 // NewShare needs a positive total.
 func NewShare(name string, count, total int) Share {
-	return Share{name, count, total, float64(count) / float64(total), Wilson(count, total)}
+	return Share{name, count, total, float64(count) / float64(total), stats.Wilson(count, total)}
 }
 
 // A Breakdown is the misses, or the accepted near misses, for each value of a column. Clips without a value are under an empty name.
@@ -50,11 +52,11 @@ type Breakdown struct {
 
 // Alarms are the false alarms in one dataset, with their exact Poisson interval.
 type Alarms struct {
-	Dataset  string   `json:"dataset"`
-	Count    int      `json:"count"`
-	Seconds  float64  `json:"background_seconds"`
-	PerHour  float64  `json:"per_hour"`
-	Interval Interval `json:"interval"`
+	Dataset  string         `json:"dataset"`
+	Count    int            `json:"count"`
+	Seconds  float64        `json:"background_seconds"`
+	PerHour  float64        `json:"per_hour"`
+	Interval stats.Interval `json:"interval"`
 }
 
 // Delay is the time from the estimated end of the word to its detection, over

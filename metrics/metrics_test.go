@@ -5,16 +5,15 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/stats"
 )
 
 const second, hour = 16000, 3600 * 16000
@@ -117,64 +116,11 @@ func TestScoreEqualsCountingWindowByWindow(t *testing.T) {
 	})
 }
 
-func TestIntervalsMatchTables(t *testing.T) {
-	for i, test := range []struct {
-		got       metrics.Interval
-		low, high float64
-	}{
-		// The well-known worked examples of the score interval without continuity correction.
-		{metrics.Wilson(81, 263), 0.2553, 0.3662},
-		{metrics.Wilson(15, 148), 0.0624, 0.1605},
-		{metrics.Wilson(0, 20), 0, 0.1611},
-		{metrics.Wilson(1, 29), 0.0061, 0.1718},
-		{metrics.Wilson(29, 29), 0.8830, 1},
-		// The standard table of exact 95% limits for a Poisson count.
-		{metrics.Poisson(0, 1), 0, 3.6889},
-		{metrics.Poisson(1, 1), 0.0253, 5.5716},
-		{metrics.Poisson(2, 1), 0.2422, 7.2247},
-		{metrics.Poisson(5, 1), 1.6235, 11.6683},
-		{metrics.Poisson(10, 1), 4.7954, 18.3904},
-		{metrics.Poisson(100, 10), 8.1364, 12.1627},
-	} {
-		if diff := cmp.Diff(metrics.Interval{Low: test.low, High: test.high}, test.got, cmpopts.EquateApprox(0, 5e-5)); diff != "" {
-			t.Errorf("row %d: %s", i, diff)
-		}
-	}
-}
-
-// At either limit, a count as extreme as the one seen has a probability of 2.5%.
-func TestPoissonMeetsItsDefinition(t *testing.T) {
-	atMost := func(k int, mean float64) (p float64) {
-		for i := range k + 1 {
-			logFactorial, _ := math.Lgamma(float64(i + 1))
-			p += math.Exp(float64(i)*math.Log(mean) - mean - logFactorial)
-		}
-		return p
-	}
-	for k := 1; k < 200_000; k += 1 + k/4 {
-		in := metrics.Poisson(k, 1)
-		if below, above := atMost(k, in.High), 1-atMost(k-1, in.Low); !(math.Abs(below-0.025) < 1e-6 && math.Abs(above-0.025) < 1e-6) {
-			t.Errorf("%d events: %+v has tails of %g and %g", k, in, below, above)
-		}
-	}
-}
-
-func TestWilsonHoldsItsEstimateAndIsSymmetric(t *testing.T) {
-	property(t, func(t *rapid.T) {
-		n := rapid.IntRange(1, 1e6).Draw(t, "n")
-		k := rapid.IntRange(0, n).Draw(t, "k")
-		in, p := metrics.Wilson(k, n), float64(k)/float64(n)
-		if !slices.IsSorted([]float64{0, in.Low, p, in.High, 1}) || math.Abs(in.Low+metrics.Wilson(n-k, n).High-1) > 1e-12 {
-			t.Fatalf("Wilson = %+v", in)
-		}
-	})
-}
-
 func TestNewPoint(t *testing.T) {
 	got, err := metrics.NewPoint(0.5, metrics.Counts{Hits: 6, Misses: 2, FalseAlarms: 3, BackgroundSamples: 2 * hour})
 	want := metrics.Point{
 		Setting: 0.5, Hits: 6, Misses: 2, FalseAlarms: 3, BackgroundSeconds: 7200,
-		MissRate: 0.25, MissRateInterval: metrics.Wilson(2, 8), FalseAlarmsPerHour: 1.5, FalseAlarmInterval: metrics.Poisson(3, 2),
+		MissRate: 0.25, MissRateInterval: stats.Wilson(2, 8), FalseAlarmsPerHour: 1.5, FalseAlarmInterval: stats.Poisson(3, 2),
 	}
 	if err != nil || got != want {
 		t.Errorf("got %+v, %v, want %+v", got, err, want)

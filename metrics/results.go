@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/internal/plain"
+	"github.com/piwwbench/piwwbench/metrics/stats"
 )
 
 // Format is the version of a run's folder that this release writes.
@@ -54,8 +55,8 @@ type Options struct {
 	TailSeconds float64   `json:"tail_seconds"`
 	Targets     []float64 `json:"targets"`
 	// Sweep is "full" or "targeted". A targeted one is exact for the targets within TargetedAt.
-	Sweep      string    `json:"sweep,omitempty"`
-	TargetedAt *Interval `json:"targeted_at,omitempty"`
+	Sweep      string          `json:"sweep,omitempty"`
+	TargetedAt *stats.Interval `json:"targeted_at,omitempty"`
 	// Refined means that settings were added around the targets.
 	Refined bool `json:"refined,omitempty"`
 	// Room names the speaker and microphone of an acoustic run.

@@ -10,30 +10,12 @@ package metrics
 import (
 	"sort"
 
-	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/metrics/trigger"
 )
 
-// HoldOff is the least time between two detections: one second.
-const HoldOff = audio.SampleRate
-
-// A Debouncer picks detections out of a live stream of firings. The zero value is ready.
-type Debouncer struct {
-	last int64
-	any  bool
-}
-
-// Detect reports whether a firing comes at least HoldOff after the previous detection.
-func (d *Debouncer) Detect(firing int64) bool {
-	if d.any && firing-d.last < HoldOff {
-		return false
-	}
-	d.last, d.any = firing, true
-	return true
-}
-
-// Detections keeps those of the ascending firings that a Debouncer would.
+// Detections keeps those of the ascending firings that [trigger.Standard] lets through.
 func Detections(firings []int64) []int64 {
-	var d Debouncer
+	d := trigger.Standard.Start()
 	var detections []int64
 	for _, f := range firings {
 		if d.Detect(f) {

@@ -5,19 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/mathext"
+	"github.com/piwwbench/piwwbench/metrics/stats"
 )
-
-// significance is the level of every test.
-const significance = 0.05
-
-// atLeast is the chance of k or more successes in n trials that each succeed with the chance p.
-func atLeast(k, n int, p float64) float64 {
-	if k == 0 {
-		return 1
-	}
-	return mathext.RegIncBeta(float64(k), float64(n-k+1), p)
-}
 
 // NewContrast sets two engines against each other, given whether each heard each clip.
 func NewContrast(condition, better, worse string, heardByBetter, heardByWorse []bool) Contrast {
@@ -29,8 +18,8 @@ func NewContrast(condition, better, worse string, heardByBetter, heardByWorse []
 			c.OnlyWorse++
 		}
 	}
-	c.P = min(1, 2*atLeast(max(c.OnlyBetter, c.OnlyWorse), c.OnlyBetter+c.OnlyWorse, 0.5))
-	c.Separated = c.P < significance
+	c.P = min(1, 2*stats.McNemar(max(c.OnlyBetter, c.OnlyWorse), min(c.OnlyBetter, c.OnlyWorse)))
+	c.Separated = c.P < stats.Level
 	return c
 }
 
@@ -39,21 +28,22 @@ func (c *Comparison) Judge() {
 	var tests []*Test
 	for i := range c.Pairs {
 		p := &c.Pairs[i]
-		p.Misses.P = atLeast(len(p.NewlyMissed), len(p.NewlyMissed)+len(p.NewlyHeard), 0.5)
+		p.Misses.P = stats.McNemar(len(p.NewlyMissed), len(p.NewlyHeard))
 		share := p.New.BackgroundSeconds / (p.Old.BackgroundSeconds + p.New.BackgroundSeconds)
-		p.FalseAlarms.P = atLeast(p.New.FalseAlarms, p.Old.FalseAlarms+p.New.FalseAlarms, share)
+		p.FalseAlarms.P = stats.BinomialTail(p.New.FalseAlarms, p.Old.FalseAlarms+p.New.FalseAlarms, share)
 		tests = append(tests, &p.Misses, &p.FalseAlarms)
 		if n := p.Negatives; n != nil {
-			n.P = atLeast(len(n.NewlyAccepted), len(n.NewlyAccepted)+len(n.NewlyRejected), 0.5)
+			n.P = stats.McNemar(len(n.NewlyAccepted), len(n.NewlyRejected))
 			tests = append(tests, &n.Test)
 		}
 	}
-	slices.SortStableFunc(tests, func(a, b *Test) int { return cmp.Compare(a.P, b.P) })
-	var adjusted float64
-	for i, t := range tests {
-		adjusted = max(adjusted, min(1, float64(len(tests)-i)*t.P))
-		t.Adjusted = adjusted
-		t.Regressed = adjusted <= significance
+	var p []float64
+	for _, t := range tests {
+		p = append(p, t.P)
+	}
+	for i, adjusted := range stats.Holm(p) {
+		tests[i].Adjusted = adjusted
+		tests[i].Regressed = adjusted <= stats.Level
 	}
 	c.Passed = c.Failure() == nil
 }

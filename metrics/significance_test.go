@@ -2,24 +2,9 @@ package metrics
 
 import (
 	"fmt"
-	"math"
-	"math/big"
 	"slices"
 	"testing"
 )
-
-func TestBinomialTailByItsDefinition(t *testing.T) {
-	for n := range 40 {
-		sum := 0.0
-		for k := n; k >= 0; k-- {
-			ways, _ := new(big.Int).Binomial(int64(n), int64(k)).Float64()
-			sum += ways * math.Pow(0.3, float64(k)) * math.Pow(0.7, float64(n-k))
-			if got := atLeast(k, n, 0.3); math.Abs(got-sum) > 1e-10*sum {
-				t.Fatalf("%d of %d: got %v, want %v", k, n, got, sum)
-			}
-		}
-	}
-}
 
 func TestContrast(t *testing.T) {
 	// Five clips all one way come up by chance once in 16 times, and six once in 32.

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/piwwbench/piwwbench/metrics/stats"
 )
 
 // A Summary averages runs of different keywords. It is stored as summary.json.
@@ -45,8 +47,8 @@ type Mean struct {
 	Target float64 `json:"target"`
 	// MissRate and Interval are nil unless the engine reached the target with every keyword.
 	// The interval is for the mean of these keywords, and says nothing of other words.
-	MissRate *float64  `json:"miss_rate"`
-	Interval *Interval `json:"miss_rate_interval"`
+	MissRate *float64        `json:"miss_rate"`
+	Interval *stats.Interval `json:"miss_rate_interval"`
 	// Flagged means that some run's background is too short to resolve the target.
 	Flagged bool `json:"flagged"`
 	// Keywords are in the order of the summary's runs. One is nil where the engine did not run.
@@ -186,7 +188,8 @@ func meanOf(runs []*Results, label, condition string, target float64) Mean {
 		above = math.Hypot(above, t.MissRateInterval.High-*t.MissRate)
 	}
 	n := float64(len(runs))
-	m.MissRate, m.Interval = new(sum/n), &Interval{max(0, (sum-below)/n), min(1, (sum+above)/n)}
+	m.MissRate = new(sum / n)
+	m.Interval = &stats.Interval{Low: max(0, (sum-below)/n), High: min(1, (sum+above)/n)}
 	return m
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/internal/describe"
 	"github.com/piwwbench/piwwbench/internal/version"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/stats"
 )
 
 // describe gives the part of the results that is known without the journal.
@@ -40,7 +41,7 @@ func (r *run) describe(choice worker.Choice) *metrics.Results {
 	}
 	results.Options.Sweep = string(r.opts.Sweep)
 	if slices.ContainsFunc(r.chains, func(c *chain) bool { return c.targeted }) {
-		results.Options.TargetedAt = &metrics.Interval{Low: r.opts.Targets[0], High: slices.Max(r.opts.Targets)}
+		results.Options.TargetedAt = &stats.Interval{Low: r.opts.Targets[0], High: slices.Max(r.opts.Targets)}
 	}
 	results.Options.Refined = slices.ContainsFunc(r.chains, func(c *chain) bool { return c.refined })
 	c := &results.Corpus

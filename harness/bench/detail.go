@@ -11,6 +11,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/stats"
 )
 
 // A false alarm's audio is what led up to it, and a little more.
@@ -126,7 +127,7 @@ func (a *analysis) byDataset() (list []metrics.Alarms) {
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		count, seconds := byName[name].FalseAlarms, audio.Seconds(byName[name].BackgroundSamples)
 		if seconds > 0 {
-			list = append(list, metrics.Alarms{Dataset: name, Count: count, Seconds: seconds, PerHour: perHour(count, byName[name].BackgroundSamples), Interval: metrics.Poisson(count, seconds/3600)})
+			list = append(list, metrics.Alarms{Dataset: name, Count: count, Seconds: seconds, PerHour: perHour(count, byName[name].BackgroundSamples), Interval: stats.Poisson(count, seconds/3600)})
 		}
 	}
 	return list

@@ -10,6 +10,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/internal/retry"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/trigger"
 )
 
 const (
@@ -35,7 +36,7 @@ type lane struct {
 	opts      *Options
 	engine    *worker.Engine
 	queue     chan queued
-	debouncer metrics.Debouncer
+	debouncer *trigger.Debouncer
 
 	mu                     sync.Mutex
 	state                  metrics.LiveEngine
@@ -52,7 +53,7 @@ func newLane(opts *Options, e *worker.Engine) (*lane, error) {
 	if !opts.Lossless {
 		e = e.Live()
 	}
-	return &lane{opts: opts, engine: e, state: metrics.LiveEngine{
+	return &lane{opts: opts, engine: e, debouncer: trigger.Standard.Start(), state: metrics.LiveEngine{
 		Engine: e.Label, Runtime: e.Info.Runtime, Setting: setting, Measured: metrics.Measured(e.Info.Measured),
 		FrameTimes: metrics.NewHistogram(frameBuckets...),
 	}}, nil

@@ -16,6 +16,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/exporter"
+	"github.com/piwwbench/piwwbench/metrics/stats"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/golden.txt")
@@ -68,7 +69,7 @@ func TestGolden(t *testing.T) {
 				Curves: []metrics.Curve{{Engine: "snowboy", Condition: "clean", Targets: []metrics.Target{
 					{Target: 0.1, Flagged: true},
 					{
-						Target: 1, Setting: new(0.6), MissRate: new(0.05), MissRateInterval: &metrics.Interval{Low: 0.03, High: 0.08},
+						Target: 1, Setting: new(0.6), MissRate: new(0.05), MissRateInterval: &stats.Interval{Low: 0.03, High: 0.08},
 						FalseAlarmsPerHour: new(0.75), FalseAlarmsUpper: new(2.19),
 					},
 				}}},

@@ -11,6 +11,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/stats"
 )
 
 const plotHeight = 280
@@ -60,7 +61,7 @@ type missRow struct {
 	label    string
 	engine   int
 	rate     float64
-	interval *metrics.Interval
+	interval *stats.Interval
 }
 
 func missChart(kind, condition, title, remark string, rows []missRow) []chart {
@@ -201,7 +202,7 @@ func delayChart(r *metrics.Results) []chart {
 			continue
 		}
 		d := c.Detail.Delay
-		marks = append(marks, mark{engine: engineIndex(r, c.Engine), at: plotter.XY{X: d.Median, Y: float64(-len(labels))}, x: &metrics.Interval{Low: d.P10, High: d.P90}})
+		marks = append(marks, mark{engine: engineIndex(r, c.Engine), at: plotter.XY{X: d.Median, Y: float64(-len(labels))}, x: &stats.Interval{Low: d.P10, High: d.P90}})
 		labels = append(labels, c.Engine)
 		low, high = min(low, d.P10), max(high, d.P90)
 	}

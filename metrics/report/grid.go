@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/stats"
 )
 
 // A grid is a table that takes the ranked settings apart.
@@ -36,7 +37,7 @@ type figure struct {
 // A bar shows a share and its interval, in percent of its length.
 type bar struct{ At, Low, Width string }
 
-func newBar(rate float64, in metrics.Interval) *bar {
+func newBar(rate float64, in stats.Interval) *bar {
 	hundredths := func(v float64) string { return fmt.Sprintf("%.1f", 100*v) }
 	return &bar{hundredths(rate), hundredths(in.Low), hundredths(in.High - in.Low)}
 }

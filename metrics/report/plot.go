@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/stats"
 )
 
 // Each engine differs in colour, marker and dashes, so that colour is never the only clue.
@@ -97,7 +97,7 @@ func missRateAxis(a *plot.Axis) {
 type mark struct {
 	engine int
 	at     plotter.XY
-	x, y   *metrics.Interval
+	x, y   *stats.Interval
 }
 
 // Plot ends an interval in a cap, unless it runs past the right edge.

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/stats"
 )
 
 // falseAlarmAxis is the same in every plot of a run. It shows at least one
@@ -68,7 +69,7 @@ func rocPlot(r *metrics.Results, condition string) *plot.Plot {
 		if t := targetAt(c, r.RankedAt); t.Reached() {
 			point := pointAt(c, *t.Setting)
 			// A bar to the left would read as part of the curve, at rates that were not reached.
-			upTo := metrics.Interval{Low: point.FalseAlarmsPerHour, High: point.FalseAlarmInterval.High}
+			upTo := stats.Interval{Low: point.FalseAlarmsPerHour, High: point.FalseAlarmInterval.High}
 			marks = append(marks, mark{engine, plotter.XY{X: point.FalseAlarmsPerHour, Y: point.MissRate}, &upTo, &point.MissRateInterval})
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/stats"
 )
 
 // SummaryTable writes the average across keywords for a terminal.
@@ -144,7 +145,7 @@ func summaryCSV(w io.Writer, s *metrics.Summary) error {
 	decimal := func(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
 	for _, a := range s.Averages {
 		for _, m := range a.Means {
-			add := func(keyword, status string, rate *float64, in *metrics.Interval, chosen string, flagged bool) {
+			add := func(keyword, status string, rate *float64, in *stats.Interval, chosen string, flagged bool) {
 				row := []string{cell(a.Engine), cell(a.Condition), decimal(m.Target), cell(keyword), status, "", "", "", chosen, strconv.FormatBool(flagged)}
 				if rate != nil {
 					copy(row[5:], []string{decimal(*rate), decimal(in.Low), decimal(in.High)})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/stats"
 )
 
 // The table and the page say things in the same words.
@@ -27,7 +28,7 @@ func percent(v float64) string {
 	return fmt.Sprintf("%.1f%%", 100*v)
 }
 
-func percentRange(in metrics.Interval) string {
+func percentRange(in stats.Interval) string {
 	return strings.TrimSuffix(percent(in.Low), "%") + "–" + percent(in.High)
 }
 

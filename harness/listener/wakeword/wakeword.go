@@ -11,22 +11,17 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/metrics/trigger"
 )
-
-// sameWord is the gap under which two firings are one word. An engine that
-// scores is still over its threshold when it next hears audio, after the
-// command. It hears nothing meanwhile, so a longer gap would lose real words.
-const sameWord = audio.SampleRate / 4
 
 // An Engine is a listener.WakeWordEngine that runs in a worker. It must be closed.
 type Engine struct {
 	label   string
 	session *worker.Session
-	// fresh is where in the fed audio a firing starts to be a new word.
-	fresh int64
-	found bool
-	cpu   time.Duration
-	err   error
+	words   *trigger.Debouncer
+	found   bool
+	cpu     time.Duration
+	err     error
 }
 
 // Start opens an engine at a setting.
@@ -35,7 +30,7 @@ func Start(ctx context.Context, e *worker.Engine, setting float64) (*Engine, err
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", e.Label, err)
 	}
-	return &Engine{label: e.Label, session: session}, nil
+	return &Engine{label: e.Label, session: session, words: trigger.SameWord.Start()}, nil
 }
 
 // Update implements listener.WakeWordEngine.
@@ -50,7 +45,9 @@ func (e *Engine) Update(chunk []int16) {
 			e.err = fmt.Errorf("%s: %w", e.label, err)
 		}
 		for _, step := range out.Steps {
-			e.found, e.fresh = e.found || step.End >= e.fresh, step.End+sameWord
+			if e.words.Detect(step.End) {
+				e.found = true
+			}
 		}
 	}
 }

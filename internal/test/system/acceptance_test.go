@@ -10,6 +10,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/stats"
 )
 
 // TestAcceptanceFullSweep compares a whole benchmark with counts that were
@@ -51,7 +52,7 @@ func TestAcceptanceFullSweep(t *testing.T) {
 		{"pocketsphinx", 1, 5}, {"pocketsphinx", 1e-10, 15}, {"pocketsphinx", 1e-20, 45},
 		{"snowboy", 0.6, 2}, {"snowboy", 0.8, 36}, {"porcupine", 0.5, 0}, {"porcupine", 0.9, 0},
 	} {
-		got, in := point(want.engine, want.setting).FalseAlarms, metrics.Poisson(want.count, 1)
+		got, in := point(want.engine, want.setting).FalseAlarms, stats.Poisson(want.count, 1)
 		t.Logf("%s at %g: %d false alarms", want.engine, want.setting, got)
 		if float64(got) < in.Low || float64(got) > in.High {
 			t.Errorf("outside %.1f to %.1f", in.Low, in.High)

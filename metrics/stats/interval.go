@@ -1,4 +1,9 @@
-package metrics
+// Package stats holds the confidence intervals and the exact tests behind the figures.
+//
+// A miss rate is a proportion, and gets a [Wilson] interval. False alarms are
+// events in time, and get a [Poisson] interval. Two engines that heard the same
+// clips are compared on the clips that they disagree on, by [McNemar]'s test.
+package stats
 
 import (
 	"math"
@@ -18,7 +23,8 @@ type Interval struct {
 // Wilson is the score interval for a proportion of k in n, where n is positive.
 func Wilson(k, n int) Interval {
 	z := mathext.NormalQuantile(1 - tail)
-	x, total := float64(k), float64(n)
+	x := float64(k)
+	total := float64(n)
 	centre := (x + z*z/2) / (total + z*z)
 	spread := z * math.Sqrt(x*(total-x)/total+z*z/4) / (total + z*z)
 	in := Interval{centre - spread, centre + spread}
