@@ -37,18 +37,20 @@ func NewPoint(setting float64, c Counts) (Point, error) {
 	}
 	seconds := audio.Seconds(c.BackgroundSamples)
 	return Point{
-		Setting:           setting,
-		Hits:              c.Hits,
-		Misses:            c.Misses,
-		FalseAlarms:       c.FalseAlarms,
-		BackgroundSeconds: seconds,
-		MissRate:          float64(c.Misses) / float64(keywords),
-		MissRateInterval:  stats.Wilson(c.Misses, keywords),
-		// One division, so that 1 in 10 hours is exactly the target 0.1.
-		FalseAlarmsPerHour: float64(c.FalseAlarms) * 3600 / seconds,
+		Setting:            setting,
+		Hits:               c.Hits,
+		Misses:             c.Misses,
+		FalseAlarms:        c.FalseAlarms,
+		BackgroundSeconds:  seconds,
+		MissRate:           float64(c.Misses) / float64(keywords),
+		MissRateInterval:   stats.Wilson(c.Misses, keywords),
+		FalseAlarmsPerHour: PerHour(c.FalseAlarms, c.BackgroundSamples),
 		FalseAlarmInterval: stats.Poisson(c.FalseAlarms, seconds/3600),
 	}, nil
 }
+
+// PerHour is the rate of a count over some samples. It takes one division, so that 1 in 10 hours is exactly the target 0.1.
+func PerHour(count int, samples int64) float64 { return float64(count) * 3600 / audio.Seconds(samples) }
 
 // A Target is an engine's best measured point at or under a false-alarm rate.
 // The pointers are nil when no point is.

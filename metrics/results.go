@@ -1,13 +1,17 @@
 package metrics
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics/stats"
 )
@@ -72,6 +76,18 @@ type Shard struct {
 	Sweeps []Sweep `json:"sweeps"`
 }
 
+// Segments lists the shard's own among a plan's, and all of them for the zero Shard.
+// They are dealt out in turn, so that each shard gets its share of every kind.
+func (s Shard) Segments(planned int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for segment := max(0, s.Index-1); segment < planned; segment += max(1, s.Count) {
+			if !yield(segment) {
+				return
+			}
+		}
+	}
+}
+
 // A Sweep is the settings that a shard ran an engine at, by itself or behind a listener.
 type Sweep struct {
 	Engine   string    `json:"engine"`
@@ -80,6 +96,9 @@ type Sweep struct {
 	Scores   bool      `json:"scores"`
 	Settings []float64 `json:"settings"`
 }
+
+// Label names the sweep's engine, with its listener.
+func (s Sweep) Label() string { return CurveLabel(s.Engine, s.Listener) }
 
 // Board is the machine that measured.
 type Board struct {
@@ -99,8 +118,8 @@ type Corpus struct {
 	// SilentSeconds is the digital silence in the background, which BackgroundSeconds leaves out.
 	SilentSeconds float64 `json:"silent_seconds,omitempty"`
 	// Negatives is the number of near-miss clips.
-	Negatives int       `json:"negatives,omitempty"`
-	Skipped   []Skipped `json:"skipped"`
+	Negatives int               `json:"negatives,omitempty"`
+	Skipped   []dataset.Skipped `json:"skipped"`
 	// Cut are the interrupted recordings among the background and the noise. All the audio that they hold was used.
 	Cut       []string `json:"cut,omitempty"`
 	Synthetic bool     `json:"synthetic"`
@@ -110,12 +129,6 @@ type Corpus struct {
 	Plan     string        `json:"plan_sha256"`
 	Datasets []Dataset     `json:"datasets"`
 	LeftOut  []LeftOut     `json:"left_out,omitempty"`
-}
-
-// Skipped is a file that was left out, and why.
-type Skipped struct {
-	File   string `json:"file"`
-	Reason string `json:"reason"`
 }
 
 // LostSegment is a segment that could not be recorded, and why.
@@ -192,6 +205,37 @@ func (r *Results) CurvesIn(condition string) []Curve {
 		}
 	}
 	return curves
+}
+
+// EngineOf returns the engine with a label, or the zero Engine.
+func (r *Results) EngineOf(label string) Engine {
+	for _, e := range r.Engines {
+		if e.Engine == label {
+			return e
+		}
+	}
+	return Engine{}
+}
+
+// Segments lists the segments that the run scores.
+func (r *Results) Segments() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for segment := range cmp.Or(r.Shard, &Shard{}).Segments(r.Corpus.Segments) {
+			lost := slices.ContainsFunc(r.Corpus.Lost, func(l LostSegment) bool { return l.Segment == segment })
+			if !lost && !yield(segment) {
+				return
+			}
+		}
+	}
+}
+
+// Warn adds those warnings that the results do not have yet.
+func (r *Results) Warn(warnings ...string) {
+	for _, warning := range warnings {
+		if !slices.Contains(r.Warnings, warning) {
+			r.Warnings = append(r.Warnings, warning)
+		}
+	}
 }
 
 // Failure says what failed, or is nil: engines, or the recording of segments.

@@ -1,14 +1,17 @@
-// Package metrics holds the results of measurements, and the scoring that makes them.
+// Package metrics holds the results of measurements, as they are stored.
 //
-// It takes plain values, does no I/O while scoring, and knows neither engines
-// nor harnesses. Times are in samples of 16 kHz audio, so that scoring is exact.
+// It takes plain values, and knows neither engines nor harnesses. Times are in
+// samples of 16 kHz audio, so that scoring is exact.
 //
-// An engine's firings become [Detections]. [Truth.Score] counts those as hits
-// and false alarms, and [NewCurve] turns counts into rates with intervals.
+// An engine's firings become [Detections]. A keyword with a detection in its
+// [Window] is a hit, and a detection in the background is a false alarm. A [Point]
+// has the rates of one setting, a [Curve] the points of one engine in one
+// condition, and a [Target] is the best point within a rate of false alarms.
+// [Truth.Score] counts one stream, and package metrics/score a stored run.
 package metrics
 
 import (
-	"sort"
+	"slices"
 
 	"github.com/piwwbench/piwwbench/metrics/trigger"
 )
@@ -29,10 +32,11 @@ func Detections(firings []int64) []int64 {
 // time is the end of its frame, so one at Start heard nothing of the window.
 type Window struct{ Start, End int64 }
 
-// count is the number of the ascending times that lie in the window.
-func (w Window) count(times []int64) int {
-	after := func(t int64) int { return sort.Search(len(times), func(i int) bool { return times[i] > t }) }
-	return after(w.End) - after(w.Start)
+// Within returns those of the ascending times that lie in the window.
+func (w Window) Within(times []int64) []int64 {
+	from, _ := slices.BinarySearch(times, w.Start+1)
+	to, _ := slices.BinarySearch(times, w.End+1)
+	return times[from:max(from, to)]
 }
 
 // Truth says what a stream of audio holds. Time outside its windows is unscored.
@@ -62,14 +66,14 @@ func (c *Counts) Add(other Counts) {
 func (t Truth) Score(detections []int64) Counts {
 	var c Counts
 	for _, w := range t.Keywords {
-		if w.count(detections) > 0 {
+		if len(w.Within(detections)) > 0 {
 			c.Hits++
 		} else {
 			c.Misses++
 		}
 	}
 	for _, w := range t.Background {
-		c.FalseAlarms += w.count(detections)
+		c.FalseAlarms += len(w.Within(detections))
 		c.BackgroundSamples += w.End - w.Start
 	}
 	return c

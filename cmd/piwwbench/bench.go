@@ -17,6 +17,7 @@ import (
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 func benchCommand() *cobra.Command {
@@ -77,17 +78,19 @@ func runBench(ctx context.Context, b options.Bench, asJSON bool) error {
 }
 
 func printRun(results *metrics.Results, dir string, asJSON bool) error {
-	write := report.Table
+	var err error
 	if asJSON {
-		write = report.JSON
+		err = store.Encode(stdout, results)
+	} else {
+		err = report.Table(stdout, results)
 	}
-	if err := write(stdout, results); err != nil {
+	if err != nil {
 		return err
 	}
 	if s := results.Shard; s != nil {
 		fmt.Fprintf(stderr, "Shard %d of %d is in %s. For figures, join all %d: piwwbench merge --out DIR SHARD…\n", s.Index, s.Count, plain.Text(dir), s.Count)
 	} else {
-		fmt.Fprintln(stderr, "Report:", plain.Text(filepath.Join(dir, report.PageFile)))
+		fmt.Fprintln(stderr, "Report:", plain.Text(filepath.Join(dir, store.PageFile)))
 	}
 	return nil
 }

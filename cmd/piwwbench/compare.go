@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
-	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/score"
 )
 
 func compareCommand() *cobra.Command {
@@ -31,7 +31,7 @@ beyond the margin, or when NEW lacks a curve or near misses that OLD has.`,
 			if err := junit.clear(); err != nil {
 				return err
 			}
-			c, err := bench.Compare(runs[0], runs[1], compare.Options())
+			c, err := score.Compare(runs[0], runs[1], compare.Options())
 			if err != nil {
 				return err
 			}

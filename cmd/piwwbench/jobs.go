@@ -13,6 +13,7 @@ import (
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/scheduler"
 	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 type jobsFlags struct {
@@ -102,7 +103,7 @@ func (j *jobsFlags) start(cmd *cobra.Command, name string) error {
 	case state.Error != "":
 		return failed(errors.New(name + ": " + state.Error))
 	default:
-		fmt.Fprintf(stdout, "%s finished: %s\n", name, filepath.Join(client.StateDir, "runs", name, state.Run, report.PageFile))
+		fmt.Fprintf(stdout, "%s finished: %s\n", name, filepath.Join(client.StateDir, "runs", name, state.Run, store.PageFile))
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 func reportCommand() *cobra.Command {
@@ -30,7 +31,7 @@ folder. That of several goes into the folder that --out names.`,
 			runs := make([]*metrics.Results, len(dirs))
 			for i := range dirs {
 				var err error
-				dirs[i] = report.FolderOf(dirs[i])
+				dirs[i] = store.FolderOf(dirs[i])
 				if runs[i], err = bench.Rescore(dirs[i], targets); err != nil {
 					return err
 				}
@@ -60,7 +61,7 @@ func summarize(runs []*metrics.Results, names []string, out string, asJSON bool)
 	if err := report.WriteSummary(out, s); err != nil {
 		return err
 	}
-	defer fmt.Fprintln(stderr, "Report:", filepath.Join(out, report.PageFile))
+	defer fmt.Fprintln(stderr, "Report:", filepath.Join(out, store.PageFile))
 	if asJSON {
 		return printJSON(s)
 	}

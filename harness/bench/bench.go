@@ -1,9 +1,14 @@
 // Package bench measures how often engines miss a wake word at a given rate of false alarms.
 //
-// [Run] plans the corpus, has workers run every engine at every setting over
-// every segment, and appends their firings to the run's folder. Scoring is a
-// pure function of those, so a run that is interrupted, extended or spread
-// over more cores gives the same counts. The program must call worker.Main.
+// [Run] plans the corpus, and has workers run every engine at every setting over
+// every segment. Package metrics/store keeps their firings in the run's folder, and
+// package metrics/score makes the figures from those alone. So a run that is
+// interrupted, extended or spread over more cores gives the same counts. The
+// program must call worker.Main.
+//
+// Inside the package, an entrant is an engine with its settings, by itself or
+// behind a listener. A chain is an entrant in one condition, with the search that
+// chooses its settings. A task is a pass that the journal lacks.
 package bench
 
 import (
@@ -17,6 +22,7 @@ import (
 	"github.com/piwwbench/piwwbench/internal/sample"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // Sample returns the keyword and corpus of the embedded synthetic sample.
@@ -82,12 +88,12 @@ func Run(ctx context.Context, opts Options) (_ *metrics.Results, err error) {
 	}
 	defer func() { err = resumable(err) }()
 	if err := r.checkOut(); err != nil {
-		return nil, notARun{err}
+		return nil, store.NotARun(err)
 	}
 	if err = r.open(ctx); err != nil {
 		return nil, err
 	}
-	defer r.store.close()
+	defer r.store.Close()
 	choice.Log(r.opts.Log)
 	if err := r.compute(ctx); err != nil {
 		return nil, err
@@ -105,7 +111,7 @@ func Run(ctx context.Context, opts Options) (_ *metrics.Results, err error) {
 		}
 	}
 	if results.Shard != nil {
-		return results, report.WriteResults(r.opts.Out, results)
+		return results, store.WriteJSON(r.opts.Out, store.ResultsFile, results)
 	}
 	if err := r.keepClips(ctx, results); err != nil {
 		return nil, err

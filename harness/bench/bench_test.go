@@ -25,7 +25,7 @@ import (
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 	"github.com/piwwbench/piwwbench/metrics"
-	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 func init() {
@@ -166,7 +166,7 @@ func TestKnownCounts(t *testing.T) {
 	if p := results.Curves[0].Points[1]; p.MissRate != 0.6 || p.FalseAlarmsPerHour != 600 {
 		t.Errorf("3 misses in 5 and 2 false alarms in 12 s gave %+v", p)
 	}
-	stored, err := report.ReadFolder(opts.Out)
+	stored, err := store.ReadResults(opts.Out)
 	if diff := cmp.Diff(results, stored); err != nil || diff != "" {
 		t.Errorf("results.json: %v\n%s", err, diff)
 	}

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
@@ -19,6 +18,8 @@ import (
 	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/score"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // A cut is a stretch of what engines heard, and the file that it goes into.
@@ -30,8 +31,8 @@ type cut struct {
 
 // An origin is a segment as it is rendered, or in an acoustic run a take of it.
 type origin struct {
-	place
-	take take
+	store.Place
+	take store.Take
 }
 
 // clipName is the same for any run that has the same audio there.
@@ -40,34 +41,34 @@ func clipName(from origin, segmentHash string, e metrics.Event) string {
 	if from.take.Hash != "" {
 		return fmt.Sprintf("%s%x.wav", report.HeardPrefix, sum[:8])
 	}
-	return path.Join(report.ClipsFolder, fmt.Sprintf("%x.wav", sum[:8]))
+	return path.Join(store.ClipsFolder, fmt.Sprintf("%x.wav", sum[:8]))
 }
 
-// originOf finds what a pick heard at a place. It fails for a recording that was not kept.
-func (j *journal) originOf(r *metrics.Results, inv *inventory, p pick, at place) (origin, bool) {
+// originOf finds what a detector heard at a place. It fails for a recording that was not kept.
+func originOf(r *metrics.Results, j *store.Journal, inv *store.Inventory, d score.Detector, at store.Place) (origin, bool) {
 	if r.Options.Room == "" {
-		return origin{place: at}, true
+		return origin{Place: at}, true
 	}
-	l, ok := j.find(pass{at, p.id, p.setting}, p.scores)
+	l, ok := j.Find(at.By(d.ID, d.Setting), d.Scores)
 	if !ok {
 		return origin{}, false
 	}
-	t, ok := inv.takeOf(at, l)
+	t, ok := inv.TakeOf(at, l)
 	return origin{at, t}, ok
 }
 
 // canCut reports whether a run that has its datasets can write audio from an origin.
-func (inv *inventory) canCut(from origin) bool {
-	return from.take.Hash == "" || inv.has(from.take.file())
+func (from origin) canCut(inv *store.Inventory) bool {
+	return from.take.Hash == "" || inv.Has(from.take)
 }
 
 // attachClips gives events the audio that usable allows, up to the run's limit.
 // Every list gets its first clip before any gets a second.
-func (j *journal) attachClips(r *metrics.Results, inv *inventory, usable func(cut) bool) (map[string]cut, error) {
+func attachClips(r *metrics.Results, j *store.Journal, inv *store.Inventory, usable func(cut) bool) (map[string]cut, error) {
 	if r.Options.Playable == 0 {
 		return nil, nil
 	}
-	chosen, hashes := map[string]cut{}, map[place]string{}
+	chosen, hashes := map[string]cut{}, map[store.Place]string{}
 	for i := range metrics.MaxEvents {
 		for _, c := range r.Curves {
 			for _, list := range [][]metrics.Event{c.Detail.Missed, c.Detail.FalseAlarms, c.Detail.Accepted} {
@@ -75,14 +76,14 @@ func (j *journal) attachClips(r *metrics.Results, inv *inventory, usable func(cu
 					continue
 				}
 				e := &list[i]
-				at := place{c.Condition, e.Segment}
-				from, ok := j.originOf(r, inv, pickOf(r, c.Engine, metrics.Point{Setting: c.Detail.Setting}), at)
+				at := store.Place{Condition: c.Condition, Segment: e.Segment}
+				from, ok := originOf(r, j, inv, score.DetectorAt(r, c.Engine, metrics.Point{Setting: c.Detail.Setting}), at)
 				if !ok {
-					warn(r, noRecordingWarning)
+					r.Warn(noRecordingWarning)
 					continue
 				}
 				if hashes[at] == "" {
-					labels, err := j.labels(at)
+					labels, err := j.Labels(at)
 					if err != nil {
 						return nil, err
 					}
@@ -111,7 +112,7 @@ func detachSources(r *metrics.Results) {
 			for i, e := range list {
 				if e.Audio != "" && !strings.HasPrefix(e.Audio, report.HeardPrefix) {
 					list[i].Audio = ""
-					warn(r, noRecordingWarning)
+					r.Warn(noRecordingWarning)
 				}
 			}
 		}
@@ -120,11 +121,11 @@ func detachSources(r *metrics.Results) {
 
 // keepClips writes the clips that the report plays, and removes the others that the run wrote before.
 func (r *run) keepClips(ctx context.Context, results *metrics.Results) error {
-	inv, err := readInventory(r.opts.Out, r.opts.roomName())
+	inv, err := store.ReadInventory(r.opts.Out, r.opts.roomName())
 	if err != nil {
 		return err
 	}
-	chosen, err := r.store.attachClips(results, inv, func(c cut) bool { return inv.has(c.path) || inv.canCut(c.origin) })
+	chosen, err := attachClips(results, r.store.Journal, inv, func(c cut) bool { return store.Exists(r.opts.Out, c.path) || c.canCut(inv) })
 	if err != nil {
 		return err
 	}
@@ -132,10 +133,10 @@ func (r *run) keepClips(ctx context.Context, results *metrics.Results) error {
 	if err != nil {
 		return err
 	}
-	report.RemoveOurs(r.opts.Out, stale...)
+	store.RemoveOurs(r.opts.Out, stale...)
 	var missing []cut
 	for name, c := range chosen {
-		if !inv.has(name) {
+		if !store.Exists(r.opts.Out, name) {
 			missing = append(missing, c)
 		}
 	}
@@ -144,16 +145,16 @@ func (r *run) keepClips(ctx context.Context, results *metrics.Results) error {
 
 // staleClips lists the files among the clips that this run wrote, and plays no longer. A clip is named
 // by a hash of its audio's place, so the journal tells the run's own from any that only look like them.
-func (r *run) staleClips(inv *inventory, chosen map[string]cut) (stale []string, err error) {
+func (r *run) staleClips(inv *store.Inventory, chosen map[string]cut) (stale []string, err error) {
 	others := map[string]bool{}
-	names, _ := fs.Glob(os.DirFS(r.opts.Out), report.ClipsFolder+"/*.wav")
+	names, _ := fs.Glob(os.DirFS(r.opts.Out), store.ClipsFolder+"/*.wav")
 	for _, name := range names {
 		if _, kept := chosen[name]; !kept {
 			others[name] = true
 		}
 	}
 	// The last results also know the clips of audio that has changed since.
-	if old, err := report.ReadFolder(r.opts.Out); err == nil {
+	if old, err := store.ReadResults(r.opts.Out); err == nil {
 		for _, name := range report.ClipsOf(old) {
 			if others[name] {
 				stale = append(stale, name)
@@ -161,20 +162,19 @@ func (r *run) staleClips(inv *inventory, chosen map[string]cut) (stale []string,
 			}
 		}
 	}
-	places, _ := r.store.list()
-	for _, at := range places {
+	for _, at := range r.store.Places() {
 		if len(others) == 0 {
 			break
 		}
-		labels, err := r.store.labels(at)
+		labels, err := r.store.Labels(at)
 		if err != nil {
 			return nil, err
 		}
-		events, err := r.possibleEvents(at, func(line) bool { return true })
+		events, err := r.table().PossibleMistakes(at, func(store.Line) bool { return true })
 		if err != nil {
 			return nil, err
 		}
-		for _, from := range inv.originsAt(at) {
+		for _, from := range originsAt(inv, at) {
 			for _, e := range events {
 				if name := clipName(from, labels.Hash, e); others[name] {
 					stale = append(stale, name)
@@ -186,44 +186,18 @@ func (r *run) staleClips(inv *inventory, chosen map[string]cut) (stale []string,
 	return stale, nil
 }
 
-func (inv *inventory) originsAt(at place) []origin {
-	origins := []origin{{place: at}}
+func originsAt(inv *store.Inventory, at store.Place) []origin {
+	origins := []origin{{Place: at}}
 	for _, t := range inv.Takes {
-		if t.place == at {
+		if t.Place == at {
 			origins = append(origins, origin{at, t})
 		}
 	}
 	return origins
 }
 
-// possibleEvents lists all that the chosen passes over a place could get wrong at
-// any setting: every utterance, and every firing in the background.
-func (r *run) possibleEvents(at place, chosen func(line) bool) ([]metrics.Event, error) {
-	labels, err := r.store.labels(at)
-	if err != nil || labels == nil {
-		return nil, err
-	}
-	var firings []int64
-	for _, l := range r.store.passesOver(at) {
-		if !chosen(l) {
-			continue
-		}
-		rec, err := r.store.read(l)
-		if err != nil {
-			return nil, err
-		}
-		firings = append(firings, rec.Firings...)
-	}
-	slices.Sort(firings)
-	var results metrics.Results
-	results.Options.TailSeconds = r.plan.Options().Tail.Seconds()
-	deaf := hearing{Labels: labels, segment: at.Segment}.events(&results)
-	eager := hearing{Labels: labels, segment: at.Segment, detections: slices.Compact(firings)}.events(&results)
-	return slices.Concat(deaf.missed, eager.falseAlarms, eager.accepted), nil
-}
-
 // writeCuts makes new files, and replaces none. It reads each origin once.
-func (r *run) writeCuts(ctx context.Context, inv *inventory, dir string, cuts []cut) error {
+func (r *run) writeCuts(ctx context.Context, inv *store.Inventory, dir string, cuts []cut) error {
 	byOrigin := map[origin][]cut{}
 	for _, c := range cuts {
 		byOrigin[c.origin] = append(byOrigin[c.origin], c)
@@ -234,9 +208,9 @@ func (r *run) writeCuts(ctx context.Context, inv *inventory, dir string, cuts []
 		}
 		var err error
 		if from.take.Hash != "" {
-			err = inv.cutTake(from.take, dir, cuts)
+			err = cutTake(inv, from.take, dir, cuts)
 		} else {
-			err = r.cutSegment(ctx, from.place, dir, cuts)
+			err = r.cutSegment(ctx, from.Place, dir, cuts)
 		}
 		if err != nil {
 			return err
@@ -245,8 +219,8 @@ func (r *run) writeCuts(ctx context.Context, inv *inventory, dir string, cuts []
 	return nil
 }
 
-func (inv *inventory) cutTake(t take, dir string, cuts []cut) error {
-	heard, err := inv.readTake(t)
+func cutTake(inv *store.Inventory, t store.Take, dir string, cuts []cut) error {
+	heard, err := inv.Recording(t)
 	if err != nil {
 		return err
 	}
@@ -260,7 +234,7 @@ func (inv *inventory) cutTake(t take, dir string, cuts []cut) error {
 }
 
 // cutSegment renders the segment once more, since its audio is not stored.
-func (r *run) cutSegment(ctx context.Context, at place, dir string, cuts []cut) error {
+func (r *run) cutSegment(ctx context.Context, at store.Place, dir string, cuts []cut) error {
 	condition := effect.Condition(at.Condition)
 	segment, err := r.render(ctx, at.Segment, condition)
 	if err != nil {
@@ -280,7 +254,7 @@ func writeCut(dir string, src audio.Source, c cut) error {
 	if err != nil {
 		return err
 	}
-	if err := report.CheckReplaceable(dir, []string{c.path}, nil); err != nil {
+	if err := store.CheckReplaceable(dir, []string{c.path}, nil); err != nil {
 		return err
 	}
 	path := filepath.Join(dir, c.path)

@@ -8,6 +8,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/internal/test/must"
+	"github.com/piwwbench/piwwbench/metrics/score"
 )
 
 // takes are different clips, each with one click at a level.
@@ -28,9 +29,9 @@ func finish(t *testing.T, opts bench.Options, specs ...string) string {
 }
 
 // wantVerdict wants "pass", a whole failure, or "refused: " and a part of the error.
-func wantVerdict(t *testing.T, before, after string, opts bench.CompareOptions, want string) {
+func wantVerdict(t *testing.T, before, after string, opts score.CompareOptions, want string) {
 	t.Helper()
-	c, err := bench.Compare(before, after, opts)
+	c, err := score.Compare(before, after, opts)
 	if part, refused := strings.CutPrefix(want, "refused: "); refused {
 		if err == nil || !strings.Contains(err.Error(), part) {
 			t.Errorf("%+v: got %v, want %s", opts, err, want)
@@ -65,17 +66,17 @@ func TestCompareNearMisses(t *testing.T) {
 	opts.Corpus.Negatives = folder(t, takes(15, 0.3)...)
 	easier := finish(t, opts, "fake:setting=0.4")
 
-	var all bench.CompareOptions
+	var all score.CompareOptions
 	wantVerdict(t, strict, lax, all, "fake accepts more near misses (clean)")
 	wantVerdict(t, lax, strict, all, "pass")
 	wantVerdict(t, strict, copied, all, "pass")
 	wantVerdict(t, without, strict, all, "pass")
 	for _, other := range []string{without, easier} {
 		wantVerdict(t, strict, other, all, "fake (clean) did not run on the same near misses")
-		wantVerdict(t, strict, other, bench.CompareOptions{NoNegatives: true}, "pass")
+		wantVerdict(t, strict, other, score.CompareOptions{NoNegatives: true}, "pass")
 	}
 
-	c, err := bench.Compare(strict, lax, all)
+	c, err := score.Compare(strict, lax, all)
 	must.OK(t, err)
 	// All 15 go one way by chance once in 2^15 times, and there are three tests.
 	if n := c.Pairs[0].Negatives; len(n.NewlyAccepted) != 15 || len(n.NewlyRejected) != 0 || fmt.Sprintf("%.9f", n.Adjusted) != fmt.Sprintf("%.9f", 3.0/32768) {
@@ -90,7 +91,7 @@ func TestCompareNamedCurves(t *testing.T) {
 	opts.Corpus.Noise = folder(t, noise...)
 	opts.SNRs = []float64{60}
 	noisy := finish(t, opts, "fake:setting=0.6,label=a")
-	engines := func(names ...string) bench.CompareOptions { return bench.CompareOptions{Engines: names} }
+	engines := func(names ...string) score.CompareOptions { return score.CompareOptions{Engines: names} }
 
 	wantVerdict(t, two, one, engines(), "b did not run")
 	wantVerdict(t, two, one, engines("b"), "b did not run")
@@ -104,11 +105,11 @@ func TestCompareNamedCurves(t *testing.T) {
 	wantVerdict(t, two, two, engines("a", "a=b"), "refused: compare one at a time")
 
 	wantVerdict(t, noisy, one, engines(), "a (noisy-60db) did not run")
-	wantVerdict(t, noisy, one, bench.CompareOptions{Conditions: []string{"clean"}}, "pass")
-	wantVerdict(t, noisy, one, bench.CompareOptions{Conditions: []string{"noisy"}}, "refused: choose from clean, noisy-60db")
+	wantVerdict(t, noisy, one, score.CompareOptions{Conditions: []string{"clean"}}, "pass")
+	wantVerdict(t, noisy, one, score.CompareOptions{Conditions: []string{"noisy"}}, "refused: choose from clean, noisy-60db")
 
-	must.OK(t, bench.CheckBaseline(two, engines("a=later")))
-	if err := bench.CheckBaseline(two, engines("c=a")); err == nil {
+	must.OK(t, score.CheckBaseline(two, engines("a=later")))
+	if err := score.CheckBaseline(two, engines("c=a")); err == nil {
 		t.Error("a baseline may name an engine that it lacks")
 	}
 }
@@ -124,12 +125,12 @@ func TestCompareListeners(t *testing.T) {
 	opts.Out = closed
 	run(t, withEngines(t, opts, "fake:setting=0.6"), -1)
 
-	var all bench.CompareOptions
+	var all score.CompareOptions
 	wantVerdict(t, opening, opening, all, "pass")
 	wantVerdict(t, opening, closed, all, "fake in dinkum misses more (clean)")
 	wantVerdict(t, opening, alone, all, "fake in dinkum did not run")
-	wantVerdict(t, opening, alone, bench.CompareOptions{Listeners: []string{bench.NoListener}}, "pass")
-	wantVerdict(t, opening, alone, bench.CompareOptions{Listeners: []string{"simple"}}, "refused: choose from dinkum, none")
+	wantVerdict(t, opening, alone, score.CompareOptions{Listeners: []string{score.NoListener}}, "pass")
+	wantVerdict(t, opening, alone, score.CompareOptions{Listeners: []string{"simple"}}, "refused: choose from dinkum, none")
 }
 
 func TestCompareALostTarget(t *testing.T) {
@@ -138,9 +139,9 @@ func TestCompareALostTarget(t *testing.T) {
 	opts.Corpus.Background = folder(t, takes(4, 0.5)...)
 	good, swept, fixed := finish(t, opts, "fake:setting=0.6"), finish(t, opts, "fake:setting=0.4/0.2"), finish(t, opts, "fake:setting=0.4")
 	const lost = "fake has no setting within the target (clean)"
-	wantVerdict(t, good, swept, bench.CompareOptions{}, lost)
-	wantVerdict(t, good, fixed, bench.CompareOptions{Target: 700}, lost)
-	wantVerdict(t, good, fixed, bench.CompareOptions{Target: 1000}, "pass")
-	wantVerdict(t, good, fixed, bench.CompareOptions{Target: 1}, "pass")
-	wantVerdict(t, swept, swept, bench.CompareOptions{}, "pass")
+	wantVerdict(t, good, swept, score.CompareOptions{}, lost)
+	wantVerdict(t, good, fixed, score.CompareOptions{Target: 700}, lost)
+	wantVerdict(t, good, fixed, score.CompareOptions{Target: 1000}, "pass")
+	wantVerdict(t, good, fixed, score.CompareOptions{Target: 1}, "pass")
+	wantVerdict(t, swept, swept, score.CompareOptions{}, "pass")
 }

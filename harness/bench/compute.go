@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"slices"
 	"sync"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // A run is one invocation of the benchmark.
@@ -24,7 +26,7 @@ type run struct {
 	entrants   []*entrant
 	chains     []*chain
 	damage     *corpus.Damage
-	store      *store
+	store      *store.Store
 	progress   *tracker
 	// background is the segments from first up to end. Its samples are known in a targeted sweep only.
 	background struct {
@@ -41,6 +43,20 @@ type run struct {
 	mu       sync.Mutex
 	failures map[string]error // by entrant id
 	work     metrics.Work
+}
+
+// open takes the run's folder. An engine that cannot be identified gets an id for this attempt alone.
+func (r *run) open(ctx context.Context) (err error) {
+	manifest := store.NewManifest(r.plan, r.opts.roomName(), r.opts.Shard.String())
+	if r.store, err = store.Resume(ctx, r.opts.Out, r.plan, manifest, r.opts.Log); err != nil {
+		return err
+	}
+	for _, e := range r.entrants {
+		if e.unidentified() && r.store.Attempt != "" {
+			e.id = r.store.Attempt + "-" + e.id
+		}
+	}
+	return nil
 }
 
 // compute runs rounds until no search wants more. A full sweep that is not refined takes one.
@@ -70,6 +86,15 @@ func (r *run) compute(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+func placeOf(condition effect.Condition, segment int) store.Place {
+	return store.Place{Condition: condition.String(), Segment: segment}
+}
+
+// segments lists those that the run computes.
+func (r *run) segments() iter.Seq[int] {
+	return metrics.Shard{Index: r.opts.Shard.Index, Count: r.opts.Shard.Count}.Segments(r.plan.Segments())
 }
 
 func (r *run) begin() {
@@ -111,7 +136,7 @@ func (r *run) measureBackground(ctx context.Context) error {
 }
 
 func (r *run) measure(ctx context.Context, segment int, condition effect.Condition) error {
-	labels, err := r.store.labels(place{condition.String(), segment})
+	labels, err := r.store.Labels(placeOf(condition, segment))
 	if err == nil && labels == nil {
 		var rendered *corpus.Segment
 		if rendered, err = r.render(ctx, segment, condition); err == nil {
@@ -138,7 +163,9 @@ func (r *run) render(ctx context.Context, segment int, condition effect.Conditio
 	r.mu.Lock()
 	err = r.damage.Add(segment, rendered.Skipped)
 	r.mu.Unlock()
-	if err := cmp.Or(err, r.store.saveLabels(place{condition.String(), segment}, &rendered.Labels)); err != nil {
+	// The labels are stored even when they show too much damage, so that the next run stops without decoding.
+	saveErr := r.store.SaveLabels(placeOf(condition, segment), &rendered.Labels)
+	if err := cmp.Or(err, saveErr); err != nil {
 		return nil, errors.Join(err, rendered.Close())
 	}
 	return rendered, nil
@@ -146,20 +173,20 @@ func (r *run) render(ctx context.Context, segment int, condition effect.Conditio
 
 // missing lists the passes over a segment that the searches want and the journal lacks, and counts those that it had at the start.
 func (r *run) missing(segment int, condition effect.Condition) (tasks []task, stored int) {
-	seen := map[pass]bool{} // two labels may name one engine
+	seen := map[store.Pass]bool{} // two labels may name one engine
 	for _, c := range r.chains {
 		if c.condition != condition || r.failure(c.entrant) != nil || r.lost[segment] != nil {
 			continue
 		}
 		for turn, setting := range c.state.Settings {
-			p := pass{place{condition.String(), segment}, c.id, setting}
+			p := placeOf(condition, segment).By(c.id, setting)
 			if seen[p] || !c.wants(segment, setting) {
 				continue
 			}
 			seen[p] = true
-			if l, isStored := r.store.find(p, c.scores); !isStored {
-				tasks = append(tasks, task{pass: p, chain: c, turn: turn})
-			} else if l.offset < r.store.inherited {
+			if l, isStored := r.store.Find(p, c.scores); !isStored {
+				tasks = append(tasks, task{Pass: p, chain: c, turn: turn})
+			} else if r.store.Inherited(l) {
 				stored++
 			}
 		}
@@ -173,7 +200,7 @@ func (r *run) missing(segment int, condition effect.Condition) (tasks []task, st
 func (r *run) expect(first bool) (missing, stored int) {
 	left := map[string]time.Duration{}
 	var background time.Duration
-	for segment := range r.opts.Shard.segments(r.plan.Segments()) {
+	for segment := range r.segments() {
 		for _, condition := range r.conditions {
 			tasks, have := r.missing(segment, condition)
 			missing, stored = missing+len(tasks), stored+have
@@ -201,12 +228,12 @@ func (r *run) expect(first bool) (missing, stored int) {
 // dispatch runs one round. It renders segments just ahead of the jobs, so only those in use are in memory.
 func (r *run) dispatch(ctx context.Context, group *errgroup.Group, first bool) error {
 	slots := make(chan struct{}, r.opts.Jobs)
-	for segment := range r.opts.Shard.segments(r.plan.Segments()) {
+	for segment := range r.segments() {
 		for _, condition := range r.conditions {
 			tasks, _ := r.missing(segment, condition)
 			wanted := len(tasks) > 0
 			if first {
-				labels, err := r.store.labels(place{condition.String(), segment})
+				labels, err := r.store.Labels(placeOf(condition, segment))
 				if err == nil && labels != nil {
 					err = r.damage.Add(segment, labels.Skipped)
 				}
@@ -235,7 +262,7 @@ func (r *run) hear(ctx context.Context, group *errgroup.Group, slots chan struct
 	shared.users.Store(1)
 	defer shared.release()
 	if r.opts.Room != nil && len(tasks) > 0 {
-		if shared.heard, err = r.record(ctx, place{condition.String(), segment}, shared.Segment); shared.heard == nil {
+		if shared.heard, err = r.record(ctx, placeOf(condition, segment), shared.Segment); shared.heard == nil {
 			return err
 		}
 	}
@@ -273,6 +300,6 @@ func (r *run) fail(e *entrant, err error) {
 	if r.failures[e.id] == nil {
 		r.failures[e.id] = err
 		r.progress.abandon(e.id)
-		r.opts.Log.Error("engine failed", "engine", e.name(), "reason", err)
+		r.opts.Log.Error("engine failed", "engine", e.sweep().Label(), "reason", err)
 	}
 }

@@ -1,17 +1,10 @@
 package bench
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
-	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/internal/describe"
 	"github.com/piwwbench/piwwbench/internal/version"
@@ -29,7 +22,7 @@ func (r *run) describe(choice worker.Choice) *metrics.Results {
 		Keyword:  r.opts.Keyword,
 		Options:  metrics.Options{Seed: o.Seed, TailSeconds: o.Tail.Seconds(), Targets: r.opts.Targets, Playable: r.opts.Playable},
 		Board:    describe.Board(),
-		Corpus:   metrics.Corpus{Segments: r.plan.Segments(), Plan: r.plan.Hash(), Skipped: []metrics.Skipped{}},
+		Corpus:   metrics.Corpus{Segments: r.plan.Segments(), Plan: r.plan.Hash(), Skipped: []dataset.Skipped{}},
 		Engines:  []metrics.Engine{},
 		Failed:   describe.Problems(choice.Failed),
 		Absent:   describe.Problems(choice.Absent),
@@ -45,9 +38,7 @@ func (r *run) describe(choice worker.Choice) *metrics.Results {
 	}
 	results.Options.Refined = slices.ContainsFunc(r.chains, func(c *chain) bool { return c.refined })
 	c := &results.Corpus
-	for _, s := range r.plan.Skipped() {
-		c.Skipped = append(c.Skipped, metrics.Skipped(s))
-	}
+	c.Skipped = append(c.Skipped, r.plan.Skipped()...)
 	for i, sets := range [][]*dataset.Dataset{o.Positives, o.Background, o.Noise, o.Negatives} {
 		role := []dataset.Role{dataset.Positives, dataset.Background, dataset.Noise, dataset.Negatives}[i]
 		for _, set := range sets {
@@ -56,7 +47,7 @@ func (r *run) describe(choice worker.Choice) *metrics.Results {
 			for _, left := range set.LeftOut {
 				c.LeftOut = append(c.LeftOut, metrics.LeftOut{Dataset: set.Name, Reason: left.Reason, Clips: left.Clips})
 			}
-			warn(results, set.Warnings...)
+			results.Warn(set.Warnings...)
 		}
 	}
 	if c.Synthetic {
@@ -64,77 +55,4 @@ func (r *run) describe(choice worker.Choice) *metrics.Results {
 	}
 	r.describeRoom(results)
 	return results
-}
-
-// warn adds those warnings that the results do not have yet.
-func warn(r *metrics.Results, warnings ...string) {
-	for _, warning := range warnings {
-		if !slices.Contains(r.Warnings, warning) {
-			r.Warnings = append(r.Warnings, warning)
-		}
-	}
-}
-
-// describeAudio adds what the segments' labels say to the corpus and the conditions.
-func (j *journal) describeAudio(r *metrics.Results) error {
-	c := &r.Corpus
-	c.Keywords, c.Negatives, c.BackgroundClips = 0, 0, 0
-	var background, silence int64
-	cut := map[string]bool{}
-	skipped := map[metrics.Skipped]bool{}
-	for i := range r.Conditions {
-		condition, hash := &r.Conditions[i], sha256.New()
-		var mixes, snrSum float64
-		for segment := range segmentsOf(r) {
-			l, err := j.labels(place{condition.Name, segment})
-			if err != nil {
-				return err
-			}
-			if l == nil {
-				continue // every engine failed before the run came this far
-			}
-			// Runs with and without near misses can be compared.
-			if len(l.Negatives) == 0 {
-				hash.Write([]byte(l.Hash))
-				mixes, snrSum = mixes+float64(l.Mixes), snrSum+l.RMSSNRSum
-			}
-			for _, s := range l.Skipped {
-				skipped[metrics.Skipped(s)] = true
-			}
-			for _, file := range l.Cut {
-				cut[file] = true
-			}
-			if condition.Name != effect.Clean.String() {
-				continue
-			}
-			c.Keywords, c.Negatives = c.Keywords+len(l.Keywords), c.Negatives+len(l.Negatives)
-			c.BackgroundClips += backgroundClips(l.Background)
-			silence += l.Silence
-			for _, b := range l.Background {
-				background += b.Heard()
-			}
-		}
-		condition.Audio = fmt.Sprintf("%x", hash.Sum(nil))
-		if mixes > 0 {
-			condition.RMSSNR = new(snrSum / mixes)
-		}
-	}
-	c.BackgroundSeconds = audio.Seconds(background)
-	c.Cut = slices.Sorted(maps.Keys(cut))
-	c.SilentSeconds = audio.Seconds(silence)
-	c.Skipped = slices.AppendSeq(c.Skipped, maps.Keys(skipped))
-	slices.SortFunc(c.Skipped, func(a, b metrics.Skipped) int { return strings.Compare(a.File+a.Reason, b.File+b.Reason) })
-	c.Skipped = slices.Compact(c.Skipped)
-	return nil
-}
-
-// backgroundClips counts the clips that start among the spans, and are not silent throughout.
-func backgroundClips(spans []corpus.Span) (clips int) {
-	for i, s := range spans {
-		goesOn := i+1 < len(spans) && spans[i+1].File == s.File
-		if s.Offset == 0 && (s.Heard() > 0 || goesOn) {
-			clips++
-		}
-	}
-	return clips
 }

@@ -18,7 +18,8 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/metrics"
-	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/score"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 func shares(list []metrics.Share) (texts []string) {
@@ -127,7 +128,7 @@ func TestRescore(t *testing.T) {
 	opts := options(t, "fake", "fake:scores=true,label=scorer,setting=0.8/0.4")
 	opts.Playable = 10
 	run(t, opts, -1)
-	rescored, err := bench.Rescore(filepath.Join(opts.Out, report.PageFile), []float64{3600, 700})
+	rescored, err := bench.Rescore(filepath.Join(opts.Out, store.PageFile), []float64{3600, 700})
 	must.OK(t, err)
 	opts.Targets, opts.Out = []float64{700, 3600}, t.TempDir()
 	fresh := run(t, opts, -1)
@@ -189,14 +190,14 @@ func TestCompare(t *testing.T) {
 		{good, eager, "regression: fake has more false alarms (clean)"},
 		{good, at("fake:fault=error"), "regression: fake did not run"},
 	} {
-		c, err := bench.Compare(tt[0], tt[1], bench.CompareOptions{})
+		c, err := score.Compare(tt[0], tt[1], score.CompareOptions{})
 		must.OK(t, err)
 		if fmt.Sprint(c.Failure()) != tt[2] || c.Passed != (tt[2] == "<nil>") {
 			t.Errorf("got %v, want %s: %+v", c.Failure(), tt[2], c)
 		}
 	}
 
-	c, err := bench.Compare(good, deaf, bench.CompareOptions{})
+	c, err := score.Compare(good, deaf, score.CompareOptions{})
 	must.OK(t, err)
 	if p := c.Pairs[0]; len(p.NewlyMissed) != 7 || filepath.Base(p.NewlyMissed[0]) != "0.wav" || len(p.NewlyHeard) != 0 || math.Abs(p.Misses.Adjusted-2.0/128) > 1e-12 {
 		t.Errorf("got %+v", p)
@@ -207,16 +208,16 @@ func TestCompare(t *testing.T) {
 	sameNames := at("fake:setting=0.6")
 	opts.Corpus.Seed = 1
 	for dir, want := range map[string]string{renamed: "no engine label in common", sameNames: "other audio", at("fake:setting=0.6"): "another seed"} {
-		if _, err := bench.Compare(good, dir, bench.CompareOptions{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := score.Compare(good, dir, score.CompareOptions{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
 
-	results, err := report.ReadFolder(deaf)
+	results, err := store.ReadResults(deaf)
 	must.OK(t, err)
 	results.Engines[0].ID = ""
-	must.OK(t, report.WriteResults(deaf, results))
-	if _, err := bench.Compare(good, deaf, bench.CompareOptions{}); err == nil || !strings.Contains(err.Error(), "results.json is damaged") {
+	must.OK(t, store.WriteJSON(deaf, store.ResultsFile, results))
+	if _, err := score.Compare(good, deaf, score.CompareOptions{}); err == nil || !strings.Contains(err.Error(), "results.json is damaged") {
 		t.Errorf("results that do not name their firings gave %v", err)
 	}
 }

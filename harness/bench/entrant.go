@@ -15,6 +15,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/internal/disk"
+	"github.com/piwwbench/piwwbench/metrics"
 )
 
 // An entrant is an engine with the settings that it is measured at.
@@ -114,12 +115,9 @@ func (e *entrant) unidentified() bool {
 	return e.Info.Unidentified || e.Info.Service != "" || ownLoop
 }
 
-// name tells an engine behind a listener from the same one alone.
-func (e *entrant) name() string {
-	if e.listener == "" {
-		return e.Label
-	}
-	return e.Label + " in " + e.listener
+// sweep is the entrant as results know it.
+func (e *entrant) sweep() metrics.Sweep {
+	return metrics.Sweep{Engine: e.Label, Listener: e.listener, ID: e.id, Scores: e.scores, Settings: e.settings}
 }
 
 // thin cuts the sweep into n equal parts and keeps the middle of each.

@@ -19,7 +19,8 @@ import (
 
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
-	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/score"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // exportIndex lists an export's files, and marks its folder as one.
@@ -30,13 +31,7 @@ var (
 	// exportFile matches the files of an export, and exportFolder the folders that lead to them.
 	exportFile   = regexp.MustCompile(`^\d+-[^/]*/[^/]+/(missed|false-alarms|accepted)/\d{4,}-[^/]*\.wav$`)
 	exportFolder = regexp.MustCompile(`^\d+-[^/.]*(/(clean|noisy-[^/]+db)(/(missed|false-alarms|accepted))?)?$`)
-	unsafeInName = regexp.MustCompile(`[^\pL\pN]+`)
 )
-
-func fileName(text string) string {
-	name := []rune(strings.Trim(unsafeInName.ReplaceAllString(text, "-"), "-"))
-	return string(name[:min(len(name), 48)])
-}
 
 // earlierExport lists the files of the export that dir holds. It refuses a folder that holds anything else.
 func earlierExport(dir string) ([]string, error) {
@@ -59,7 +54,7 @@ func earlierExport(dir string) ([]string, error) {
 
 // checkExportLinks refuses a link through which an export might write.
 func checkExportLinks(dir string) error {
-	if err := report.CheckReplaceable(dir, []string{exportIndex}, []string{exportIndex}); err != nil {
+	if err := store.CheckReplaceable(dir, []string{exportIndex}, []string{exportIndex}); err != nil {
 		return err
 	}
 	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -67,7 +62,7 @@ func checkExportLinks(dir string) error {
 		case err != nil, name == ".":
 			return err
 		case exportFolder.MatchString(name):
-			return report.CheckSubfolder(dir, name)
+			return store.CheckSubfolder(dir, name)
 		case entry.IsDir():
 			return fs.SkipDir
 		}
@@ -78,7 +73,7 @@ func checkExportLinks(dir string) error {
 // exportOverlapsRun reports whether the run would fill the export's folder before the export comes to it.
 func (o *Options) exportOverlapsRun() bool {
 	export, out := realPath(o.Export), realPath(o.Out)
-	for _, name := range []string{".", report.ClipsFolder, report.PlotsFolder, takesFolder} {
+	for _, name := range []string{".", store.ClipsFolder, store.PlotsFolder, store.TakesFolder} {
 		if export == filepath.Join(out, name) {
 			return true
 		}
@@ -136,11 +131,11 @@ func (r *run) export(ctx context.Context, results *metrics.Results) error {
 	if err != nil {
 		return err
 	}
-	inv, err := readInventory(r.opts.Out, r.opts.roomName())
+	inv, err := store.ReadInventory(r.opts.Out, r.opts.roomName())
 	if err != nil {
 		return err
 	}
-	report.RemoveOurs(dir, old...)
+	store.RemoveOurs(dir, old...)
 	list := exportList{dir: dir, rows: [][]string{exportColumns}, counts: map[string]int{}}
 	for _, c := range results.Curves {
 		if err := r.listExport(&list, results, inv, c); err != nil {
@@ -167,17 +162,17 @@ type exportList struct {
 	unrecorded int
 }
 
-func (r *run) listExport(list *exportList, results *metrics.Results, inv *inventory, c metrics.Curve) error {
+func (r *run) listExport(list *exportList, results *metrics.Results, inv *store.Inventory, c metrics.Curve) error {
 	// The number tells apart labels that differ only in punctuation.
 	number := 1 + slices.IndexFunc(results.Engines, func(e metrics.Engine) bool { return e.Engine == c.Engine })
-	folder := fmt.Sprintf("%d-%s/%s", number, fileName(c.Engine), c.Condition)
-	point, _ := pointAt(c, results.RankedAt)
-	ranked := pickOf(results, c.Engine, point)
-	return r.store.replay(c.Condition, segmentsOf(results), []pick{ranked}, func(_ int, h hearing) {
-		all := h.events(results)
-		from, kept := r.store.originOf(results, inv, ranked, place{c.Condition, h.segment})
-		for i, events := range [][]metrics.Event{all.missed, all.falseAlarms, all.accepted} {
-			if !kept || !inv.canCut(from) {
+	folder := fmt.Sprintf("%d-%s/%s", number, store.FileName(c.Engine), c.Condition)
+	point, _ := score.PointAt(c, results.RankedAt)
+	ranked := score.DetectorAt(results, c.Engine, point)
+	return score.NewTable(results, r.store.Journal).Scan(c.Condition, []score.Detector{ranked}, func(_ int, p *score.Page) {
+		all := p.Mistakes()
+		from, kept := originOf(results, r.store.Journal, inv, ranked, store.Place{Condition: c.Condition, Segment: p.Segment})
+		for i, events := range [][]metrics.Event{all.Missed, all.FalseAlarms, all.Accepted} {
+			if !kept || !from.canCut(inv) {
 				list.unrecorded += len(events)
 				continue
 			}
@@ -197,7 +192,7 @@ func (r *run) listExport(list *exportList, results *metrics.Results, inv *invent
 func (l *exportList) freeName(folder string, e metrics.Event) string {
 	for {
 		l.counts[folder]++
-		name := fmt.Sprintf("%s/%04d-%s.wav", folder, l.counts[folder], fileName(filepath.Base(e.File)))
+		name := fmt.Sprintf("%s/%04d-%s.wav", folder, l.counts[folder], store.FileName(filepath.Base(e.File)))
 		if _, err := os.Lstat(filepath.Join(l.dir, name)); err != nil {
 			return name
 		}

@@ -14,7 +14,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/metrics"
-	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 func shard(t *testing.T, opts bench.Options, index, count int) string {
@@ -99,12 +99,12 @@ func TestMergeTakesCostFromOneBoard(t *testing.T) {
 	opts := options(t, "fake:setting=0.4")
 	opts.Profile = true
 	shards := []string{shard(t, opts, 1, 2), shard(t, opts, 2, 2)}
-	first, err := report.ReadFolder(shards[0])
+	first, err := store.ReadResults(shards[0])
 	must.OK(t, err)
-	other, err := report.ReadFolder(shards[1])
+	other, err := store.ReadResults(shards[1])
 	must.OK(t, err)
 	other.Board.Model, other.Profile.Engines[0].RealTimeFactor = "a slower board", 0.9
-	must.OK(t, report.WriteResults(shards[1], other))
+	must.OK(t, store.WriteJSON(shards[1], store.ResultsFile, other))
 	got, err := bench.Merge(t.Context(), t.TempDir(), shards)
 	must.OK(t, err)
 	if diff := cmp.Diff(first.Profile, got.Profile); diff != "" || !strings.Contains(fmt.Sprint(got.Warnings), "Cost is that of shard 1 alone") {

@@ -14,6 +14,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/internal/board"
+	"github.com/piwwbench/piwwbench/metrics/score"
 )
 
 // Options describe a benchmark. Keyword, Corpus and Out are needed.
@@ -79,15 +80,6 @@ func DefaultOptions() Options {
 // MaxPlayable keeps a report to a size that a phone opens: a clip adds about 0.1 MB.
 const MaxPlayable = 500
 
-func checkTargets(targets []float64) ([]float64, error) {
-	for _, t := range targets {
-		if inRange := t >= 1e-6 && t <= 3600; !inRange {
-			return nil, fmt.Errorf("a target of %g false alarms per hour is outside 0.000001 to 3600", t)
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(targets))), nil
-}
-
 // complete checks the options and fills in defaults.
 func (o *Options) complete() (err error) {
 	o.Out = filepath.Clean(o.Out)
@@ -114,7 +106,7 @@ func (o *Options) complete() (err error) {
 	if len(o.Targets) == 0 {
 		o.Targets = DefaultOptions().Targets
 	}
-	if o.Targets, err = checkTargets(o.Targets); err != nil {
+	if o.Targets, err = score.CheckTargets(o.Targets); err != nil {
 		return err
 	}
 	o.MaxUnusable = cmp.Or(o.MaxUnusable, DefaultOptions().MaxUnusable)

@@ -1,11 +1,12 @@
 package bench
 
 import (
+	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"syscall"
 
 	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // checkOut refuses, before anything is computed or written, a folder in which the run would replace what is not its own.
@@ -23,39 +24,31 @@ func (r *run) checkOut() error {
 		return err
 	}
 	if r.opts.Playable > 0 {
-		if err := report.CheckSubfolder(r.opts.Out, report.ClipsFolder); err != nil {
+		if err := store.CheckSubfolder(r.opts.Out, store.ClipsFolder); err != nil {
 			return err
 		}
 	}
 	if r.opts.Room != nil {
-		if err := report.CheckSubfolder(r.opts.Out, takesFolder); err != nil {
+		if err := store.CheckSubfolder(r.opts.Out, store.TakesFolder); err != nil {
 			return err
 		}
 	}
-	_, err := readInventory(r.opts.Out, r.opts.roomName())
+	_, err := store.ReadInventory(r.opts.Out, r.opts.roomName())
 	return err
 }
 
 // checkRunFolder is what a run and a merge both ask of their folder.
 func checkRunFolder(dir string, engines, conditions []string) error {
-	if _, err := os.Stat(filepath.Join(dir, report.ManifestFile)); err != nil {
-		if err := refuseOrphans(dir); err != nil {
-			return err
-		}
-		// An empty journal is from a run that stopped before its manifest.
-		names := []string{report.ManifestFile, journalFile}
-		if err := report.CheckReplaceable(dir, names, []string{journalFile}); err != nil {
-			return err
-		}
+	if err := store.CheckRunFolder(dir); err != nil {
+		return err
 	}
 	return report.CheckFolder(dir, engines, conditions)
 }
 
-func refuseOrphans(dir string) error {
-	for _, name := range []string{report.ResultsFile, report.PageFile} {
-		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-			return fmt.Errorf("%s holds a %s but no %s, so it is not a run that can go on: choose another folder", dir, name, report.ManifestFile)
-		}
+// resumable adds to the error for a full disk what to do about it.
+func resumable(err error) error {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return fmt.Errorf("%w\nThe disk is full. Make room, and the same command goes on where this one stopped", err)
 	}
-	return nil
+	return err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // A Room stands between the corpus and the engines, so that speaker, air and
@@ -31,7 +32,7 @@ func (o *Options) roomName() string {
 }
 
 // record returns what the room hears of a segment, or nil for one that is given up.
-func (r *run) record(ctx context.Context, at place, segment *corpus.Segment) (heard []int16, err error) {
+func (r *run) record(ctx context.Context, at store.Place, segment *corpus.Segment) (heard []int16, err error) {
 	for attempt := 1; attempt <= recordAttempts; attempt++ {
 		r.opts.Log.Info("playing", "what", fmt.Sprintf("segment %d of %d, %s", at.Segment+1, r.plan.Segments(), at.Condition),
 			"seconds", segment.Samples/audio.SampleRate)
@@ -51,7 +52,7 @@ func (r *run) record(ctx context.Context, at place, segment *corpus.Segment) (he
 		r.opts.Log.Warn("the recording failed", "reason", err)
 	}
 	// With nothing heard so far the set-up is wrong, and hours of trying would not mend it.
-	if _, stored := r.store.list(); !r.recorded && !stored {
+	if !r.recorded && len(r.store.Engines()) == 0 {
 		return nil, fmt.Errorf("recording through %v: %w", r.opts.Room, err)
 	}
 	r.lost[at.Segment] = err

@@ -13,7 +13,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/harness/bench"
-	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // A fakeRoom halves what it plays. Its recordings are numbered from 1.
@@ -61,7 +61,7 @@ func TestRoomThatNeverWorks(t *testing.T) {
 	room := &fakeRoom{failing: []int{1, 2, 3}}
 	opts := inRoom(t, room)
 	wantRefusal(t, opts, "recording through the hall: a door slammed")
-	if _, err := os.Stat(filepath.Join(opts.Out, report.ResultsFile)); err == nil || room.recordings != 3 {
+	if _, err := os.Stat(filepath.Join(opts.Out, store.ResultsFile)); err == nil || room.recordings != 3 {
 		t.Errorf("%d recordings, and results: %v", room.recordings, err)
 	}
 	wantCounts(t, run(t, opts, 2), halved)

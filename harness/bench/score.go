@@ -6,6 +6,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/internal/describe"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/score"
 )
 
 // score turns the journal into results.
@@ -14,7 +15,7 @@ func (r *run) score(choice worker.Choice) (*metrics.Results, error) {
 	var finished []*entrant
 	for _, e := range r.entrants {
 		if err := r.failure(e); err != nil {
-			results.Failed = append(results.Failed, metrics.Problem{Engine: e.name(), Reason: err.Error()})
+			results.Failed = append(results.Failed, metrics.Problem{Engine: e.sweep().Label(), Reason: err.Error()})
 			continue
 		}
 		if e.alone == nil {
@@ -26,71 +27,25 @@ func (r *run) score(choice worker.Choice) (*metrics.Results, error) {
 		}
 		finished = append(finished, e)
 	}
-	if r.opts.Shard.Count > 0 {
-		results.Shard, results.Curves = r.describeShard(finished), []metrics.Curve{}
-		return results, r.store.describeAudio(results)
+	if shard := r.opts.Shard; shard.Count > 0 {
+		// A part of the corpus gives no curves, so it lists what merging needs.
+		results.Curves = []metrics.Curve{}
+		results.Shard = &metrics.Shard{Index: shard.Index, Count: shard.Count}
+		for _, e := range finished {
+			results.Shard.Sweeps = append(results.Shard.Sweeps, e.sweep())
+		}
+		return results, score.DescribeAudio(results, r.store.Journal)
 	}
-	return results, r.store.score(results, finished, func(e *entrant, condition string) []pick {
-		return r.chains[slices.IndexFunc(r.chains, func(c *chain) bool { return c.entrant == e && c.condition.String() == condition })].picks()
-	})
+	var series []score.Series
+	for _, c := range r.chains {
+		if slices.Contains(finished, c.entrant) {
+			series = append(series, c.series())
+		}
+	}
+	return results, score.Fill(results, r.store.Journal, series)
 }
 
-// score fills in all that follows from the firings.
-func (j *journal) score(results *metrics.Results, entrants []*entrant, picks func(e *entrant, condition string) []pick) error {
-	if err := j.describeAudio(results); err != nil {
-		return err
-	}
-	for _, condition := range results.Conditions {
-		if err := j.scoreCondition(results, condition.Name, entrants, picks); err != nil {
-			return err
-		}
-	}
-	rank(results)
-	return j.explain(results)
-}
-
-func (j *journal) scoreCondition(results *metrics.Results, condition string, entrants []*entrant, picksOf func(*entrant, string) []pick) error {
-	var picks []pick
-	for _, e := range entrants {
-		picks = append(picks, picksOf(e, condition)...)
-	}
-	all, err := j.points(condition, segmentsOf(results), picks)
-	if err != nil {
-		return err
-	}
-	points := map[*entrant][]metrics.Point{}
-	for _, e := range entrants {
-		n := len(picksOf(e, condition))
-		points[e], all = all[:n], all[n:]
-		if e.alone == nil {
-			curve := metrics.Curve{Engine: e.Label, Condition: condition}
-			for _, p := range points[e] {
-				if p.BackgroundSeconds > 0 {
-					curve.Points = append(curve.Points, p)
-				} else {
-					curve.NotStarted = append(curve.NotStarted, metrics.NotStarted{Setting: p.Setting, Hits: p.Hits, Misses: p.Misses})
-				}
-			}
-			results.Curves = append(results.Curves, curve)
-			continue
-		}
-		for _, p := range points[e] {
-			heard := points[e.alone][slices.IndexFunc(points[e.alone], func(alone metrics.Point) bool { return alone.Setting == p.Setting })]
-			results.Openings = append(results.Openings, metrics.Opening{Engine: e.Label, Listener: e.listener, Condition: condition, Opened: p, Heard: heard})
-		}
-	}
-	return nil
-}
-
-// rank reads the targets off the curves' points, and orders the curves.
-func rank(r *metrics.Results) {
-	ranked := []metrics.Curve{}
-	for _, condition := range r.Conditions {
-		curves := r.CurvesIn(condition.Name)
-		for i, c := range curves {
-			curves[i] = c.At(r.Options.Targets, r.Corpus.BackgroundSeconds)
-		}
-		r.RankedAt, ranked = metrics.Rank(curves), append(ranked, curves...)
-	}
-	r.Curves = ranked
+// table gives the outcomes of some segments, which need not be all that the run has.
+func (r *run) table(segments ...int) score.Table {
+	return score.Table{Journal: r.store.Journal, Segments: slices.Values(segments), TailSeconds: r.plan.Options().Tail.Seconds()}
 }

@@ -2,11 +2,8 @@ package bench
 
 import (
 	"fmt"
-	"iter"
 	"strconv"
 	"strings"
-
-	"github.com/piwwbench/piwwbench/metrics"
 )
 
 // A Shard is part Index, from 1, of a benchmark that is cut into Count parts.
@@ -40,24 +37,4 @@ func (s Shard) String() string {
 		return ""
 	}
 	return fmt.Sprintf("%d/%d", s.Index, s.Count)
-}
-
-// segments lists the shard's own among a plan's. They are dealt out in turn, so that each shard gets its share of every kind.
-func (s Shard) segments(planned int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for segment := max(0, s.Index-1); segment < planned; segment += max(1, s.Count) {
-			if !yield(segment) {
-				return
-			}
-		}
-	}
-}
-
-// describeShard lists what merging needs in place of the curves, which a part of the corpus cannot give.
-func (r *run) describeShard(finished []*entrant) *metrics.Shard {
-	s := &metrics.Shard{Index: r.opts.Shard.Index, Count: r.opts.Shard.Count}
-	for _, e := range finished {
-		s.Sweeps = append(s.Sweeps, metrics.Sweep{Engine: e.Label, Listener: e.listener, ID: e.id, Scores: e.scores, Settings: e.settings})
-	}
-	return s
 }

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/harness/bench/internal/search"
+	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/score"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // A Sweep says how much of the background each setting is run on.
@@ -100,13 +102,13 @@ func (c *chain) wants(segment int, setting float64) bool {
 }
 
 // tally adds a stored pass to t, and reports whether there is one.
-func (c *chain) tally(segment int, setting float64, t *tally) bool {
-	at := place{c.condition.String(), segment}
-	_, labelled := c.run.store.find(pass{place: at}, false)
-	if _, stored := c.run.store.find(pass{at, c.id, setting}, false); !stored || !labelled || c.err != nil {
+func (c *chain) tally(segment int, setting float64, t *score.Tally) bool {
+	at := placeOf(c.condition, segment)
+	_, labelled := c.run.store.Find(store.Pass{Place: at}, false)
+	if _, stored := c.run.store.Find(at.By(c.id, setting), false); !stored || !labelled || c.err != nil {
 		return false
 	}
-	c.err = c.run.store.replay(at.Condition, slices.Values([]int{segment}), []pick{{id: c.id, setting: setting}}, func(_ int, h hearing) { t.add(h) })
+	c.err = c.run.table(segment).Scan(at.Condition, []score.Detector{{ID: c.id, Setting: setting}}, func(_ int, p *score.Page) { t.Count(p) })
 	return c.err == nil
 }
 
@@ -115,7 +117,7 @@ func (c *chain) Misses(setting float64) (int, bool) {
 	if misses, known := c.misses[setting]; known {
 		return misses, true
 	}
-	var t tally
+	var t score.Tally
 	for segment := range c.run.background.first {
 		if !c.tally(segment, setting, &t) {
 			return 0, false
@@ -133,50 +135,40 @@ func (c *chain) count(setting float64) *alarmCount {
 		c.alarms[setting] = a
 	}
 	for ; a.next < c.run.background.end && !c.beyond(a); a.next++ {
-		var t tally
+		var t score.Tally
 		if !c.tally(a.next, setting, &t) {
 			break
 		}
-		a.count, a.samples = a.count+t.FalseAlarms, a.samples+t.BackgroundSamples
+		a.count += t.FalseAlarms
+		a.samples += t.BackgroundSamples
 	}
 	return a
 }
 
-// perHour is computed as a point's is, so that both agree on a rate that is exactly a target.
-func perHour(count int, samples int64) float64 { return float64(count) * 3600 / audio.Seconds(samples) }
-
 // beyond reports whether a count is too high for every target, even if the rest of the background adds nothing.
 func (c *chain) beyond(a *alarmCount) bool {
-	return c.targeted && perHour(a.count, c.run.background.samples) > slices.Max(c.run.opts.Targets)
+	return c.targeted && metrics.PerHour(a.count, c.run.background.samples) > slices.Max(c.run.opts.Targets)
 }
 
 // Rate implements search.Evidence.
 func (c *chain) Rate(setting float64) (float64, bool) {
 	a := c.count(setting)
-	return perHour(a.count, a.samples), a.next == c.run.background.end || c.beyond(a)
+	return metrics.PerHour(a.count, a.samples), a.next == c.run.background.end || c.beyond(a)
 }
 
-// picks says what is scored of a finished chain.
-func (c *chain) picks() []pick {
-	if !c.targeted && !c.refined {
-		return c.entrant.picks()
+// series says what is scored of a finished chain.
+func (c *chain) series() score.Series {
+	sweep := c.sweep()
+	if c.targeted || c.refined {
+		sweep.Settings = c.state.Settings
 	}
-	var picks []pick
-	for _, setting := range c.state.Settings {
-		p := pick{id: c.id, setting: setting}
-		if c.targeted && !slices.Contains(c.state.Started, setting) {
-			p.stop = c.run.background.first
-		} else if c.targeted && c.count(setting).next < c.run.background.end {
-			p.stop = c.count(setting).next
+	series := score.NewSeries(sweep, c.condition.String())
+	for i, d := range series.Detectors {
+		if c.targeted && !slices.Contains(c.state.Started, d.Setting) {
+			series.Detectors[i].StoppedAt = c.run.background.first
+		} else if c.targeted && c.count(d.Setting).next < c.run.background.end {
+			series.Detectors[i].StoppedAt = c.count(d.Setting).next
 		}
-		picks = append(picks, p)
 	}
-	return picks
-}
-
-func (e *entrant) picks() (picks []pick) {
-	for _, setting := range e.settings {
-		picks = append(picks, pick{id: e.id, scores: e.scores, setting: setting})
-	}
-	return picks
+	return series
 }

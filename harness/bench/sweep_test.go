@@ -17,6 +17,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/score"
 )
 
 // apart lists clips as if each were five minutes long, so that each is a segment.
@@ -69,7 +70,7 @@ func TestTargetedSweep(t *testing.T) {
 	if _, err := bench.Rescore(opts.Out, []float64{1000}); err == nil || !strings.Contains(err.Error(), "answers from 225 to 225") {
 		t.Errorf("another target gave %v", err)
 	}
-	if c, err := bench.Compare(fullOut, opts.Out, bench.CompareOptions{}); err != nil || !c.Passed {
+	if c, err := score.Compare(fullOut, opts.Out, score.CompareOptions{}); err != nil || !c.Passed {
 		t.Errorf("comparing the two gave %+v, %v", c, err)
 	}
 	// More jobs run ahead of a stop, and a full sweep's folder holds every pass. Neither shows.
@@ -102,7 +103,7 @@ func TestTargetedSweepThatReachesNoTarget(t *testing.T) {
 	if diff := cmp.Diff(full.Conditions, targeted.Conditions); diff != "" {
 		t.Error(diff)
 	}
-	c, err := bench.Compare(fullOut, opts.Out, bench.CompareOptions{})
+	c, err := score.Compare(fullOut, opts.Out, score.CompareOptions{})
 	must.OK(t, err)
 	if notes := strings.Join(c.Notes, "\n"); !c.Passed || !strings.Contains(notes, "fake (clean) was stopped for its false alarms after 0.00222 of the 0.00444 hours") {
 		t.Errorf("passed: %v, with the notes:\n%s", c.Passed, notes)

@@ -14,7 +14,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/metrics"
-	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // A hummingRoom adds a constant, which no source has, to all that it plays.
@@ -88,7 +88,7 @@ func TestEachEnginePlaysTheTakeThatItHeard(t *testing.T) {
 		wantHum(t, played(opts.Out, again, engine), 5, hum)
 		wantHum(t, exportedBy(opts, engine), 5, hum)
 	}
-	if players := strings.Count(string(must.Read(t, opts.Out, report.PageFile)), "<audio"); players != 10 {
+	if players := strings.Count(string(must.Read(t, opts.Out, store.PageFile)), "<audio"); players != 10 {
 		t.Errorf("the page has %d players, want one for each event of each take", players)
 	}
 }
@@ -117,7 +117,7 @@ func TestStoredClipsOfTheSourceAreNotPlayed(t *testing.T) {
 	opts.Playable = 40
 	results := run(t, opts, 2)
 	results.Options.Room = "the cellar"
-	must.OK(t, report.WriteResults(opts.Out, results))
+	must.OK(t, store.WriteJSON(opts.Out, store.ResultsFile, results))
 	for range 2 {
 		again, err := bench.Rescore(opts.Out, nil)
 		must.OK(t, err)

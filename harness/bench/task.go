@@ -10,11 +10,12 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // A task is a pass that has to be computed.
 type task struct {
-	pass
+	store.Pass
 	chain *chain
 	// turn is the setting's place among its engine's.
 	turn  int
@@ -99,13 +100,13 @@ func (r *run) perform(ctx context.Context, t task) error {
 
 // keep stores what the tasks' passes gave.
 func (r *run) keep(tasks []task, outs []worker.Output) error {
-	var records []*record
+	var records []*store.Record
 	for i, t := range tasks {
 		if err := t.chain.checkFiles(); err != nil {
 			r.fail(t.chain.entrant, err)
 			continue
 		}
-		rec := &record{pass: t.pass}
+		rec := &store.Record{Pass: t.Pass}
 		for _, step := range outs[i].Steps {
 			rec.Firings = append(rec.Firings, step.End)
 			if t.chain.scores {
@@ -126,7 +127,7 @@ func (r *run) keep(tasks []task, outs []worker.Output) error {
 	r.work.PassesComputed += len(records)
 	r.work.EngineCPUSeconds += outs[0].CPU.Seconds()
 	r.mu.Unlock()
-	return r.store.append(records...)
+	return r.store.Append(records...)
 }
 
 func (r *run) listen(ctx context.Context, tasks []task) ([]worker.Output, error) {

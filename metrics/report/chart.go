@@ -20,9 +20,8 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/piwwbench/piwwbench/internal/plain"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
-
-const plotFolder = "plots"
 
 // A chart is a plot for both the page and the plots folder. Nothing is drawn until it is written.
 type chart struct {
@@ -135,7 +134,7 @@ func (ch chart) file() string {
 	if ch.condition != "" {
 		name += "_" + unsafeInName.ReplaceAllString(ch.condition, "_")
 	}
-	return filepath.Join(plotFolder, name)
+	return filepath.Join(store.PlotsFolder, name)
 }
 
 func plotFiles(charts []chart) []string {
@@ -148,13 +147,13 @@ func plotFiles(charts []chart) []string {
 
 func writePlots(dir string, charts []chart) error {
 	for _, ch := range charts {
-		if err := os.MkdirAll(filepath.Join(dir, plotFolder), 0o755); err != nil {
+		if err := os.MkdirAll(filepath.Join(dir, store.PlotsFolder), 0o755); err != nil {
 			return fmt.Errorf("writing the plots: %w", err)
 		}
-		if err := write(dir, ch.file()+".svg", ch.writeSVG); err != nil {
+		if err := store.Write(dir, ch.file()+".svg", ch.writeSVG); err != nil {
 			return err
 		}
-		if err := write(dir, ch.file()+".png", ch.writePNG); err != nil {
+		if err := store.Write(dir, ch.file()+".png", ch.writePNG); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // Scenario writes one result for a terminal. Unless it passed or was skipped,
@@ -107,20 +108,11 @@ func JUnit(w io.Writer, c *metrics.Check) error {
 
 // WriteCheck writes a check as JSON, as JUnit and as a page into a folder.
 func WriteCheck(dir string, c *metrics.Check) error {
-	if err := write(dir, CheckFile, func(w io.Writer) error { return indented(w, c) }); err != nil {
+	if err := store.WriteJSON(dir, store.CheckFile, c); err != nil {
 		return err
 	}
-	if err := write(dir, JUnitFile, func(w io.Writer) error { return JUnit(w, c) }); err != nil {
+	if err := store.Write(dir, store.JUnitFile, func(w io.Writer) error { return JUnit(w, c) }); err != nil {
 		return err
 	}
-	return write(dir, PageFile, func(w io.Writer) error { return pages().ExecuteTemplate(w, "check.html", c) })
-}
-
-// ReadCheck reads the check in a folder.
-func ReadCheck(dir string) (*metrics.Check, error) {
-	var c metrics.Check
-	if err := read(dir, CheckFile, &c, &c.Format); err != nil {
-		return nil, err
-	}
-	return &c, nil
+	return store.Write(dir, store.PageFile, func(w io.Writer) error { return pages().ExecuteTemplate(w, "check.html", c) })
 }

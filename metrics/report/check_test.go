@@ -7,6 +7,7 @@ import (
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 func TestCheckPageLeadsWithItsVerdict(t *testing.T) {
@@ -16,7 +17,7 @@ func TestCheckPageLeadsWithItsVerdict(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		must.OK(t, report.WriteCheck(dir, &metrics.Check{Scenarios: []metrics.ScenarioResult{{Name: "a", File: "<a>.yaml", Outcome: outcome}}}))
-		page := string(must.Read(t, dir, report.PageFile))
+		page := string(must.Read(t, dir, store.PageFile))
 		for _, want := range wants {
 			if !strings.Contains(page, want) {
 				t.Errorf("%s: the page lacks %q", outcome, want)

@@ -11,20 +11,12 @@ import (
 
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // WriteComparison keeps a comparison in the folder of its new run.
 func WriteComparison(dir string, c *metrics.Comparison) error {
-	return write(dir, ComparisonFile, func(w io.Writer) error { return indented(w, c) })
-}
-
-// ReadComparison reads the comparison in a run's folder.
-func ReadComparison(dir string) (*metrics.Comparison, error) {
-	var c metrics.Comparison
-	if err := read(dir, ComparisonFile, &c, &c.Format); err != nil {
-		return nil, err
-	}
-	return &c, nil
+	return store.WriteJSON(dir, store.ComparisonFile, c)
 }
 
 // ComparisonTable writes a comparison for a terminal. Its last line is the verdict.

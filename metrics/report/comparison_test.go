@@ -12,6 +12,7 @@ import (
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 func comparison() *metrics.Comparison {
@@ -65,7 +66,7 @@ func TestComparisonJUnit(t *testing.T) {
 func TestComparisonIsKept(t *testing.T) {
 	dir := t.TempDir()
 	must.OK(t, report.WriteComparison(dir, comparison()))
-	read, err := report.ReadComparison(dir)
+	read, err := store.ReadComparison(dir)
 	if diff := cmp.Diff(comparison(), read); err != nil || diff != "" {
 		t.Error(err, diff)
 	}

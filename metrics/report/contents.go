@@ -9,12 +9,10 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
-// PlotsFolder holds a run's plots.
-const PlotsFolder = plotFolder
-
-var clipFile = regexp.MustCompile(`^` + ClipsFolder + `/[0-9a-f]{16}\.wav$`)
+var clipFile = regexp.MustCompile(`^` + store.ClipsFolder + `/[0-9a-f]{16}\.wav$`)
 
 // FilesOf lists the files that a benchmark, a profile or a check wrote into a folder, apart from
 // a benchmark's firings and recordings. There are none unless the folder holds a run that this
@@ -46,20 +44,20 @@ func ownNames(dir string) []string {
 		var file struct {
 			Format int `json:"format"`
 		}
-		return read(dir, name, &file, &file.Format) == nil
+		return store.ReadJSON(dir, name, &file, &file.Format) == nil
 	}
 	switch {
-	case isOurs(ManifestFile):
+	case isOurs(store.ManifestFile):
 		// Clips are written before the results that name them.
 		names := slices.DeleteFunc(regularFiles(dir), func(name string) bool { return !isClip(name) })
-		if r, err := ReadFolder(dir); err == nil {
+		if r, err := store.ReadResults(dir); err == nil {
 			names = slices.Concat(ClipsOf(r), drawnFiles(r))
 		}
-		return append(names, ComparisonFile, PageFile, ResultsFile, ManifestFile)
-	case isOurs(ProfileFile):
-		return []string{PageFile, ProfileFile}
-	case isOurs(CheckFile):
-		return []string{PageFile, JUnitFile, CheckFile}
+		return append(names, store.ComparisonFile, store.PageFile, store.ResultsFile, store.ManifestFile)
+	case isOurs(store.ProfileFile):
+		return []string{store.PageFile, store.ProfileFile}
+	case isOurs(store.CheckFile):
+		return []string{store.PageFile, store.JUnitFile, store.CheckFile}
 	}
 	return nil
 }
@@ -70,7 +68,7 @@ func drawnFiles(r *metrics.Results) []string {
 
 // regularFiles lists those in a run's folder and in its two subfolders.
 func regularFiles(dir string) (files []string) {
-	for _, folder := range []string{".", ClipsFolder, PlotsFolder} {
+	for _, folder := range []string{".", store.ClipsFolder, store.PlotsFolder} {
 		if info, err := os.Lstat(filepath.Join(dir, folder)); err != nil || !info.IsDir() {
 			continue
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 func TestCostSaysWhoseItIs(t *testing.T) {
@@ -36,7 +37,7 @@ func TestCostSaysWhoseItIs(t *testing.T) {
 	must(report.CostTable(&costs, r.Profile))
 	must(report.HTML(&page, r))
 	must(report.WriteProfile(dir, r.Profile))
-	for name, text := range map[string]string{"table": table.String(), "cost table": costs.String(), "report": page.String(), "profile": file(report.PageFile)} {
+	for name, text := range map[string]string{"table": table.String(), "cost table": costs.String(), "report": page.String(), "profile": file(store.PageFile)} {
 		for _, want := range []string{"our-runtime", "plugged is not upstream in cost.", "5.00 MB (process)", "not measured"} {
 			if !strings.Contains(text, want) {
 				t.Errorf("the %s lacks %q", name, want)
@@ -46,10 +47,10 @@ func TestCostSaysWhoseItIs(t *testing.T) {
 			t.Errorf("the %s has a figure that was not measured", name)
 		}
 	}
-	if text := file(report.ProfileFile); strings.Count(text, `"real_time_factor": null`) != 1 || strings.Count(text, `"c_heap_bytes": null`) != 2 {
+	if text := file(store.ProfileFile); strings.Count(text, `"real_time_factor": null`) != 1 || strings.Count(text, `"c_heap_bytes": null`) != 2 {
 		t.Error(text)
 	}
-	again, err := report.ReadProfile(dir)
+	again, err := store.ReadProfile(dir)
 	must(err)
 	if diff := cmp.Diff(r.Profile, again); diff != "" {
 		t.Error(diff)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/stats"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // A grid is a table that takes the ranked settings apart.
@@ -88,7 +89,7 @@ func (p runPage) byGroup(title, corner, condition string, groups func(*metrics.D
 		g.Rows = append(g.Rows, gridRow{heading: heading{Name: cmp.Or(s.Name, "(no value)")}})
 	}
 	if rest := len(all) - len(kept); rest > 0 {
-		g.Rows = append(g.Rows, gridRow{heading: heading{fmt.Sprintf("%d others, together", rest), "each is in " + ResultsFile}})
+		g.Rows = append(g.Rows, gridRow{heading: heading{fmt.Sprintf("%d others, together", rest), "each is in " + store.ResultsFile}})
 	}
 	for _, c := range curves {
 		g.Columns = append(g.Columns, heading{c.Engine, settingRemark(c.Detail)})

@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -61,6 +62,6 @@ func (p runPage) Flag(c metrics.Curve) string {
 }
 
 // Skipped is the start of a list that may run to thousands.
-func (p runPage) Skipped() []metrics.Skipped {
+func (p runPage) Skipped() []dataset.Skipped {
 	return p.Corpus.Skipped[:min(len(p.Corpus.Skipped), 100)]
 }

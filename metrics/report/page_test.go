@@ -14,9 +14,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 const hostile = "=</text><script>x</script>\x1b[2J\uffff"
@@ -82,7 +84,7 @@ func TestPageIsBounded(t *testing.T) {
 		speakers = append(speakers, metrics.NewShare(fmt.Sprint("s", i), 1, 1))
 	}
 	r := withDetail(results(t, "a", "b"), metrics.Detail{MissesByColumn: []metrics.Breakdown{{Column: "speaker", Groups: speakers}}})
-	r.Corpus.Skipped = make([]metrics.Skipped, 20000)
+	r.Corpus.Skipped = make([]dataset.Skipped, 20000)
 	page := pageOf(t, r)
 	wantIn(t, page, "zoe", "10 of 40", "<td>1 of 1<small>20.7–100.0%", "982 others, together", "982 of 982", "20000 files")
 	if len(page) > 60_000 {
@@ -119,7 +121,7 @@ func TestAudioIsEmbeddedOnce(t *testing.T) {
 		Accepted: []metrics.Event{{File: "5", Audio: "./a#.wav"}},
 	})
 	must.OK(t, report.WriteFolder(dir, r))
-	page := string(must.Read(t, dir, report.PageFile))
+	page := string(must.Read(t, dir, store.PageFile))
 	wantIn(t, page, "4 or more, with 1 to play", "Missed by b, a", `href="a%23.wav"`, `href="#player-1"`, "b (4 of 19)")
 	if players, copies := strings.Count(page, "<audio"), strings.Count(page, base64.StdEncoding.EncodeToString([]byte(wav))); players != 1 || copies != 1 {
 		t.Errorf("%d players and %d copies of the audio, want one of each", players, copies)

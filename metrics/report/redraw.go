@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // Redraw is [WriteFolder] for the results of a finished run. out is the run's own folder, or
@@ -31,12 +32,12 @@ func Redraw(run, out string, r *metrics.Results) error {
 
 // checkFree allows only what an earlier Redraw wrote to be replaced.
 func checkFree(dir string) error {
-	if _, err := os.Stat(filepath.Join(dir, ManifestFile)); err == nil {
+	if _, err := os.Stat(filepath.Join(dir, store.ManifestFile)); err == nil {
 		return fmt.Errorf("%s holds another run: choose another folder", dir)
 	}
-	if _, err := ReadFolder(dir); err != nil {
-		for _, name := range []string{ResultsFile, PageFile} {
-			if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+	if _, err := store.ReadResults(dir); err != nil {
+		for _, name := range []string{store.ResultsFile, store.PageFile} {
+			if store.Exists(dir, name) {
 				return fmt.Errorf("%s holds a %s that is not a run's: choose another folder", dir, name)
 			}
 		}
@@ -47,7 +48,7 @@ func checkFree(dir string) error {
 // copyClips puts the named clips in the place of those that an earlier Redraw copied.
 func copyClips(from, to string, names []string) error {
 	var ours []string
-	if old, err := ReadFolder(to); err == nil {
+	if old, err := store.ReadResults(to); err == nil {
 		ours = ClipsOf(old)
 	}
 	source, err := os.OpenRoot(from)
@@ -56,7 +57,7 @@ func copyClips(from, to string, names []string) error {
 	}
 	defer source.Close()
 	names = slices.DeleteFunc(names, func(name string) bool { return !playable(source, name) })
-	if err := CheckReplaceable(to, names, slices.Concat(ours, copiesIn(to, source, names))); err != nil {
+	if err := store.CheckReplaceable(to, names, slices.Concat(ours, copiesIn(to, source, names))); err != nil {
 		return err
 	}
 	removeStale(to, ours, names)
@@ -87,10 +88,10 @@ func copyClip(source *os.Root, to, name string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Join(to, ClipsFolder), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Join(to, store.ClipsFolder), 0o755); err != nil {
 		return err
 	}
-	return write(to, name, func(w io.Writer) error {
+	return store.Write(to, name, func(w io.Writer) error {
 		_, err := w.Write(content)
 		return err
 	})

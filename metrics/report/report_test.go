@@ -9,9 +9,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // results has two settings for each engine, over 100 keywords and 4 hours.
@@ -95,7 +97,7 @@ func TestFolder(t *testing.T) {
 		!strings.HasPrefix(lines[2], "1e-10,2,0.09,91,9,8,14400,") {
 		t.Errorf("CSV:\n%s", table)
 	}
-	read, err := report.ReadFolder(dir)
+	read, err := store.ReadResults(dir)
 	if diff := cmp.Diff(last, read); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
@@ -105,7 +107,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	const text = "</svg><script>x</script>\x1b[2J"
 	r := results(t, text)
 	r.Keyword, r.Warnings = text, []string{text}
-	r.Corpus.Skipped = []metrics.Skipped{{File: text, Reason: text}}
+	r.Corpus.Skipped = []dataset.Skipped{{File: text, Reason: text}}
 	r.Failed = []metrics.Problem{{Engine: text, Reason: text}}
 	var page, table bytes.Buffer
 	if err := report.HTML(&page, r); err != nil {

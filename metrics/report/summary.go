@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strconv"
 	"text/tabwriter"
 
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/stats"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // SummaryTable writes the average across keywords for a terminal.
@@ -103,12 +103,8 @@ func summaryWarnings(s *metrics.Summary) []string {
 // WriteSummary writes a summary as JSON, as CSV, as a page and as plots into a
 // folder, which it makes if need be. It refuses a folder with another kind of page.
 func WriteSummary(dir string, s *metrics.Summary) error {
-	exists := func(name string) bool {
-		_, err := os.Lstat(filepath.Join(dir, name))
-		return err == nil
-	}
-	for _, name := range []string{ResultsFile, ProfileFile, CheckFile, PageFile} {
-		if exists(name) && (name != PageFile || !exists(SummaryFile)) {
+	for _, name := range []string{store.ResultsFile, store.ProfileFile, store.CheckFile, store.PageFile} {
+		if store.Exists(dir, name) && (name != store.PageFile || !store.Exists(dir, store.SummaryFile)) {
 			return fmt.Errorf("%s holds a %s that is not a summary's: choose another folder for the summary", dir, name)
 		}
 	}
@@ -119,16 +115,16 @@ func WriteSummary(dir string, s *metrics.Summary) error {
 		return fmt.Errorf("making the summary's folder: %w", err)
 	}
 	page := summaryPage{s, summaryCharts(s)}
-	if old := new(metrics.Summary); read(dir, SummaryFile, old, &old.Format) == nil {
+	if old := new(metrics.Summary); store.ReadJSON(dir, store.SummaryFile, old, &old.Format) == nil {
 		removeStale(dir, plotFiles(summaryCharts(old)), plotFiles(page.Charts))
 	}
-	if err := write(dir, SummaryFile, func(w io.Writer) error { return indented(w, s) }); err != nil {
+	if err := store.WriteJSON(dir, store.SummaryFile, s); err != nil {
 		return err
 	}
-	if err := write(dir, "summary.csv", func(w io.Writer) error { return summaryCSV(w, s) }); err != nil {
+	if err := store.Write(dir, "summary.csv", func(w io.Writer) error { return summaryCSV(w, s) }); err != nil {
 		return err
 	}
-	if err := write(dir, PageFile, func(w io.Writer) error { return pages().ExecuteTemplate(w, "summary.html", page) }); err != nil {
+	if err := store.Write(dir, store.PageFile, func(w io.Writer) error { return pages().ExecuteTemplate(w, "summary.html", page) }); err != nil {
 		return err
 	}
 	return writePlots(dir, page.Charts)

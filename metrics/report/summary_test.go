@@ -10,6 +10,7 @@ import (
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 func TestSummary(t *testing.T) {
@@ -27,7 +28,7 @@ func TestSummary(t *testing.T) {
 	for range 2 {
 		must.OK(t, report.WriteSummary(dir, s))
 	}
-	page := string(must.Read(t, dir, report.PageFile))
+	page := string(must.Read(t, dir, store.PageFile))
 	wantIn(t, page, "<strong>19.5%</strong>", "@home: not run", "not ranked")
 	wantIn(t, string(must.Read(t, dir, "plots", "mean_clean.svg")), ">both<")
 	if strings.Contains(page, "<script>") || strings.Contains(b.String(), "\x1b") {
@@ -45,8 +46,8 @@ func TestSummary(t *testing.T) {
 
 	run := t.TempDir()
 	must.OK(t, report.WriteFolder(run, other))
-	before := string(must.Read(t, run, report.PageFile))
-	if err := report.WriteSummary(run, s); err == nil || string(must.Read(t, run, report.PageFile)) != before {
+	before := string(must.Read(t, run, store.PageFile))
+	if err := report.WriteSummary(run, s); err == nil || string(must.Read(t, run, store.PageFile)) != before {
 		t.Errorf("the summary took the place of a run's report (error %v)", err)
 	}
 }

@@ -8,8 +8,10 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // Table writes the ranking for a terminal.
@@ -52,7 +54,7 @@ func Table(w io.Writer, r *metrics.Results) error {
 	for _, warning := range r.Warnings {
 		fmt.Fprintln(&b, plain.Text(warning))
 	}
-	fileList(&b, "Skipped %s:", r.Corpus.Skipped, func(s metrics.Skipped) string { return s.File + ": " + s.Reason })
+	fileList(&b, "Skipped %s:", r.Corpus.Skipped, func(s dataset.Skipped) string { return s.File + ": " + s.Reason })
 	fileList(&b, "Used all that is left of %s that an interruption cut:", r.Corpus.Cut, func(file string) string { return file })
 	problems(&b, r.Absent, r.Failed)
 	if r.Profile != nil {
@@ -73,7 +75,7 @@ func fileList[T any](b *bytes.Buffer, title string, files []T, line func(T) stri
 		fmt.Fprintf(b, "  %s\n", plain.Text(line(file)))
 	}
 	if len(files) > shown {
-		fmt.Fprintf(b, "  and %d more, listed in %s\n", len(files)-shown, ResultsFile)
+		fmt.Fprintf(b, "  and %d more, listed in %s\n", len(files)-shown, store.ResultsFile)
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 	"github.com/piwwbench/piwwbench/metrics"
-	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // connect carries what one sink plays into another, late by at least delay.
@@ -70,7 +70,7 @@ func TestAcousticRunWithoutAMarker(t *testing.T) {
 	// The microphone hears people, and not the speaker.
 	start(t, s.program("paplay").command(t, "-d", "mic", alexa(t, 3, "repeat", "10")))
 	s.with(native(t)).wantRefusal(t, "no marker was heard", benchArgs(t, 1, out, "--acoustic", "--speaker", "speaker", "--device", "mic")...)
-	if _, err := os.Stat(filepath.Join(out, report.ResultsFile)); err == nil {
+	if _, err := os.Stat(filepath.Join(out, store.ResultsFile)); err == nil {
 		t.Error("results were written")
 	}
 }

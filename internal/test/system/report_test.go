@@ -13,9 +13,11 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // markup would add an image to the page, and has no place to break a line.
@@ -58,7 +60,7 @@ func sixEngines(t *testing.T, keyword string) *metrics.Results {
 		Conditions: []metrics.Condition{{Name: "clean"}, {Name: "noisy-10db", SNR: new(10.0)}, {Name: "noisy-0db", SNR: new(0.0)}},
 		Corpus: metrics.Corpus{
 			Keywords: 100, BackgroundSeconds: 4 * 3600, Negatives: 20,
-			Skipped:  []metrics.Skipped{{File: markup, Reason: markup}},
+			Skipped:  []dataset.Skipped{{File: markup, Reason: markup}},
 			Datasets: []metrics.Dataset{{Role: "positives", Name: markup, Layout: "a manifest"}},
 			LeftOut:  []metrics.LeftOut{{Dataset: markup, Reason: "too few votes", Clips: 7}},
 		},
@@ -102,8 +104,8 @@ func TestPagesInABrowser(t *testing.T) {
 			page, dir := tab{t, browser.ctx}, t.TempDir()
 			write(t, dir)
 			// The page is moved, as when it is mailed.
-			alone := filepath.Join(t.TempDir(), report.PageFile)
-			must.OK(t, os.Rename(filepath.Join(dir, report.PageFile), alone))
+			alone := filepath.Join(t.TempDir(), store.PageFile)
+			must.OK(t, os.Rename(filepath.Join(dir, store.PageFile), alone))
 			page.open(alone, func() {
 				page.photograph(name)
 				look(page)
@@ -165,6 +167,6 @@ func TestPagesInABrowser(t *testing.T) {
 			{Listener: "installed", Source: "bus", Problem: markup},
 		}}))
 		// A reload in mid-test would count as a request.
-		writeFile(t, filepath.Join(dir, report.PageFile), strings.Replace(b.String(), `http-equiv="refresh"`, "", 1))
+		writeFile(t, filepath.Join(dir, store.PageFile), strings.Replace(b.String(), `http-equiv="refresh"`, "", 1))
 	}, func(page tab) { page.wantText(markup, "417", "through a tap on its bus") })
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/profile"
 	"github.com/piwwbench/piwwbench/harness/scenario"
 	"github.com/piwwbench/piwwbench/harness/watch"
+	"github.com/piwwbench/piwwbench/metrics/score"
 )
 
 // Check finds what would stop the watch or a job on this machine: an engine,
@@ -66,7 +67,7 @@ func checkJob(ctx context.Context, j config.Job) error {
 			err = bench.Check(ctx, opts)
 		}
 		if err == nil && j.Baseline != nil {
-			if err := bench.CheckBaseline(j.Baseline.Run, j.Baseline.Options()); err != nil {
+			if err := score.CheckBaseline(j.Baseline.Run, j.Baseline.Options()); err != nil {
 				return fmt.Errorf("baseline: %w", err)
 			}
 		}

@@ -1,6 +1,6 @@
 package options
 
-import "github.com/piwwbench/piwwbench/harness/bench"
+import "github.com/piwwbench/piwwbench/metrics/score"
 
 // Compare says which curves of two runs are compared, and what counts as a regression.
 type Compare struct {
@@ -22,7 +22,7 @@ func (c *Compare) Declare() []Option {
 			Help: "of the curves through listeners, compare only this `KIND`, or none (repeatable; default: all of OLD's)"},
 		{Value: &c.Target, Flag: "target", Check: AboveZero("must be more than 0"),
 			Help: "false alarms per hour `FA` that choose each setting (default: what OLD is ranked at)"},
-		{Value: &c.CostMargin, Flag: "cost-margin", Default: Percent(bench.DefaultCostMargin),
+		{Value: &c.CostMargin, Flag: "cost-margin", Default: Percent(score.DefaultCostMargin),
 			Check: AboveZero("must be more than 0; to leave cost out, use --no-cost or no_cost"),
 			Help:  "`PERCENT` by which CPU time and memory may grow"},
 		{Value: &c.NoCost, Flag: "no-cost", Help: "compare accuracy alone"},
@@ -31,9 +31,9 @@ func (c *Compare) Declare() []Option {
 }
 
 // Options are those of [bench.Compare].
-func (c Compare) Options() bench.CompareOptions {
+func (c Compare) Options() score.CompareOptions {
 	fillDefaults(c.Declare())
-	opts := bench.CompareOptions{
+	opts := score.CompareOptions{
 		Engines: c.Engines, Conditions: c.Conditions, Listeners: c.Listeners,
 		Target: c.Target, CostMargin: float64(c.CostMargin), NoNegatives: c.NoNegatives,
 	}

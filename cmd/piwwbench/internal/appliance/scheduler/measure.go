@@ -16,6 +16,8 @@ import (
 	"github.com/piwwbench/piwwbench/harness/scenario"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/score"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // errStale means that an unfinished run cannot be resumed.
@@ -79,7 +81,7 @@ func (r run) bench(ctx context.Context, b *options.Bench, baseline *config.Basel
 	opts.Log = r.log
 	opts.Progress = func(p bench.Progress) { r.progress(p.Share()) }
 	results, err := bench.Run(ctx, opts)
-	if r.resuming && (errors.Is(err, bench.ErrOtherRun) || errors.Is(err, bench.ErrNotARun)) {
+	if r.resuming && (errors.Is(err, store.ErrOtherRun) || errors.Is(err, store.ErrNotARun)) {
 		return outcome{}, fmt.Errorf("%w: %w", errStale, err)
 	}
 	if err != nil {
@@ -95,7 +97,7 @@ func (r run) bench(ctx context.Context, b *options.Bench, baseline *config.Basel
 }
 
 func compare(b *config.Baseline, dir string) (*metrics.Comparison, error) {
-	c, err := bench.Compare(b.Run, dir, b.Options())
+	c, err := score.Compare(b.Run, dir, b.Options())
 	if err != nil {
 		return nil, err
 	}

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // A storedRun is a folder that a job wrote.
@@ -32,7 +32,7 @@ func (s *Scheduler) prune() {
 		if total <= s.limit || keep[run.name] {
 			continue
 		}
-		if err := bench.Remove(filepath.Join(s.RunsDir(), run.name)); err != nil {
+		if err := report.Remove(filepath.Join(s.RunsDir(), run.name)); err != nil {
 			s.log.Error("cannot prune an old run", "run", run.name, "reason", err)
 			continue
 		}
@@ -78,7 +78,7 @@ func (s *Scheduler) needed() map[string]bool {
 		keep[filepath.Join(e.Name, e.Run)] = true
 		keep[filepath.Join(e.Name, e.Unfinished)] = true
 		if b := e.config.Baseline; b != nil {
-			run := report.FolderOf(b.Run)
+			run := store.FolderOf(b.Run)
 			if target, err := filepath.EvalSymlinks(run); err == nil {
 				run = target
 			}

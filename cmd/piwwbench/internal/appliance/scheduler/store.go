@@ -10,7 +10,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/piwwbench/piwwbench/metrics"
-	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 const (
@@ -84,16 +84,16 @@ func (s *Scheduler) restoreResults(e *entry) {
 	var err error
 	switch {
 	case e.config.Check != nil:
-		e.Check, err = report.ReadCheck(dir)
+		e.Check, err = store.ReadCheck(dir)
 	case e.config.Profile != nil:
-		e.Profile, err = report.ReadProfile(dir)
+		e.Profile, err = store.ReadProfile(dir)
 	default:
-		e.Bench, err = report.ReadFolder(dir)
+		e.Bench, err = store.ReadResults(dir)
 	}
 	if e.Bench != nil {
 		e.Profile = e.Bench.Profile
 		if e.config.Baseline != nil {
-			e.Comparison, _ = report.ReadComparison(dir) // the run may be from before the baseline
+			e.Comparison, _ = store.ReadComparison(dir) // the run may be from before the baseline
 		}
 	}
 	if err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/exporter"
 	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // Handler serves the status page, /healthz, /metrics, and the reports under runsDir.
@@ -63,7 +64,7 @@ func Handler(status func() metrics.Status, runsDir string, log *slog.Logger) htt
 
 // served are the patterns of a run's files that its report links to.
 var served = []string{
-	report.PageFile, report.ResultsFile, report.ProfileFile, report.CheckFile, report.JUnitFile, report.ComparisonFile,
+	store.PageFile, store.ResultsFile, store.ProfileFile, store.CheckFile, store.JUnitFile, store.ComparisonFile,
 	"*.csv", "plots/*.svg", "plots/*.png", "clips/*.wav",
 }
 

@@ -1,4 +1,4 @@
-package bench
+package score
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // DefaultCostMargin is the share by which an engine's cost may grow.
@@ -35,15 +36,15 @@ func Compare(oldDir, newDir string, opts CompareOptions) (*metrics.Comparison, e
 	if err != nil {
 		return nil, err
 	}
-	defer before.close()
+	defer before.Close()
 	after, err := openComparable(newDir)
 	if err != nil {
 		return nil, err
 	}
-	defer after.close()
+	defer after.Close()
 
 	c := comparer{before: before, after: after, opts: opts, Comparison: &metrics.Comparison{
-		Format: metrics.Format, Old: before.dir, New: after.dir,
+		Format: metrics.Format, Old: before.Dir, New: after.Dir,
 		Target: cmp.Or(opts.Target, before.RankedAt, 1), CostMargin: cmp.Or(opts.CostMargin, DefaultCostMargin),
 		Pairs: []metrics.Pair{}, Costs: []metrics.CostChange{}, Missing: []metrics.Missing{}, Notes: []string{},
 	}}
@@ -59,8 +60,8 @@ func Compare(oldDir, newDir string, opts CompareOptions) (*metrics.Comparison, e
 			return nil, err
 		}
 	}
-	c.CompareCost(before.Profile, after.Profile)
-	c.Judge()
+	compareCost(c.Comparison, before.Profile, after.Profile)
+	judge(c.Comparison)
 	return c.Comparison, nil
 }
 
@@ -70,7 +71,7 @@ func CheckBaseline(dir string, opts CompareOptions) error {
 	if err != nil {
 		return err
 	}
-	defer f.close()
+	defer f.Close()
 	_, partners, err := f.choose(opts)
 	if err != nil {
 		return err
@@ -84,21 +85,27 @@ func CheckBaseline(dir string, opts CompareOptions) error {
 	return err
 }
 
-func openComparable(dir string) (*finished, error) {
-	f, err := openFinished(dir)
+// A comparedRun is a finished run whose firings are at hand.
+type comparedRun struct {
+	*store.Finished
+	table Table
+}
+
+func openComparable(dir string) (*comparedRun, error) {
+	f, err := store.OpenFinished(dir)
 	if err != nil {
 		return nil, err
 	}
-	if f.journal == nil {
-		return nil, fmt.Errorf("comparing goes clip by clip, so it needs each run's whole folder: %w", f.noJournal)
+	if f.Journal == nil {
+		return nil, fmt.Errorf("comparing goes clip by clip, so it needs each run's whole folder: %w", f.NoJournal)
 	}
-	return f, nil
+	return &comparedRun{f, NewTable(f.Results, f.Journal)}, nil
 }
 
 // A comparer fills in a comparison of two runs.
 type comparer struct {
 	*metrics.Comparison
-	before, after *finished
+	before, after *comparedRun
 	opts          CompareOptions
 }
 
@@ -116,11 +123,11 @@ func (c comparer) lack(m metrics.Missing) {
 
 // checkRuns refuses runs whose figures do not mean the same.
 func (c comparer) checkRuns() error {
-	if _, err := checkTargets([]float64{c.Target}); err != nil {
+	if _, err := CheckTargets([]float64{c.Target}); err != nil {
 		return err
 	}
-	for _, f := range []*finished{c.before, c.after} {
-		if err := f.answers(c.Target); err != nil {
+	for _, f := range []*comparedRun{c.before, c.after} {
+		if err := checkAnswers(f.Finished, c.Target); err != nil {
 			return err
 		}
 	}

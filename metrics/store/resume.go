@@ -1,62 +1,52 @@
-package bench
+package store
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/effect"
-	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
-// open takes the run's folder, and makes sure that what it holds is of this run's audio and engines.
-func (r *run) open(ctx context.Context) (err error) {
-	current := newManifest(r.plan, r.opts)
-	r.store, err = openStore(r.opts.Out, current, func(s *store, old manifest) error {
-		err := r.reconcile(ctx, s, current, old)
+// Resume makes or locks the folder for a plan's benchmark, and makes sure that what it holds is of that plan's audio.
+func Resume(ctx context.Context, dir string, plan *corpus.Plan, current Manifest, log *slog.Logger) (*Store, error) {
+	return open(dir, current, func(s *Store, old Manifest) error {
+		err := s.reconcile(ctx, plan, current, old, log)
 		if other, ok := errors.AsType[*otherRun](err); ok && old.Reading < reading {
-			other.reason += ". " + r.readDifferently()
+			other.reason += ". " + readDifferently(plan)
 		}
 		return err
 	})
-	if err != nil {
-		return err
-	}
-	for _, e := range r.entrants {
-		if e.unidentified() && r.store.attempt != "" {
-			e.id = r.store.attempt + "-" + e.id
-		}
-	}
-	return nil
 }
 
-func (r *run) reconcile(ctx context.Context, s *store, current, old manifest) error {
-	mended, err := s.mended(ctx, r.plan)
+func (s *Store) reconcile(ctx context.Context, plan *corpus.Plan, current, old Manifest, log *slog.Logger) error {
+	mended, err := s.mended(ctx, plan)
 	if err != nil {
 		return err
 	}
 	if mended != "" {
-		r.opts.Log.Info("a skipped file can be used now, so the segments that this changes are computed again", "file", mended)
-		return s.renew(ctx, r.plan)
+		log.Info("a skipped file can be used now, so the segments that this changes are computed again", "file", mended)
+		return s.renew(ctx, plan)
 	}
 	if reason := current.otherCorpus(old); reason != "" {
 		return s.refuse(reason)
 	}
 	if current.Stamp != old.Stamp {
-		return s.verify(ctx, r.plan)
+		return s.verify(ctx, plan)
 	}
 	return nil
 }
 
 // readDifferently says why datasets that have not changed may give other audio than they gave an earlier release.
-func (r *run) readDifferently() string {
+func readDifferently(plan *corpus.Plan) string {
 	why := "takes a DC offset out before it mixes in noise, and reads some tables, channels, cut recordings and long AAC or Opus files differently"
-	if sifted := r.plan.Sifted(); len(sifted) > 0 {
+	if sifted := plan.Sifted(); len(sifted) > 0 {
 		why = fmt.Sprintf("skips silent takes and copies, such as %s (%s). It also %s", sifted[0].File, sifted[0].Reason, why)
 	}
 	return "An earlier piwwbench stored it. If the datasets are the same, the cause is that this one " + why +
@@ -64,7 +54,7 @@ func (r *run) readDifferently() string {
 }
 
 // rerender returns the labels that a stored place has now, or nil if the plan has no such place.
-func rerender(ctx context.Context, plan *corpus.Plan, at place) (*corpus.Labels, error) {
+func rerender(ctx context.Context, plan *corpus.Plan, at Place) (*corpus.Labels, error) {
 	condition := effect.Condition(at.Condition)
 	if !plan.CanRender(at.Segment, condition) {
 		return nil, nil
@@ -78,12 +68,11 @@ func rerender(ctx context.Context, plan *corpus.Plan, at place) (*corpus.Labels,
 
 // verify decodes the stored segments again. Equal listings do not prove equal
 // audio: two folders of one-second WAV files have the same names and sizes.
-func (s *store) verify(ctx context.Context, plan *corpus.Plan) error {
-	places, _ := s.list()
-	for _, at := range places {
+func (s *Store) verify(ctx context.Context, plan *corpus.Plan) error {
+	for _, at := range s.Places() {
 		labels, err := rerender(ctx, plan, at)
 		if err == nil && labels != nil {
-			err = s.saveLabels(at, labels)
+			err = s.SaveLabels(at, labels)
 		}
 		if err != nil {
 			return err
@@ -94,10 +83,10 @@ func (s *store) verify(ctx context.Context, plan *corpus.Plan) error {
 
 // mended returns a file that the stored run skipped and the plan can use, or "". It
 // gives "" too if the plan lacks a file that the run used: that is another corpus.
-func (s *store) mended(ctx context.Context, plan *corpus.Plan) (string, error) {
+func (s *Store) mended(ctx context.Context, plan *corpus.Plan) (string, error) {
 	skipped := map[string]bool{}
 	// Only finished results list what was skipped before any segment was rendered.
-	if results, err := report.ReadFolder(s.dir); err == nil {
+	if results, err := ReadResults(s.dir); err == nil {
 		for _, file := range results.Corpus.Skipped {
 			skipped[file.File] = true
 		}
@@ -128,11 +117,10 @@ func (s *store) mended(ctx context.Context, plan *corpus.Plan) (string, error) {
 }
 
 // renew keeps the stored segments that still have the same audio, and forgets the others.
-func (s *store) renew(ctx context.Context, plan *corpus.Plan) error {
-	var changes []*record
-	places, _ := s.list()
-	for _, at := range places {
-		stored, err := s.labels(at)
+func (s *Store) renew(ctx context.Context, plan *corpus.Plan) error {
+	var changes []*Record
+	for _, at := range s.Places() {
+		stored, err := s.Labels(at)
 		if err != nil {
 			return err
 		}
@@ -141,16 +129,16 @@ func (s *store) renew(ctx context.Context, plan *corpus.Plan) error {
 			return err
 		}
 		if labels != nil && labels.Hash == stored.Hash {
-			changes = append(changes, &record{pass: pass{place: at}, Labels: labels})
+			changes = append(changes, &Record{Pass: Pass{Place: at}, Labels: labels})
 		} else {
-			changes = append(changes, &record{pass: pass{place: at}, Void: true})
+			changes = append(changes, &Record{Pass: Pass{Place: at}, Void: true})
 		}
 	}
 	// Until the run has finished again, its results must not be read beside firings of other audio.
-	if slices.ContainsFunc(changes, func(r *record) bool { return r.Void }) {
-		if err := os.Remove(filepath.Join(s.dir, report.ResultsFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if slices.ContainsFunc(changes, func(r *Record) bool { return r.Void }) {
+		if err := os.Remove(filepath.Join(s.dir, ResultsFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
-	return s.append(changes...)
+	return s.Append(changes...)
 }

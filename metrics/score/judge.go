@@ -1,31 +1,17 @@
-package metrics
+package score
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/stats"
 )
 
-// NewContrast sets two engines against each other, given whether each heard each clip.
-func NewContrast(condition, better, worse string, heardByBetter, heardByWorse []bool) Contrast {
-	c := Contrast{Condition: condition, Better: better, Worse: worse}
-	for i, heard := range heardByBetter {
-		if heard && !heardByWorse[i] {
-			c.OnlyBetter++
-		} else if heardByWorse[i] && !heard {
-			c.OnlyWorse++
-		}
-	}
-	c.P = min(1, 2*stats.McNemar(max(c.OnlyBetter, c.OnlyWorse), min(c.OnlyBetter, c.OnlyWorse)))
-	c.Separated = c.P < stats.Level
-	return c
-}
-
-// Judge fills in the pairs' tests, and Passed.
-func (c *Comparison) Judge() {
-	var tests []*Test
+// judge fills in the pairs' tests, and Passed.
+func judge(c *metrics.Comparison) {
+	var tests []*metrics.Test
 	for i := range c.Pairs {
 		p := &c.Pairs[i]
 		p.Misses.P = stats.McNemar(len(p.NewlyMissed), len(p.NewlyHeard))
@@ -48,8 +34,8 @@ func (c *Comparison) Judge() {
 	c.Passed = c.Failure() == nil
 }
 
-// CompareCost fills in the costs of the engines that the pairs name, or notes why it cannot. Either profile may be nil.
-func (c *Comparison) CompareCost(before, after *Profile) {
+// compareCost fills in the costs of the engines that the pairs name, or notes why it cannot. Either profile may be nil.
+func compareCost(c *metrics.Comparison, before, after *metrics.Profile) {
 	if c.CostMargin < 0 {
 		return
 	}
@@ -59,26 +45,28 @@ func (c *Comparison) CompareCost(before, after *Profile) {
 	}
 	for _, was := range before.Engines {
 		label := was.Engine.Engine
-		i := slices.IndexFunc(c.Pairs, func(p Pair) bool { return p.Engine == label })
+		i := slices.IndexFunc(c.Pairs, func(p metrics.Pair) bool { return p.Engine == label })
 		if i < 0 {
 			continue
 		}
 		partner := cmp.Or(c.Pairs[i].NewEngine, label)
-		failed := slices.IndexFunc(after.Failed, func(p Problem) bool { return p.Engine == partner })
+		failed := slices.IndexFunc(after.Failed, func(p metrics.Problem) bool { return p.Engine == partner })
 		switch now := after.CostOf(partner); {
 		case failed >= 0:
-			c.Missing = append(c.Missing, Missing{Engine: label, Figure: FigureCost, Reason: after.Failed[failed].Reason})
+			c.Missing = append(c.Missing, metrics.Missing{Engine: label, Figure: metrics.FigureCost, Reason: after.Failed[failed].Reason})
 		case now == nil || !now.Measured.HasCost() || now.Measured != was.Measured:
 			c.Notes = append(c.Notes, fmt.Sprintf("The cost of %s is not compared: the runs did not measure the same thing.", label))
 		default:
-			c.addCosts(label, was, *now)
+			addCosts(c, label, was, *now)
 		}
 	}
 }
 
 // incomparable says why two profiles' figures do not mean the same, or nothing.
-func incomparable(before, after *Profile) string {
-	board := func(b Board) Board { return Board{Model: b.Model, Arch: b.Arch, Cores: b.Cores} }
+func incomparable(before, after *metrics.Profile) string {
+	board := func(b metrics.Board) metrics.Board {
+		return metrics.Board{Model: b.Model, Arch: b.Arch, Cores: b.Cores}
+	}
 	switch {
 	case before == nil || after == nil:
 		return "one of the runs did not measure it"
@@ -92,7 +80,7 @@ func incomparable(before, after *Profile) string {
 	return ""
 }
 
-func (c *Comparison) addCosts(label string, was, now Cost) {
+func addCosts(c *metrics.Comparison, label string, was, now metrics.Cost) {
 	// Timing is noisy, so the limit starts from the old run's slowest time. Other load can double a time.
 	limit := max(was.RealTimeFactor, was.RealTimeFactorHigh) * (1 + c.CostMargin)
 	if len(now.Warnings) > 0 {
@@ -101,9 +89,9 @@ func (c *Comparison) addCosts(label string, was, now Cost) {
 	}
 	// The heap is sampled, which a small engine's figure shows.
 	const jitter = 100e3
-	for _, change := range []CostChange{
-		{label, "real_time_factor", was.RealTimeFactor, now.RealTimeFactor, limit, false},
-		{label, "engine_memory_bytes", float64(was.EngineMemoryBytes), float64(now.EngineMemoryBytes), float64(was.EngineMemoryBytes)*(1+c.CostMargin) + jitter, false},
+	for _, change := range []metrics.CostChange{
+		{Engine: label, Figure: "real_time_factor", Old: was.RealTimeFactor, New: now.RealTimeFactor, Limit: limit},
+		{Engine: label, Figure: "engine_memory_bytes", Old: float64(was.EngineMemoryBytes), New: float64(now.EngineMemoryBytes), Limit: float64(was.EngineMemoryBytes)*(1+c.CostMargin) + jitter},
 	} {
 		change.Regressed = change.New > change.Limit
 		c.Costs = append(c.Costs, change)

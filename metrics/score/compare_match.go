@@ -1,4 +1,4 @@
-package bench
+package score
 
 import (
 	"fmt"
@@ -19,7 +19,7 @@ func (k curveKey) label() string { return metrics.CurveLabel(k.engine, k.listene
 func (k curveKey) String() string { return fmt.Sprintf("%s (%s)", k.label(), k.condition) }
 
 // curves lists those of the engines by themselves, and then those through listeners.
-func (f *finished) curves() (keys []curveKey) {
+func (f *comparedRun) curves() (keys []curveKey) {
 	for _, c := range f.Curves {
 		keys = append(keys, curveKey{c.Engine, "", c.Condition})
 	}
@@ -37,10 +37,10 @@ func allows(chosen []string, name string) bool {
 }
 
 // choose returns the curves that the options name, and the label that each of their engines has in the new run.
-func (f *finished) choose(opts CompareOptions) (keys []curveKey, partners map[string]string, err error) {
+func (f *comparedRun) choose(opts CompareOptions) (keys []curveKey, partners map[string]string, err error) {
 	keys = f.curves()
 	if len(keys) == 0 {
-		return nil, nil, fmt.Errorf("%s has no curve to compare with, because all its engines failed", f.dir)
+		return nil, nil, fmt.Errorf("%s has no curve to compare with, because all its engines failed", f.Dir)
 	}
 	var labels, conditions []string
 	listeners := []string{NoListener}
@@ -67,17 +67,17 @@ func (f *finished) choose(opts CompareOptions) (keys []curveKey, partners map[st
 	return keys, partners, nil
 }
 
-func (f *finished) checkNames(kind string, names, known []string) error {
+func (f *comparedRun) checkNames(kind string, names, known []string) error {
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return fmt.Errorf("%s has no curve of the %s %q: choose from %s", f.dir, kind, name, strings.Join(slices.Compact(slices.Sorted(slices.Values(known))), ", "))
+			return fmt.Errorf("%s has no curve of the %s %q: choose from %s", f.Dir, kind, name, strings.Join(slices.Compact(slices.Sorted(slices.Values(known))), ", "))
 		}
 	}
 	return nil
 }
 
 // partners maps the labels that are named, or else all, to those of the new run.
-func (f *finished) partners(names, labels []string) (map[string]string, error) {
+func (f *comparedRun) partners(names, labels []string) (map[string]string, error) {
 	if len(names) == 0 {
 		names = labels
 	}

@@ -1,13 +1,13 @@
-package bench
+package score
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/piwwbench/piwwbench/audio/corpus"
+	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // A side is one half of a pair: a curve at its setting for the target, clip by clip.
@@ -26,11 +26,17 @@ type clipOutcome struct {
 	fired bool
 }
 
-func (h hearing) outcomes(clips []corpus.Span) (list []clipOutcome) {
-	for _, clip := range clips {
-		list = append(list, clipOutcome{clip.File, len(h.within(clip)) > 0})
+func (s *side) add(p *Page) {
+	for o := range p.Of(dataset.Positives) {
+		s.keywords = append(s.keywords, clipOutcome{o.File, o.Woke()})
 	}
-	return list
+	before := len(s.negatives)
+	for o := range p.Of(dataset.Negatives) {
+		s.negatives = append(s.negatives, clipOutcome{o.File, o.Woke()})
+	}
+	if len(s.negatives) > before {
+		s.negativeAudio = append(s.negativeAudio, p.Hash)
+	}
 }
 
 // firedOnlyIn lists the clips that woke the engine in one of two runs of the same clips, under their names in the new run.
@@ -114,35 +120,29 @@ func (c comparer) lostTarget(k curveKey, before, after side) bool {
 	return true
 }
 
-func (c comparer) side(f *finished, k curveKey) (side, error) {
+func (c comparer) side(f *comparedRun, k curveKey) (side, error) {
 	curve := metrics.Curve{Points: f.pointsOf(k)}
 	s := side{swept: len(curve.Points) > 1}
-	s.point, s.within = pointAt(curve, c.Target)
+	s.point, s.within = PointAt(curve, c.Target)
 	if !s.within && s.swept {
-		c.note("In %s, no setting of %s stays within the target, so it is taken at its fewest false alarms.", f.dir, k)
+		c.note("In %s, no setting of %s stays within the target, so it is taken at its fewest false alarms.", f.Dir, k)
 	}
 	if s.point.StoppedAt > 0 {
 		c.note("In %s, %s was stopped for its false alarms after %.3g of the %.3g hours. The test allows for that; a full sweep counts them all.",
-			f.dir, k, s.point.BackgroundSeconds/3600, f.Corpus.BackgroundSeconds/3600)
+			f.Dir, k, s.point.BackgroundSeconds/3600, f.Corpus.BackgroundSeconds/3600)
 	}
-	p := pickOf(f.Results, k.engine, s.point)
+	d := DetectorAt(f.Results, k.engine, s.point)
 	if k.listener != "" {
 		var err error
-		if p, err = f.behindListener(p, k, s.point); err != nil {
+		if d, err = f.behindListener(d, k, s.point); err != nil {
 			return s, err
 		}
 	}
-	err := f.replay(k.condition, segmentsOf(f.Results), []pick{p}, func(_ int, h hearing) {
-		s.keywords = append(s.keywords, h.outcomes(h.Keywords)...)
-		s.negatives = append(s.negatives, h.outcomes(h.Negatives)...)
-		if len(h.Negatives) > 0 {
-			s.negativeAudio = append(s.negativeAudio, h.Hash)
-		}
-	})
+	err := f.table.Scan(k.condition, []Detector{d}, func(_ int, p *Page) { s.add(p) })
 	return s, err
 }
 
-func (f *finished) pointsOf(k curveKey) (points []metrics.Point) {
+func (f *comparedRun) pointsOf(k curveKey) (points []metrics.Point) {
 	for _, c := range f.Curves {
 		if k == (curveKey{c.Engine, "", c.Condition}) {
 			return c.Points
@@ -156,24 +156,21 @@ func (f *finished) pointsOf(k curveKey) (points []metrics.Point) {
 	return points
 }
 
-// behindListener finds the openings of an engine's pick behind a listener. Results do not
+// behindListener finds the openings of a detector behind a listener. Results do not
 // store their id, which ends in a hash of the listener's configuration. A folder may hold
 // those of several configurations, and the right ones give the stored counts.
-func (f *finished) behindListener(alone pick, k curveKey, stored metrics.Point) (pick, error) {
-	ids := map[string]bool{}
-	for p := range f.lines {
-		if strings.HasPrefix(p.Engine, alone.id+"-"+k.listener+"-") {
-			ids[p.Engine] = true
+func (f *comparedRun) behindListener(alone Detector, k curveKey, stored metrics.Point) (Detector, error) {
+	for _, id := range f.Journal.Engines() {
+		if !strings.HasPrefix(id, alone.ID+"-"+k.listener+"-") {
+			continue
 		}
-	}
-	for _, id := range slices.Sorted(maps.Keys(ids)) {
-		p := pick{id: id, setting: stored.Setting}
-		points, err := f.points(k.condition, segmentsOf(f.Results), []pick{p})
+		d := Detector{ID: id, Setting: stored.Setting}
+		points, err := f.table.points(k.condition, []Detector{d})
 		if err == nil && sameCounts(points[0], stored) {
-			return p, nil
+			return d, nil
 		}
 	}
-	return pick{}, fmt.Errorf("%s lacks the openings of %s: run bench again to compute them", journalFile, k)
+	return Detector{}, fmt.Errorf("%s lacks the openings of %s: run bench again to compute them", store.JournalFile, k)
 }
 
 func sameCounts(a, b metrics.Point) bool {

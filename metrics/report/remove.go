@@ -1,4 +1,4 @@
-package bench
+package report
 
 import (
 	"errors"
@@ -7,18 +7,18 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // Remove deletes what a run wrote into a folder, and then each folder that this leaves empty. It follows
 // no link. Other files stay, and so does all of a folder that holds no run that this release reads.
 func Remove(dir string) error {
-	files := report.FilesOf(dir)
-	if slices.Contains(files, report.ManifestFile) {
-		files = slices.Concat(takeFiles(dir), []string{journalFile}, files)
+	files := FilesOf(dir)
+	if slices.Contains(files, store.ManifestFile) {
+		files = slices.Concat(store.TakeFiles(dir), []string{store.JournalFile}, files)
 	}
 	for _, name := range files {
-		if report.CheckReplaceable(dir, []string{name}, []string{name}) != nil {
+		if store.CheckReplaceable(dir, []string{name}, []string{name}) != nil {
 			continue // a link has taken its place
 		}
 		if err := os.Remove(filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -28,23 +28,11 @@ func Remove(dir string) error {
 	if len(files) == 0 {
 		return nil
 	}
-	for _, folder := range []string{takesFolder, report.ClipsFolder, report.PlotsFolder, ""} {
+	for _, folder := range []string{store.TakesFolder, store.ClipsFolder, store.PlotsFolder, ""} {
 		path := filepath.Join(dir, folder)
 		if info, err := os.Lstat(path); err == nil && info.IsDir() {
 			_ = os.Remove(path) // it fails for a folder that someone has put a file in
 		}
 	}
 	return nil
-}
-
-// takeFiles lists the recordings of an acoustic run, and then the list of them.
-func takeFiles(dir string) (files []string) {
-	inv, err := readInventory(dir, "any room")
-	if err != nil {
-		return nil
-	}
-	for _, t := range inv.Takes {
-		files = append(files, t.file())
-	}
-	return append(files, inventoryFile)
 }

@@ -1,0 +1,162 @@
+package score
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/stats"
+	"github.com/piwwbench/piwwbench/metrics/store"
+)
+
+// Explain adds each ranked curve's detail, and the contrasts between the curves.
+func Explain(r *metrics.Results, j *store.Journal) error {
+	r.Contrasts = nil
+	for _, condition := range r.Conditions {
+		var detectors []Detector
+		var analyses []*analysis
+		for i, c := range r.Curves {
+			if c.Condition != condition.Name {
+				continue
+			}
+			point, within := PointAt(c, r.RankedAt)
+			detectors = append(detectors, DetectorAt(r, c.Engine, point))
+			analyses = append(analyses, &analysis{
+				results: r, curve: &r.Curves[i], detail: metrics.Detail{Setting: point.Setting, WithinTarget: within},
+				scenes: groups{}, missesBy: columns{}, acceptedBy: columns{}, alarms: map[int]metrics.Counts{},
+			})
+		}
+		if err := NewTable(r, j).Scan(condition.Name, detectors, func(i int, p *Page) { analyses[i].add(p) }); err != nil {
+			return err
+		}
+		for i, better := range analyses {
+			better.curve.Detail = better.finish()
+			for _, worse := range analyses[i+1:] {
+				if better.detail.WithinTarget && worse.detail.WithinTarget {
+					r.Contrasts = append(r.Contrasts, newContrast(condition.Name, better.curve.Engine, worse.curve.Engine, better.heard, worse.heard))
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// newContrast sets two engines against each other, given whether each heard each clip.
+func newContrast(condition, better, worse string, heardByBetter, heardByWorse []bool) metrics.Contrast {
+	c := metrics.Contrast{Condition: condition, Better: better, Worse: worse}
+	for i, heard := range heardByBetter {
+		if heard && !heardByWorse[i] {
+			c.OnlyBetter++
+		} else if heardByWorse[i] && !heard {
+			c.OnlyWorse++
+		}
+	}
+	c.P = min(1, 2*stats.McNemar(max(c.OnlyBetter, c.OnlyWorse), min(c.OnlyBetter, c.OnlyWorse)))
+	c.Separated = c.P < stats.Level
+	return c
+}
+
+// An analysis gathers one curve's detail.
+type analysis struct {
+	results *metrics.Results
+	curve   *metrics.Curve
+	detail  metrics.Detail
+	// heard has an element for each keyword.
+	heard                []bool
+	delays               []float64
+	scenes               groups
+	missesBy, acceptedBy columns
+	// alarms are by the number that a background span gives its dataset.
+	alarms map[int]metrics.Counts
+	tally  Tally
+}
+
+func (a *analysis) add(p *Page) {
+	a.tally.Count(p)
+	d := &a.detail
+	// Ending a stream takes a moment, and so does a stall that the service would have made up.
+	if length := audio.Seconds(p.Samples); p.Behind > max(1, length/50) {
+		d.TooSlow = max(d.TooSlow, 1+p.Behind/length)
+	}
+	for o := range p.Of(dataset.Positives) {
+		a.heard = append(a.heard, o.Woke())
+		if o.Woke() && o.WordEnd > 0 {
+			first := o.Detections[0]
+			a.delays = append(a.delays, audio.Seconds(first.At-o.WordEnd)+first.Lag)
+		}
+		if o.Scene != "" {
+			a.scenes.add(o.Scene, !o.Woke())
+		}
+		a.missesBy.add(o.Columns, !o.Woke())
+	}
+	for o := range p.Of(dataset.Negatives) {
+		a.acceptedBy.add(o.Columns, o.Woke())
+	}
+	for o := range p.Of(dataset.Background) {
+		c := a.alarms[o.Dataset]
+		c.Add(metrics.Counts{FalseAlarms: len(o.Detections), BackgroundSamples: o.Samples})
+		a.alarms[o.Dataset] = c
+	}
+	mistakes := p.Mistakes()
+	d.Missed = appendFirst(d.Missed, mistakes.Missed)
+	d.FalseAlarms = appendFirst(d.FalseAlarms, mistakes.FalseAlarms)
+	d.Accepted = appendFirst(d.Accepted, mistakes.Accepted)
+}
+
+// appendFirst appends as many events as a detail lists.
+func appendFirst(list, more []metrics.Event) []metrics.Event {
+	return append(list, more[:min(len(more), metrics.MaxEvents-len(list))]...)
+}
+
+func (a *analysis) finish() *metrics.Detail {
+	d := &a.detail
+	slices.Sort(a.delays)
+	if len(a.delays) > 0 {
+		quantile := func(p float64) float64 { return stat.Quantile(p, stat.Empirical, a.delays, nil) }
+		d.Delay = &metrics.Delay{Hits: len(a.delays), P10: quantile(0.1), Median: quantile(0.5), P90: quantile(0.9)}
+	}
+	d.MissesByScene = a.scenes.shares(a.tally.Misses, len(a.heard))
+	d.MissesByColumn = a.missesBy.breakdowns(a.tally.Misses, len(a.heard))
+	d.AcceptedByColumn = a.acceptedBy.breakdowns(a.tally.Accepted, a.tally.Negatives)
+	if a.tally.Negatives > 0 {
+		d.NegativesAccepted = new(metrics.NewShare("", a.tally.Accepted, a.tally.Negatives))
+	}
+	d.FalseAlarmsByDataset = a.byDataset()
+	return d
+}
+
+// byDataset joins single files of one folder, as a shell's pattern gives them. Tables of one folder are told apart by their place.
+func (a *analysis) byDataset() (list []metrics.Alarms) {
+	sets := slices.DeleteFunc(slices.Clone(a.results.Corpus.Datasets), func(d metrics.Dataset) bool { return d.Role != string(dataset.Background) })
+	byName := map[string]metrics.Counts{}
+	for number, counts := range a.alarms {
+		if len(sets) == 1 {
+			number = 1
+		}
+		if number < 1 || number > len(sets) {
+			return nil // the labels do not fit these results
+		}
+		set := sets[number-1]
+		if set.Clips > 1 && slices.ContainsFunc(sets, func(other metrics.Dataset) bool { return other.Name == set.Name && other != set }) {
+			set.Name += fmt.Sprintf(" (background %d)", number)
+		}
+		counts.Add(byName[set.Name])
+		byName[set.Name] = counts
+	}
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		c := byName[name]
+		seconds := audio.Seconds(c.BackgroundSamples)
+		if seconds > 0 {
+			list = append(list, metrics.Alarms{
+				Dataset: name, Count: c.FalseAlarms, Seconds: seconds,
+				PerHour: metrics.PerHour(c.FalseAlarms, c.BackgroundSamples), Interval: stats.Poisson(c.FalseAlarms, seconds/3600),
+			})
+		}
+	}
+	return list
+}

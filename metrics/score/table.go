@@ -1,0 +1,94 @@
+// Package score turns a run's stored firings into its figures. It starts no engine and reads no audio.
+//
+// A [Detector] is an engine at one setting. The trigger rule makes detections of
+// its firings, and the labels say which clip each belongs to. That gives the
+// [Table]: for each condition and detector, an [Outcome] for each clip. A keyword
+// is a hit or a miss, a near miss is accepted or not, and a background clip has a
+// number of false alarms.
+//
+// Every analysis is a function of that table. [Fill] makes a run's curves,
+// [Explain] takes their ranked points apart, and [Compare] sets two runs against
+// each other clip by clip. The table is read a [Page] at a time, so that memory
+// does not grow with the background.
+package score
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/store"
+)
+
+// A Detector is one engine at one setting, as the journal knows it.
+type Detector struct {
+	ID string
+	// Scores is true when a pass at any lower setting holds its firings too.
+	Scores  bool
+	Setting float64
+	// StoppedAt, unless it is 0, is the first background segment that it is not scored on.
+	StoppedAt int
+}
+
+// DetectorAt returns the detector that gave a point of an engine's curve.
+func DetectorAt(r *metrics.Results, label string, p metrics.Point) Detector {
+	e := r.EngineOf(label)
+	return Detector{ID: e.ID, Scores: e.Scores, Setting: p.Setting, StoppedAt: p.StoppedAt}
+}
+
+// A Table is the outcomes of some segments, which it computes from the journal as they are read.
+type Table struct {
+	Journal  *store.Journal
+	Segments iter.Seq[int]
+	// TailSeconds is the time after an utterance in which a detection still counts.
+	TailSeconds float64
+}
+
+// NewTable returns the table of a whole run.
+func NewTable(r *metrics.Results, j *store.Journal) Table {
+	return Table{Journal: j, Segments: r.Segments(), TailSeconds: r.Options.TailSeconds}
+}
+
+// Scan visits a condition's pages, segment by segment, and for each the detectors in order. A page is valid only during its visit.
+func (t Table) Scan(condition string, detectors []Detector, visit func(detector int, p *Page)) error {
+	for segment := range t.Segments {
+		if err := t.scanPlace(store.Place{Condition: condition, Segment: segment}, detectors, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t Table) scanPlace(at store.Place, detectors []Detector, visit func(int, *Page)) error {
+	labels, err := t.Journal.Labels(at)
+	if err != nil {
+		return err
+	}
+	var page *Page
+	var hasUtterances bool
+	if labels != nil {
+		page = newPage(at.Segment, labels, t.TailSeconds)
+		hasUtterances = len(labels.Keywords)+len(labels.Negatives) > 0
+	}
+	// The settings of an engine that scores share one line, which is read once.
+	var last store.Line
+	var pass *store.Record
+	for i, d := range detectors {
+		if d.StoppedAt > 0 && at.Segment >= d.StoppedAt && !hasUtterances {
+			continue
+		}
+		line, ok := t.Journal.Find(at.By(d.ID, d.Setting), d.Scores)
+		if !ok || page == nil {
+			return fmt.Errorf("%s lacks segment %d (%s) of %s at setting %g: run bench again to compute the rest", store.JournalFile, at.Segment+1, at.Condition, d.ID, d.Setting)
+		}
+		if line != last {
+			if pass, err = t.Journal.Read(line); err != nil {
+				return err
+			}
+			last = line
+		}
+		page.fill(metrics.Detections(pass.FiringsAt(d.Setting)), pass)
+		visit(i, page)
+	}
+	return nil
+}
