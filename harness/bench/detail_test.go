@@ -18,7 +18,6 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/metrics"
-	"github.com/piwwbench/piwwbench/metrics/score"
 	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
@@ -168,56 +167,4 @@ func TestTooManyUnusableFilesStopARun(t *testing.T) {
 	}
 	opts.MaxUnusable = new(1.0)
 	wantCounts(t, run(t, opts, -1), map[string][]string{"fake": known[2:3]})
-}
-
-func TestCompare(t *testing.T) {
-	opts := options(t)
-	opts.Corpus.Positives = folder(t, append(slices.Repeat([]clicks{{1: 0.7}}, 7), clicks{1: 0.9})...)
-	opts.Corpus.Background = folder(t, slices.Repeat([]clicks{{1: 0.3, 2.5: 0.3}}, 4)...)
-	at := func(specs ...string) string {
-		o := withEngines(t, opts, specs...)
-		o.Out = t.TempDir()
-		run(t, o, -1)
-		return o.Out
-	}
-	good, deaf, eager := at("fake:setting=0.6"), at("fake:setting=0.8"), at("fake:setting=0.2")
-	for _, tt := range [][3]string{
-		{good, good, "<nil>"},
-		{deaf, good, "<nil>"},
-		{eager, good, "<nil>"},
-		{good, at("fake:scores=true", "fake:label=extra"), "<nil>"},
-		{good, deaf, "regression: fake misses more (clean)"},
-		{good, eager, "regression: fake has more false alarms (clean)"},
-		{good, at("fake:fault=error"), "regression: fake did not run"},
-	} {
-		c, err := score.Compare(tt[0], tt[1], score.CompareOptions{})
-		must.OK(t, err)
-		if fmt.Sprint(c.Failure()) != tt[2] || c.Passed != (tt[2] == "<nil>") {
-			t.Errorf("got %v, want %s: %+v", c.Failure(), tt[2], c)
-		}
-	}
-
-	c, err := score.Compare(good, deaf, score.CompareOptions{})
-	must.OK(t, err)
-	if p := c.Pairs[0]; len(p.NewlyMissed) != 7 || filepath.Base(p.NewlyMissed[0]) != "0.wav" || len(p.NewlyHeard) != 0 || math.Abs(p.Misses.Adjusted-2.0/128) > 1e-12 {
-		t.Errorf("got %+v", p)
-	}
-
-	renamed := at("fake:label=other,setting=0.6")
-	opts.Corpus.Background = folder(t, slices.Repeat([]clicks{{1: 0.3}}, 4)...)
-	sameNames := at("fake:setting=0.6")
-	opts.Corpus.Seed = 1
-	for dir, want := range map[string]string{renamed: "no engine label in common", sameNames: "other audio", at("fake:setting=0.6"): "another seed"} {
-		if _, err := score.Compare(good, dir, score.CompareOptions{}); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %s", err, want)
-		}
-	}
-
-	results, err := store.ReadResults(deaf)
-	must.OK(t, err)
-	results.Engines[0].ID = ""
-	must.OK(t, store.WriteJSON(deaf, store.ResultsFile, results))
-	if _, err := score.Compare(good, deaf, score.CompareOptions{}); err == nil || !strings.Contains(err.Error(), "results.json is damaged") {
-		t.Errorf("results that do not name their firings gave %v", err)
-	}
 }

@@ -2,12 +2,15 @@ package bench_test
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/internal/test/must"
+	"github.com/piwwbench/piwwbench/metrics/score"
 )
 
 func TestOpenings(t *testing.T) {
@@ -44,5 +47,24 @@ func TestFalseOpenings(t *testing.T) {
 		if o.Heard.FalseAlarms != 2 || o.Opened.FalseAlarms != 1 {
 			t.Errorf("%s: %d false alarms and %d false openings", o.Listener, o.Heard.FalseAlarms, o.Opened.FalseAlarms)
 		}
+	}
+}
+
+// Results do not name the listener's configuration, and a folder may hold the passes of several.
+func TestCompareTakesTheLastConfigurationsOpenings(t *testing.T) {
+	opts := options(t, "fake:setting=0.6")
+	opts.Corpus.Positives = folder(t, slices.Repeat([]clicks{{1: 0.9}}, 8)...)
+	opts.Listeners = []string{listener.KindDinkum}
+	run(t, opts, 4)
+	opening := t.TempDir()
+	must.OK(t, os.CopyFS(opening, os.DirFS(opts.Out)))
+	// A continuous listener opens no recording.
+	opts.ListenerConfig = new(listener.DefaultConfig())
+	opts.ListenerConfig.ContinuousListen = true
+	run(t, opts, 2)
+	c, err := score.Compare(opening, opts.Out, score.CompareOptions{})
+	must.OK(t, err)
+	if got := fmt.Sprint(c.Failure()); got != "regression: fake in dinkum misses more (clean)" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -1,32 +1,15 @@
-package bench_test
+package score_test
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
-	"github.com/piwwbench/piwwbench/harness/bench"
-	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/metrics/score"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
-
-// takes are different clips, each with one click at a level.
-func takes(n int, level float64) (clips []clicks) {
-	for i := range n {
-		clips = append(clips, clicks{1 + float64(i)/100: level})
-	}
-	return clips
-}
-
-// finish runs engines into a new folder, and returns that.
-func finish(t *testing.T, opts bench.Options, specs ...string) string {
-	t.Helper()
-	opts = withEngines(t, opts, specs...)
-	opts.Out = t.TempDir()
-	run(t, opts, -1)
-	return opts.Out
-}
 
 // wantVerdict wants "pass", a whole failure, or "refused: " and a part of the error.
 func wantVerdict(t *testing.T, before, after string, opts score.CompareOptions, want string) {
@@ -48,23 +31,48 @@ func wantVerdict(t *testing.T, before, after string, opts score.CompareOptions, 
 	}
 }
 
-// quietOptions have a corpus on which any setting from 0.2 to 0.8 makes no mistake.
-func quietOptions(t *testing.T) bench.Options {
-	opts := options(t)
-	opts.Corpus.Positives = folder(t, takes(8, 0.9)...)
-	opts.Corpus.Background = folder(t, takes(3, 0.1)...)
-	return opts
+func TestCompare(t *testing.T) {
+	clips := clipSet{keywords: append(alike(7, 0.7), 0.9), background: alike(8, 0.3)}
+	good := clips.finish(t, at("fake", 0.6))
+	deaf := clips.finish(t, at("fake", 0.8))
+	eager := clips.finish(t, at("fake", 0.2))
+	var all score.CompareOptions
+	wantVerdict(t, good, good, all, "pass")
+	wantVerdict(t, deaf, good, all, "pass")
+	wantVerdict(t, eager, good, all, "pass")
+	wantVerdict(t, good, clips.finish(t, at("fake", 0.8, 0.6, 0.4, 0.2), at("extra", 0.2)), all, "pass")
+	wantVerdict(t, good, deaf, all, "fake misses more (clean)")
+	wantVerdict(t, good, eager, all, "fake has more false alarms (clean)")
+	wantVerdict(t, good, clips.finish(t, at("fake")), all, "fake did not run")
+
+	c, err := score.Compare(good, deaf, all)
+	must.OK(t, err)
+	if p := c.Pairs[0]; len(p.NewlyMissed) != 7 || p.NewlyMissed[0] != "0.wav" || len(p.NewlyHeard) != 0 || math.Abs(p.Misses.Adjusted-2.0/128) > 1e-12 {
+		t.Errorf("got %+v", p)
+	}
+
+	wantVerdict(t, good, clips.finish(t, at("other", 0.6)), all, "refused: no engine label in common")
+	clips.background = alike(8, 0.25)
+	wantVerdict(t, good, clips.finish(t, at("fake", 0.6)), all, "refused: other audio")
+	clips.seed = 1
+	wantVerdict(t, good, clips.finish(t, at("fake", 0.6)), all, "refused: another seed")
+
+	results, err := store.ReadResults(deaf)
+	must.OK(t, err)
+	results.Engines[0].ID = ""
+	must.OK(t, store.WriteJSON(deaf, store.ResultsFile, results))
+	wantVerdict(t, good, deaf, all, "refused: results.json is damaged")
 }
 
 func TestCompareNearMisses(t *testing.T) {
-	opts := quietOptions(t)
-	without := finish(t, opts, "fake:setting=0.6")
-	opts.Corpus.Negatives = folder(t, takes(15, 0.5)...)
-	strict, lax := finish(t, opts, "fake:setting=0.6"), finish(t, opts, "fake:setting=0.4")
-	opts.Corpus.Negatives = folder(t, takes(15, 0.5)...)
-	copied := finish(t, opts, "fake:setting=0.6")
-	opts.Corpus.Negatives = folder(t, takes(15, 0.3)...)
-	easier := finish(t, opts, "fake:setting=0.4")
+	clips := quiet()
+	without := clips.finish(t, at("fake", 0.6))
+	clips.negatives = alike(15, 0.5)
+	strict := clips.finish(t, at("fake", 0.6))
+	lax := clips.finish(t, at("fake", 0.4))
+	copied := clips.finish(t, at("fake", 0.6))
+	clips.negatives = alike(15, 0.3)
+	easier := clips.finish(t, at("fake", 0.4))
 
 	var all score.CompareOptions
 	wantVerdict(t, strict, lax, all, "fake accepts more near misses (clean)")
@@ -79,18 +87,18 @@ func TestCompareNearMisses(t *testing.T) {
 	c, err := score.Compare(strict, lax, all)
 	must.OK(t, err)
 	// All 15 go one way by chance once in 2^15 times, and there are three tests.
-	if n := c.Pairs[0].Negatives; len(n.NewlyAccepted) != 15 || len(n.NewlyRejected) != 0 || fmt.Sprintf("%.9f", n.Adjusted) != fmt.Sprintf("%.9f", 3.0/32768) {
+	if n := c.Pairs[0].Negatives; len(n.NewlyAccepted) != 15 || len(n.NewlyRejected) != 0 || math.Abs(n.Adjusted-3.0/32768) > 1e-12 {
 		t.Errorf("got %+v", n)
 	}
 }
 
 func TestCompareNamedCurves(t *testing.T) {
-	opts := quietOptions(t)
-	one, deaf := finish(t, opts, "fake:setting=0.6,label=a"), finish(t, opts, "fake:setting=1,label=v=2")
-	two := finish(t, opts, "fake:setting=0.6,label=a", "fake:setting=0.7,label=b")
-	opts.Corpus.Noise = folder(t, noise...)
-	opts.SNRs = []float64{60}
-	noisy := finish(t, opts, "fake:setting=0.6,label=a")
+	clips := quiet()
+	one := clips.finish(t, at("a", 0.6))
+	deaf := clips.finish(t, at("v=2", 1))
+	two := clips.finish(t, at("a", 0.6), at("b", 0.7))
+	clips.conditions = []string{"noisy-60db"}
+	noisy := clips.finish(t, at("a", 0.6))
 	engines := func(names ...string) score.CompareOptions { return score.CompareOptions{Engines: names} }
 
 	wantVerdict(t, two, one, engines(), "b did not run")
@@ -114,34 +122,32 @@ func TestCompareNamedCurves(t *testing.T) {
 	}
 }
 
-func TestCompareListeners(t *testing.T) {
-	opts := quietOptions(t)
-	alone := finish(t, opts, "fake:setting=0.6")
-	opts.Listeners = []string{listener.KindDinkum}
-	opening, closed := finish(t, opts, "fake:setting=0.6"), finish(t, opts, "fake:setting=0.6")
-	// A continuous listener opens no recording. Its folder still holds the openings of the usual one.
-	opts.ListenerConfig = new(listener.DefaultConfig())
-	opts.ListenerConfig.ContinuousListen = true
-	opts.Out = closed
-	run(t, withEngines(t, opts, "fake:setting=0.6"), -1)
-
-	var all score.CompareOptions
-	wantVerdict(t, opening, opening, all, "pass")
-	wantVerdict(t, opening, closed, all, "fake in dinkum misses more (clean)")
-	wantVerdict(t, opening, alone, all, "fake in dinkum did not run")
-	wantVerdict(t, opening, alone, score.CompareOptions{Listeners: []string{score.NoListener}}, "pass")
-	wantVerdict(t, opening, alone, score.CompareOptions{Listeners: []string{"simple"}}, "refused: choose from dinkum, none")
-}
-
 func TestCompareALostTarget(t *testing.T) {
-	opts := quietOptions(t)
+	clips := quiet()
 	// Four false alarms against none may be chance. In these 16 s they are 900 an hour.
-	opts.Corpus.Background = folder(t, takes(4, 0.5)...)
-	good, swept, fixed := finish(t, opts, "fake:setting=0.6"), finish(t, opts, "fake:setting=0.4/0.2"), finish(t, opts, "fake:setting=0.4")
+	clips.background = alike(4, 0.5)
+	good := clips.finish(t, at("fake", 0.6))
+	swept := clips.finish(t, at("fake", 0.4, 0.2))
+	fixed := clips.finish(t, at("fake", 0.4))
 	const lost = "fake has no setting within the target (clean)"
 	wantVerdict(t, good, swept, score.CompareOptions{}, lost)
 	wantVerdict(t, good, fixed, score.CompareOptions{Target: 700}, lost)
 	wantVerdict(t, good, fixed, score.CompareOptions{Target: 1000}, "pass")
 	wantVerdict(t, good, fixed, score.CompareOptions{Target: 1}, "pass")
 	wantVerdict(t, swept, swept, score.CompareOptions{}, "pass")
+}
+
+func TestCompareListeners(t *testing.T) {
+	behind := at("fake", 0.6)
+	behind.Listener = "dinkum"
+	behind.ID = "id-dinkum-1"
+	behind.Scores = false
+	alone := quiet().finish(t, at("fake", 0.6))
+	opening := quiet().finish(t, at("fake", 0.6), behind)
+
+	var all score.CompareOptions
+	wantVerdict(t, opening, opening, all, "pass")
+	wantVerdict(t, opening, alone, all, "fake in dinkum did not run")
+	wantVerdict(t, opening, alone, score.CompareOptions{Listeners: []string{score.NoListener}}, "pass")
+	wantVerdict(t, opening, alone, score.CompareOptions{Listeners: []string{"simple"}}, "refused: choose from dinkum, none")
 }
