@@ -13,8 +13,6 @@ import (
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
-	"github.com/piwwbench/piwwbench/harness/listener/stt"
-	"github.com/piwwbench/piwwbench/harness/listener/vad"
 	"github.com/piwwbench/piwwbench/harness/listener/wakeword"
 )
 
@@ -72,8 +70,8 @@ func (r *run) openings(ctx context.Context, t task, src audio.Source) (out worke
 			out.Steps = append(out.Steps, worker.Step{End: m.time()})
 		}
 	})
-	word := listener.Hotword{Name: r.opts.Keyword, Role: listener.RoleListen, Engine: engine}
-	parts := listener.Parts{Microphone: m, VAD: &vad.Adaptive{}, STT: stt.Placeholder{}, Hotwords: []listener.Hotword{word}}
+	parts := wakeword.Parts(r.opts.Keyword, t.chain.Engine.Spec.Name, engine)
+	parts.Microphone = m
 	if m.listener, err = listener.New(t.chain.listener, *r.opts.ListenerConfig, parts, &b); err != nil {
 		return out, err
 	}

@@ -6,14 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/harness/listener/stt"
-	"github.com/piwwbench/piwwbench/harness/listener/vad"
 	"github.com/piwwbench/piwwbench/harness/listener/wakeword"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -150,15 +148,30 @@ func (r *rig) config() (listener.Config, error) {
 
 func (r *rig) parts(ctx context.Context) (p listener.Parts, err error) {
 	s := r.scenario
-	p.VAD = &vad.Adaptive{}
+	module, wake, err := r.start(ctx, r.engine, s.WakeAt)
+	if err != nil {
+		return p, err
+	}
+	p = wakeword.Parts(r.keyword(s), module, wake)
 	if s.VAD == "mock" {
 		p.VAD = zerosVAD{}
 	}
-	if p.STT, err = r.stt(ctx); err != nil {
-		return p, err
+	if len(s.Transcripts) > 0 {
+		p.STT = &scriptedSTT{s.Transcripts}
+	} else if s.STT != "" {
+		if r.sphinx == nil {
+			if r.sphinx, err = stt.NewPocketSphinx(ctx); err != nil {
+				return p, err
+			}
+		}
+		p.STT = r.sphinx
 	}
-	if p.Hotwords, err = r.hotwords(ctx); err != nil {
-		return p, err
+	for _, h := range s.Hotwords {
+		word, err := r.hotword(ctx, h)
+		if err != nil {
+			return p, err
+		}
+		p.Hotwords = append(p.Hotwords, word)
 	}
 	for _, name := range s.Verifiers {
 		v, err := r.verifier(ctx, name)
@@ -170,57 +183,31 @@ func (r *rig) parts(ctx context.Context) (p listener.Parts, err error) {
 	return p, nil
 }
 
-func (r *rig) stt(ctx context.Context) (_ listener.STT, err error) {
-	switch s := r.scenario; {
-	case len(s.Transcripts) > 0:
-		return &scriptedSTT{s.Transcripts}, nil
-	case s.STT == "":
-		return stt.Placeholder{}, nil
-	case r.sphinx == nil:
-		r.sphinx, err = stt.NewPocketSphinx(ctx)
+// hotword sets up one of the scenario's words beside the wake word.
+func (r *rig) hotword(ctx context.Context, h hotword) (word listener.Hotword, err error) {
+	var engine *worker.Engine
+	if h.Engine != "" {
+		if engine, err = r.prepare(ctx, h.Name, h.Engine); err != nil {
+			return word, err
+		}
 	}
-	return r.sphinx, err
+	word = listener.Hotword{Name: h.Name, Role: h.Role, Utterance: h.Utterance}
+	word.Module, word.Engine, err = r.start(ctx, engine, h.At)
+	return word, err
 }
 
-// hotwords gives the wake word, and then the scenario's other words.
-func (r *rig) hotwords(ctx context.Context) ([]listener.Hotword, error) {
-	s := r.scenario
-	wake, err := r.hotword(ctx, hotword{Name: strings.ReplaceAll(r.keyword(s), " ", "_"), Role: listener.RoleListen, At: s.WakeAt}, r.engine)
-	if err != nil {
-		return nil, err
-	}
-	words := []listener.Hotword{wake}
-	for _, h := range s.Hotwords {
-		var engine *worker.Engine
-		if h.Engine != "" {
-			if engine, err = r.prepare(ctx, h.Name, h.Engine); err != nil {
-				return nil, err
-			}
-		}
-		word, err := r.hotword(ctx, h, engine)
-		if err != nil {
-			return nil, err
-		}
-		words = append(words, word)
-	}
-	return words, nil
-}
-
-// hotword starts a word's engine, or scripts the word when that is nil.
-func (r *rig) hotword(ctx context.Context, h hotword, engine *worker.Engine) (listener.Hotword, error) {
-	word := listener.Hotword{Name: h.Name, Role: h.Role, Utterance: h.Utterance}
+// start starts a word's engine. When that is nil, the word is scripted to be heard at the given times.
+func (r *rig) start(ctx context.Context, engine *worker.Engine, at []seconds) (module string, _ listener.WakeWordEngine, _ error) {
 	if engine == nil {
-		word.Module, word.Engine = "scripted", &scriptedWord{chunk: &r.chunk, at: h.At}
-		return word, nil
+		return "scripted", &scriptedWord{chunk: &r.chunk, at: at}, nil
 	}
 	setting, _ := engine.Setting() // Choose has refused several
 	running, err := wakeword.Start(ctx, engine, setting)
 	if err != nil {
-		return word, err
+		return "", nil, err
 	}
 	r.running = append(r.running, running)
-	word.Module, word.Engine = engine.Spec.Name, running
-	return word, nil
+	return engine.Spec.Name, running, nil
 }
 
 // verifier notes what it does, because a rejection looks like a miss and a failure like acceptance.
@@ -232,8 +219,7 @@ func (r *rig) verifier(ctx context.Context, name string) (listener.Verifier, err
 		if err != nil {
 			return nil, err
 		}
-		setting, _ := e.Setting()
-		v = wakeword.Verifier(ctx, e, setting)
+		v = wakeword.NewVerifier(ctx, e)
 	}
 	return listener.VerifierFunc(func(samples []int16) (accept bool, err error) {
 		err = errors.New("it panicked")

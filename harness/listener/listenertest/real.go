@@ -1,7 +1,6 @@
 package listenertest
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/piwwbench/piwwbench/engines/worker"
@@ -31,24 +30,11 @@ func RealEngine(t T, spec, keyword string) listener.WakeWordEngine {
 // RealVerifier is like [RealEngine], for a verifier that accepts a wake word when a fresh engine hears it too.
 func RealVerifier(t T, spec, keyword string) listener.Verifier {
 	t.Helper()
-	prepared, setting := prepare(t, spec, keyword)
-	v := &realVerifier{verifier: wakeword.Verifier(context.Background(), prepared, setting)}
+	prepared, _ := prepare(t, spec, keyword)
+	v := wakeword.NewVerifier(context.Background(), prepared)
 	t.Cleanup(func() { checkPart(t, v) })
 	return v
 }
-
-type realVerifier struct {
-	verifier listener.Verifier
-	err      error
-}
-
-func (v *realVerifier) Verify(samples []int16) (bool, error) {
-	accept, err := v.verifier.Verify(samples)
-	v.err = cmp.Or(v.err, err)
-	return accept, err
-}
-
-func (v *realVerifier) Err() error { return v.err }
 
 func prepare(t T, text, keyword string) (e *worker.Engine, setting float64) {
 	t.Helper()

@@ -1,8 +1,10 @@
-// Package wakeword plugs the engines of package engines into a listener, as its
-// wake word or as a verifier. The program must call worker.Main.
+// Package wakeword plugs the engines of package engines into a listener. An [Engine] hears the
+// wake word, a [Verifier] gives a second opinion on it, and [Parts] assembles the rest of the
+// listener around the engine. The program must call worker.Main.
 package wakeword
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,7 +12,6 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines/worker"
-	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/metrics/trigger"
 )
 
@@ -72,14 +73,29 @@ func (e *Engine) CPU() time.Duration { return e.cpu }
 // Close ends the worker.
 func (e *Engine) Close() { e.session.Close() }
 
-// Verifier accepts a wake word when a fresh engine fires on its audio, with a
-// second of silence on both sides.
-func Verifier(ctx context.Context, e *worker.Engine, setting float64) listener.Verifier {
-	return listener.VerifierFunc(func(samples []int16) (bool, error) {
-		out, err := e.Run(ctx, setting, audio.Concat(audio.Silence(time.Second), audio.FromSamples(samples), audio.Silence(time.Second)))
-		if err != nil {
-			return false, fmt.Errorf("%s: %w", e.Label, err)
-		}
-		return len(out.Steps) > 0, nil
-	})
+// A Verifier accepts a wake word when a fresh engine fires on its audio, with a second of silence on both sides.
+type Verifier struct {
+	ctx    context.Context
+	engine *worker.Engine
+	err    error
 }
+
+// NewVerifier takes an engine that has one setting, as those from [Choose] have.
+func NewVerifier(ctx context.Context, e *worker.Engine) *Verifier {
+	return &Verifier{ctx: ctx, engine: e}
+}
+
+// Verify implements listener.Verifier.
+func (v *Verifier) Verify(samples []int16) (bool, error) {
+	setting, _ := v.engine.Setting()
+	out, err := v.engine.Run(v.ctx, setting, audio.Concat(audio.Silence(time.Second), audio.FromSamples(samples), audio.Silence(time.Second)))
+	if err != nil {
+		err = fmt.Errorf("%s: %w", v.engine.Label, err)
+		v.err = cmp.Or(v.err, err)
+		return false, err
+	}
+	return len(out.Steps) > 0, nil
+}
+
+// Err is the first failure. A listener passes over a verifier that fails, so whoever draws conclusions from a run must check it.
+func (v *Verifier) Err() error { return v.err }

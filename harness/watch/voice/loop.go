@@ -6,14 +6,12 @@ import (
 	"errors"
 	"io"
 	"log/slog"
-	"strings"
 	"time"
 
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/harness/listener/stt"
-	"github.com/piwwbench/piwwbench/harness/listener/vad"
 	"github.com/piwwbench/piwwbench/harness/listener/wakeword"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -115,20 +113,17 @@ func (l *Loop) Run(ctx context.Context, ready func()) error {
 	}
 	defer engine.Close()
 	src := &feed{ctx: ctx, blocks: l.blocks, bus: b, broken: engine.Err}
-	parts := listener.Parts{
-		Microphone: &listener.SourceMicrophone{Source: src, Length: listener.ChunkLength(o.Kind)},
-		Hotwords:   []listener.Hotword{{Name: strings.ReplaceAll(o.Keyword, " ", "_"), Role: listener.RoleListen, Engine: engine, Module: o.Engine.Spec.Name}},
-		Verifiers:  l.verifiers(ctx),
-		VAD:        &vad.Adaptive{},
-		STT:        stt.Placeholder{},
-	}
+	parts := wakeword.Parts(o.Keyword, o.Engine.Spec.Name, engine)
+	parts.Microphone = &listener.SourceMicrophone{Source: src, Length: listener.ChunkLength(o.Kind)}
+	parts.Verifiers = l.verifiers(ctx)
 	if o.Transcribe {
 		sphinx, err := stt.NewPocketSphinx(ctx)
 		if err != nil {
 			return err
 		}
 		defer sphinx.Close()
-		parts.STT, src.broken = sphinx, func() error { return errors.Join(engine.Err(), sphinx.Err()) }
+		parts.STT = sphinx
+		src.broken = func() error { return errors.Join(engine.Err(), sphinx.Err()) }
 	}
 	said := &overheard{Bus: b, loop: l, made: make(chan struct{})}
 	said.listener, err = listener.New(o.Kind, o.Config, parts, said)
@@ -144,16 +139,15 @@ func (l *Loop) Run(ctx context.Context, ready func()) error {
 	if o.Bus != "" && o.Kind == listener.KindDinkum {
 		_ = b.Emit(bus.Message{Type: "mycroft.volume.get"})
 	}
-	if err := cmp.Or(said.listener.Run(ctx), src.broken()); ctx.Err() == nil {
-		return err
+	if err := said.listener.Run(ctx); ctx.Err() == nil {
+		return cmp.Or(err, src.broken())
 	}
 	return nil
 }
 
 func (l *Loop) verifiers(ctx context.Context) (verifiers []listener.Verifier) {
 	for _, e := range l.opts.Verifiers {
-		setting, _ := e.Setting()
-		v := wakeword.Verifier(ctx, e, setting)
+		v := wakeword.NewVerifier(ctx, e)
 		verifiers = append(verifiers, listener.VerifierFunc(func(samples []int16) (bool, error) {
 			accept, err := v.Verify(samples)
 			if err != nil {

@@ -114,7 +114,8 @@ func checkMicrophone(ctx context.Context, c *config.Config) Finding {
 	var opts mic.Options
 	bad := Warn
 	if c.Watch != nil && len(c.Watch.Replay) == 0 {
-		opts, bad = mic.Options(c.Watch.Microphone), Fail
+		opts = c.Watch.Microphone
+		bad = Fail
 	}
 	name, level, err := sample(ctx, opts)
 	switch {
