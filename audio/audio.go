@@ -1,7 +1,7 @@
 // Package audio turns recordings into the one form that everything else works
 // on: 16 kHz, mono, 16-bit samples at their recorded level.
 //
-// A [Source] is a stream of such samples. [Open] and [NewDecoder] make one from
+// A [Source] is a stream of such samples. [Open] makes one from
 // a WAV, FLAC, MP3 or Ogg Vorbis file, which is recognised by its content and
 // decoded as it is read. M4A, Opus and other formats need ffmpeg on the PATH.
 package audio
@@ -11,10 +11,12 @@ import (
 	"io"
 	"slices"
 	"time"
+
+	"github.com/piwwbench/piwwbench/audio/pcm"
 )
 
 // SampleRate is the rate of all decoded audio, in hertz.
-const SampleRate = 16000
+const SampleRate = pcm.SampleRate
 
 // A Source is a stream of samples. Read follows the contract of [io.Reader].
 type Source interface {
@@ -34,7 +36,8 @@ func Append(dst []int16, src Source, n int) ([]int16, error) {
 		step := min(n, SampleRate)
 		dst = slices.Grow(dst, step)
 		got, err := src.Read(dst[len(dst) : len(dst)+step])
-		dst, n = dst[:len(dst)+got], n-got
+		dst = dst[:len(dst)+got]
+		n -= got
 		if errors.Is(err, io.EOF) {
 			break
 		}

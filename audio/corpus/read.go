@@ -6,12 +6,13 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/decode"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
 )
 
 // pieceReader is a source of one piece.
 type pieceReader struct {
-	*audio.Decoder
+	*decode.Decoder
 	left int64 // negative: to the end of the file
 }
 

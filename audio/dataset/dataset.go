@@ -26,6 +26,7 @@ import (
 	"unique"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/decode"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
 )
 
@@ -140,7 +141,7 @@ func (d *Dataset) File(c Clip) string {
 }
 
 // Open starts decoding a clip. Errors do not repeat the file's name.
-func (d *Dataset) Open(c Clip) (*audio.Decoder, error) {
+func (d *Dataset) Open(c Clip) (*decode.Decoder, error) {
 	if d.FS == nil {
 		return nil, errors.New("the dataset has no FS to read its clips from")
 	}
@@ -160,7 +161,7 @@ func (d *Dataset) Open(c Clip) (*audio.Decoder, error) {
 		_ = f.Close()
 		return nil, errors.New("the dataset's files cannot seek")
 	}
-	dec, err := audio.NewChannelDecoder(r, d.Channel)
+	dec, err := decode.NewChannel(r, d.Channel)
 	if err != nil {
 		_ = f.Close()
 		return nil, err

@@ -8,6 +8,9 @@ import (
 	"unsafe"
 )
 
+// SampleRate is the rate of all decoded audio, in hertz. It is declared here for the packages that audio imports.
+const SampleRate = 16000
+
 // Bytes returns the memory of samples without copying it. That is
 // little-endian PCM on every architecture the project builds for.
 func Bytes(samples []int16) []byte {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes the lossy files here. Another version of an encoder changes the hashes in formats_test.go.
+# Makes the lossy files here. Another version of an encoder changes the hashes in ../decode/formats_test.go.
 set -euo pipefail
 cd "$(dirname "$0")"
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/decode"
 	"github.com/piwwbench/piwwbench/harness/bus"
 )
 
@@ -143,7 +144,7 @@ func (d *dinkum) transcribeMessage(m bus.Message) (hypotheses []Hypothesis, lang
 	if err != nil {
 		return nil, lang, false
 	}
-	dec, err := audio.NewDecoder(bytes.NewReader(file))
+	dec, err := decode.New(bytes.NewReader(file))
 	if err != nil {
 		return nil, lang, false
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/decode"
 	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/audio/pace"
 )
@@ -102,7 +103,7 @@ type replay struct {
 	round     int
 	played    bool // in this round
 
-	decoder *audio.Decoder
+	decoder *decode.Decoder
 	source  audio.Source
 	file    string
 }

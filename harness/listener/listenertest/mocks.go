@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/decode"
 	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/harness/listener"
 )
@@ -129,7 +130,7 @@ func BytesMicrophone(b []byte) (*FileMicrophone, error) {
 		copy(pcm.Bytes(samples), b)
 		return NewMicrophone(samples), nil
 	}
-	dec, err := audio.NewDecoder(bytes.NewReader(b))
+	dec, err := decode.New(bytes.NewReader(b))
 	if err != nil {
 		return nil, err
 	}
