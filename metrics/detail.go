@@ -27,6 +27,14 @@ type Detail struct {
 	Accepted    []Event `json:"accepted,omitempty"`
 }
 
+// Events returns the three lists, or none for a nil Detail. They share the detail's memory.
+func (d *Detail) Events() [][]Event {
+	if d == nil {
+		return nil
+	}
+	return [][]Event{d.Missed, d.FalseAlarms, d.Accepted}
+}
+
 // MaxEvents is how many events of each kind a Detail lists.
 const MaxEvents = 100
 

@@ -213,12 +213,12 @@ func TestReadResults(t *testing.T) {
 	if err != nil || !bytes.Contains(stored, []byte(`{"target":0.1,"setting":null,"miss_rate":null`)) {
 		t.Fatalf("a target that is not reached must be null: %s (error %v)", stored, err)
 	}
-	got, err := metrics.ReadResults(bytes.NewReader(stored))
+	got, err := metrics.Decode[metrics.Results](stored)
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Errorf("error %v: %s", err, diff)
 	}
-	for in, want := range map[string]string{`{"curves":7,"format":2}`: "newer", `{}`: "not written by", `{"format":1,`: "unexpected EOF"} {
-		if _, err := metrics.ReadResults(strings.NewReader(in)); err == nil || !strings.Contains(err.Error(), want) {
+	for in, want := range map[string]string{`{"curves":7,"format":2}`: "newer", `{}`: "not written by", `{"format":1,`: "unexpected end"} {
+		if _, err := metrics.Decode[metrics.Results]([]byte(in)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: error %v, want %q", in, err, want)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"slices"
 	"strings"
@@ -68,37 +67,6 @@ type Options struct {
 	// Playable is the most events whose audio is kept for the report.
 	Playable int `json:"playable,omitempty"`
 }
-
-// A Shard is part Index, from 1, of Count.
-type Shard struct {
-	Index  int     `json:"index"`
-	Count  int     `json:"count"`
-	Sweeps []Sweep `json:"sweeps"`
-}
-
-// Segments lists the shard's own among a plan's, and all of them for the zero Shard.
-// They are dealt out in turn, so that each shard gets its share of every kind.
-func (s Shard) Segments(planned int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for segment := max(0, s.Index-1); segment < planned; segment += max(1, s.Count) {
-			if !yield(segment) {
-				return
-			}
-		}
-	}
-}
-
-// A Sweep is the settings that a shard ran an engine at, by itself or behind a listener.
-type Sweep struct {
-	Engine   string    `json:"engine"`
-	Listener string    `json:"listener,omitempty"`
-	ID       string    `json:"id"`
-	Scores   bool      `json:"scores"`
-	Settings []float64 `json:"settings"`
-}
-
-// Label names the sweep's engine, with its listener.
-func (s Sweep) Label() string { return CurveLabel(s.Engine, s.Listener) }
 
 // Board is the machine that measured.
 type Board struct {
@@ -272,16 +240,18 @@ func CheckFormat(format int) error {
 	return nil
 }
 
-// ReadResults decodes a results.json.
-func ReadResults(r io.Reader) (*Results, error) {
-	var results Results
-	err := json.NewDecoder(r).Decode(&results)
-	// A newer format is the better explanation of a field that does not fit.
-	if err == nil || results.Format > Format {
-		err = CheckFormat(results.Format)
+// Decode reads stored JSON, which is an object with a "format".
+func Decode[T any](text []byte) (*T, error) {
+	// A newer format is the better explanation of a field that does not fit, so it is checked first.
+	var header struct {
+		Format int `json:"format"`
 	}
-	if err != nil {
+	if err := json.Unmarshal(text, &header); err != nil {
 		return nil, err
 	}
-	return &results, nil
+	if err := CheckFormat(header.Format); err != nil {
+		return nil, err
+	}
+	v := new(T)
+	return v, json.Unmarshal(text, v)
 }

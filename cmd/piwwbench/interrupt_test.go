@@ -52,7 +52,7 @@ func interrupt(t *testing.T, args []string, out string, signal syscall.Signal) (
 
 func benchmark(t *testing.T, args []string, more ...string) *metrics.Results {
 	t.Helper()
-	results, err := metrics.ReadResults(bytes.NewReader(output(t, slices.Concat([]string{"bench", "--json"}, args, more)...)))
+	results, err := metrics.Decode[metrics.Results](output(t, slices.Concat([]string{"bench", "--json"}, args, more)...))
 	must.OK(t, err)
 	return results
 }

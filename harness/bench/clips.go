@@ -71,7 +71,7 @@ func attachClips(r *metrics.Results, j *store.Journal, inv *store.Inventory, usa
 	chosen, hashes := map[string]cut{}, map[store.Place]string{}
 	for i := range metrics.MaxEvents {
 		for _, c := range r.Curves {
-			for _, list := range [][]metrics.Event{c.Detail.Missed, c.Detail.FalseAlarms, c.Detail.Accepted} {
+			for _, list := range c.Detail.Events() {
 				if i >= len(list) {
 					continue
 				}
@@ -105,12 +105,9 @@ const noRecordingWarning = "What the microphone recorded was not kept for some m
 // detachSources takes from an acoustic run's events the clips that are not from its microphone.
 func detachSources(r *metrics.Results) {
 	for _, c := range r.Curves {
-		if r.Options.Room == "" || c.Detail == nil {
-			continue
-		}
-		for _, list := range [][]metrics.Event{c.Detail.Missed, c.Detail.FalseAlarms, c.Detail.Accepted} {
+		for _, list := range c.Detail.Events() {
 			for i, e := range list {
-				if e.Audio != "" && !strings.HasPrefix(e.Audio, report.HeardPrefix) {
+				if r.Options.Room != "" && e.Audio != "" && !strings.HasPrefix(e.Audio, report.HeardPrefix) {
 					list[i].Audio = ""
 					r.Warn(noRecordingWarning)
 				}

@@ -93,9 +93,7 @@ func placeOf(condition effect.Condition, segment int) store.Place {
 }
 
 // segments lists those that the run computes.
-func (r *run) segments() iter.Seq[int] {
-	return metrics.Shard{Index: r.opts.Shard.Index, Count: r.opts.Shard.Count}.Segments(r.plan.Segments())
-}
+func (r *run) segments() iter.Seq[int] { return r.opts.Shard.Segments(r.plan.Segments()) }
 
 func (r *run) begin() {
 	r.failures, r.services, r.progress = map[string]error{}, map[string]*sync.Mutex{}, newTracker(r.opts)

@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -14,8 +15,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/google/renameio/v2"
 
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
@@ -146,7 +145,7 @@ func (r *run) export(ctx context.Context, results *metrics.Results) error {
 		r.opts.Log.Warn("what the microphone recorded was not kept for some clips, so they are not exported", "clips", list.unrecorded)
 	}
 	// The index goes first, so that an interrupted export is still known for one.
-	if err := list.writeIndex(); err != nil {
+	if err := store.Write(dir, exportIndex, func(w io.Writer) error { return csv.NewWriter(w).WriteAll(list.rows) }); err != nil {
 		return err
 	}
 	r.opts.Log.Info("exporting", "clips", len(list.cuts), "folder", dir)
@@ -197,15 +196,4 @@ func (l *exportList) freeName(folder string, e metrics.Event) string {
 			return name
 		}
 	}
-}
-
-func (l *exportList) writeIndex() error {
-	var index bytes.Buffer
-	if err := csv.NewWriter(&index).WriteAll(l.rows); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(l.dir, 0o755); err != nil {
-		return err
-	}
-	return renameio.WriteFile(filepath.Join(l.dir, exportIndex), index.Bytes(), 0o644, renameio.WithTempDir(l.dir))
 }

@@ -19,7 +19,7 @@ import (
 
 func shard(t *testing.T, opts bench.Options, index, count int) string {
 	t.Helper()
-	opts.Shard, opts.Out = bench.Shard{Index: index, Count: count}, t.TempDir()
+	opts.Shard, opts.Out = metrics.Shard{Index: index, Count: count}, t.TempDir()
 	if results := run(t, opts, -1); len(results.Curves) > 0 {
 		t.Errorf("a shard has curves: %v", results.Curves)
 	}
@@ -114,7 +114,7 @@ func TestMergeTakesCostFromOneBoard(t *testing.T) {
 
 func TestParseShard(t *testing.T) {
 	for text, want := range map[string]string{"2/4": "2/4", "1 / 1": "1/1", "0/4": "", "5/4": "", "2": "", "": "", "-1/-1": "", "1/99999": ""} {
-		if s, err := bench.ParseShard(text); s.String() != want || (err == nil) != (want != "") {
+		if s, err := metrics.ParseShard(text); s.String() != want || (err == nil) != (want != "") {
 			t.Errorf("%q: got %v, %v", text, s, err)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/internal/board"
+	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/score"
 )
 
@@ -38,7 +39,7 @@ type Options struct {
 	// Out is the run's folder. What it already holds of the same corpus is not computed again.
 	Out string
 	// Shard makes the run a part of a benchmark. Its results have no curves until [Merge] has joined all parts.
-	Shard Shard
+	Shard metrics.Shard
 	// Jobs is how many engines run at once: by default one for each core, if memory allows.
 	Jobs   int
 	Worker worker.Options
@@ -113,7 +114,7 @@ func (o *Options) complete() (err error) {
 	if o.Playable < 0 || o.Playable > MaxPlayable {
 		return fmt.Errorf("%d playable clips is outside 0 to %d", o.Playable, MaxPlayable)
 	}
-	if err := o.Shard.check(); err != nil {
+	if _, err := metrics.ParseShard(o.Shard.String()); err != nil && o.Shard.String() != "" {
 		return err
 	}
 	if err := o.checkSweep(); err != nil {
@@ -139,4 +140,12 @@ func (o *Options) complete() (err error) {
 	o.SNRs = slices.Compact(slices.Sorted(slices.Values(o.SNRs)))
 	slices.Reverse(o.SNRs)
 	return nil
+}
+
+// A job is a worker and the segment that it hears. Reserve is for this process, and the segment that is rendered ahead.
+const jobBytes, reserveBytes = 80e6, 80e6
+
+// jobsFor is one job for each core, or as many as fit into the memory that is free.
+func jobsFor(cores int, freeBytes float64) int {
+	return int(max(1, min(float64(cores), (freeBytes-reserveBytes)/jobBytes)))
 }

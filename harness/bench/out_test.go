@@ -8,6 +8,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/internal/test/must"
+	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
 )
 
@@ -30,7 +31,7 @@ func TestAClashIsRefusedBeforeAnythingIsWritten(t *testing.T) {
 	results, err := bench.Rescore(finished.Out, nil)
 	must.OK(t, err)
 	shard := options(t, "fake:setting=0.3")
-	shard.Shard = bench.Shard{Index: 1, Count: 1}
+	shard.Shard = metrics.Shard{Index: 1, Count: 1}
 	run(t, shard, 2)
 	for _, name := range []string{"plots/roc_clean.png", "plots/roc_clean.svg", "fake_clean.csv", "plots"} {
 		opts := options(t, "fake:setting=0.3")

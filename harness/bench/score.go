@@ -30,7 +30,7 @@ func (r *run) score(choice worker.Choice) (*metrics.Results, error) {
 	if shard := r.opts.Shard; shard.Count > 0 {
 		// A part of the corpus gives no curves, so it lists what merging needs.
 		results.Curves = []metrics.Curve{}
-		results.Shard = &metrics.Shard{Index: shard.Index, Count: shard.Count}
+		results.Shard = &shard
 		for _, e := range finished {
 			results.Shard.Sweeps = append(results.Shard.Sweeps, e.sweep())
 		}

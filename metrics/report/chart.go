@@ -2,12 +2,10 @@ package report
 
 import (
 	"bytes"
-	"fmt"
 	"html/template"
 	"image/color"
 	"image/png"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode"
@@ -147,9 +145,6 @@ func plotFiles(charts []chart) []string {
 
 func writePlots(dir string, charts []chart) error {
 	for _, ch := range charts {
-		if err := os.MkdirAll(filepath.Join(dir, store.PlotsFolder), 0o755); err != nil {
-			return fmt.Errorf("writing the plots: %w", err)
-		}
 		if err := store.Write(dir, ch.file()+".svg", ch.writeSVG); err != nil {
 			return err
 		}

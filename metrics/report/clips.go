@@ -37,10 +37,7 @@ var eventKinds = []struct {
 
 func checkAudioNames(r *metrics.Results) error {
 	for _, c := range r.Curves {
-		if c.Detail == nil {
-			continue
-		}
-		for _, e := range slices.Concat(c.Detail.Missed, c.Detail.FalseAlarms, c.Detail.Accepted) {
+		for _, e := range slices.Concat(c.Detail.Events()...) {
 			if e.Audio != "" && !filepath.IsLocal(e.Audio) {
 				return fmt.Errorf("the results name the audio %q, which is outside the run's folder", e.Audio)
 			}

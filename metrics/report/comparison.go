@@ -11,13 +11,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
-	"github.com/piwwbench/piwwbench/metrics/store"
 )
-
-// WriteComparison keeps a comparison in the folder of its new run.
-func WriteComparison(dir string, c *metrics.Comparison) error {
-	return store.WriteJSON(dir, store.ComparisonFile, c)
-}
 
 // ComparisonTable writes a comparison for a terminal. Its last line is the verdict.
 func ComparisonTable(w io.Writer, c *metrics.Comparison) error {

@@ -65,8 +65,8 @@ func TestComparisonJUnit(t *testing.T) {
 
 func TestComparisonIsKept(t *testing.T) {
 	dir := t.TempDir()
-	must.OK(t, report.WriteComparison(dir, comparison()))
-	read, err := store.ReadComparison(dir)
+	must.OK(t, store.WriteJSON(dir, store.ComparisonFile, comparison()))
+	read, err := store.ReadJSON[metrics.Comparison](dir, store.ComparisonFile)
 	if diff := cmp.Diff(comparison(), read); err != nil || diff != "" {
 		t.Error(err, diff)
 	}

@@ -41,10 +41,8 @@ func FilesOf(dir string) []string {
 // ownNames lists what a run of the folder's kind writes.
 func ownNames(dir string) []string {
 	isOurs := func(name string) bool {
-		var file struct {
-			Format int `json:"format"`
-		}
-		return store.ReadJSON(dir, name, &file, &file.Format) == nil
+		_, err := store.ReadJSON[struct{}](dir, name)
+		return err == nil
 	}
 	switch {
 	case isOurs(store.ManifestFile):

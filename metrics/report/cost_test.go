@@ -50,7 +50,7 @@ func TestCostSaysWhoseItIs(t *testing.T) {
 	if text := file(store.ProfileFile); strings.Count(text, `"real_time_factor": null`) != 1 || strings.Count(text, `"c_heap_bytes": null`) != 2 {
 		t.Error(text)
 	}
-	again, err := store.ReadProfile(dir)
+	again, err := store.ReadJSON[metrics.Profile](dir, store.ProfileFile)
 	must(err)
 	if diff := cmp.Diff(r.Profile, again); diff != "" {
 		t.Error(diff)

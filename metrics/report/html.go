@@ -45,10 +45,6 @@ var pages = sync.OnceValue(func() *template.Template {
 	}).ParseFS(sources, "pages/*"))
 })
 
-// HTML writes the report as one page that needs no other file, script or network.
-// It has no players: those come from [WriteFolder], which has the audio at hand.
-func HTML(w io.Writer, r *metrics.Results) error { return newRunPage(r, nil).write(w) }
-
 // StatusPage writes an appliance's front page. Its links are relative to that page.
 func StatusPage(w io.Writer, s metrics.Status) error {
 	return pages().ExecuteTemplate(w, "status.html", s)

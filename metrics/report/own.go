@@ -24,10 +24,7 @@ func isClip(name string) bool {
 func ClipsOf(r *metrics.Results) []string {
 	var names []string
 	for _, c := range r.Curves {
-		if c.Detail == nil {
-			continue
-		}
-		for _, e := range slices.Concat(c.Detail.Missed, c.Detail.FalseAlarms, c.Detail.Accepted) {
+		for _, e := range slices.Concat(c.Detail.Events()...) {
 			if isClip(e.Audio) {
 				names = append(names, e.Audio)
 			}
@@ -77,7 +74,7 @@ func checkSummaryFolder(dir string, s *metrics.Summary) error {
 		return append([]string{store.SummaryFile, summaryTableFile, store.PageFile}, plotFiles(summaryCharts(s))...)
 	}
 	var ours []string
-	if old := new(metrics.Summary); store.ReadJSON(dir, store.SummaryFile, old, &old.Format) == nil {
+	if old, err := store.ReadJSON[metrics.Summary](dir, store.SummaryFile); err == nil {
 		ours = files(old)
 	}
 	return store.CheckReplaceable(dir, files(s), ours)

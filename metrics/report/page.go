@@ -40,10 +40,6 @@ func (p runPage) Elsewhere(c metrics.Curve) string { return elsewhere(p.Results,
 
 func (p runPage) TooSlow(c metrics.Curve) string { return tooSlow(c) }
 
-func (p runPage) Engine(label string) metrics.Engine {
-	return find(p.Engines, func(e metrics.Engine) bool { return e.Engine == label })
-}
-
 // RankingColumns counts the engine, the targets and the cost.
 func (p runPage) RankingColumns() int {
 	if p.Profile == nil {
@@ -54,7 +50,7 @@ func (p runPage) RankingColumns() int {
 
 // Flag is empty for a curve that does not reach the ranked target.
 func (p runPage) Flag(c metrics.Curve) string {
-	t, spec := targetAt(c, p.RankedAt), p.Engine(c.Engine).Spec
+	t, spec := targetAt(c, p.RankedAt), p.EngineOf(c.Engine).Spec
 	if !t.Reached() || spec == "" {
 		return ""
 	}

@@ -88,9 +88,6 @@ func copyClip(source *os.Root, to, name string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Join(to, store.ClipsFolder), 0o755); err != nil {
-		return err
-	}
 	return store.Write(to, name, func(w io.Writer) error {
 		_, err := w.Write(content)
 		return err

@@ -5,7 +5,6 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 	"text/tabwriter"
 
@@ -111,11 +110,8 @@ func WriteSummary(dir string, s *metrics.Summary) error {
 	if err := checkSummaryFolder(dir, s); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return fmt.Errorf("making the summary's folder: %w", err)
-	}
 	page := summaryPage{s, summaryCharts(s)}
-	if old := new(metrics.Summary); store.ReadJSON(dir, store.SummaryFile, old, &old.Format) == nil {
+	if old, err := store.ReadJSON[metrics.Summary](dir, store.SummaryFile); err == nil {
 		removeStale(dir, plotFiles(summaryCharts(old)), plotFiles(page.Charts))
 	}
 	if err := store.WriteJSON(dir, store.SummaryFile, s); err != nil {

@@ -45,61 +45,23 @@ func FolderOf(name string) string {
 
 // ReadResults reads the results in a run's folder.
 func ReadResults(dir string) (*metrics.Results, error) {
-	f, err := os.Open(filepath.Join(dir, ResultsFile))
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	results, err := metrics.ReadResults(f)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", f.Name(), err)
-	}
-	return results, nil
+	return ReadJSON[metrics.Results](dir, ResultsFile)
 }
 
-// ReadProfile reads the profile in a folder.
-func ReadProfile(dir string) (*metrics.Profile, error) {
-	var p metrics.Profile
-	if err := ReadJSON(dir, ProfileFile, &p, &p.Format); err != nil {
-		return nil, err
-	}
-	return &p, nil
-}
-
-// ReadCheck reads the check in a folder.
-func ReadCheck(dir string) (*metrics.Check, error) {
-	var c metrics.Check
-	if err := ReadJSON(dir, CheckFile, &c, &c.Format); err != nil {
-		return nil, err
-	}
-	return &c, nil
-}
-
-// ReadComparison reads the comparison in a run's folder.
-func ReadComparison(dir string) (*metrics.Comparison, error) {
-	var c metrics.Comparison
-	if err := ReadJSON(dir, ComparisonFile, &c, &c.Format); err != nil {
-		return nil, err
-	}
-	return &c, nil
-}
-
-// ReadJSON decodes a file into v, whose format field it then checks.
-func ReadJSON(dir, name string, v any, format *int) error {
+// ReadJSON reads one of the folder's JSON files, as [metrics.Decode] does.
+func ReadJSON[T any](dir, name string) (*T, error) {
 	text, err := os.ReadFile(filepath.Join(dir, name))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err = json.Unmarshal(text, v); err == nil {
-		err = metrics.CheckFormat(*format)
-	}
+	v, err := metrics.Decode[T](text)
 	if err != nil {
-		return fmt.Errorf("%s: %w", filepath.Join(dir, name), err)
+		return nil, fmt.Errorf("%s: %w", filepath.Join(dir, name), err)
 	}
-	return nil
+	return v, nil
 }
 
-// Write replaces a file whole or not at all. It streams, because a page with its audio may be larger than the rest of the process.
+// Write replaces a file whole or not at all, and makes its folder. It streams, because a page with its audio may be larger than the rest of the process.
 func Write(dir, name string, content func(io.Writer) error) (err error) {
 	defer func() {
 		if err != nil {
@@ -107,6 +69,9 @@ func Write(dir, name string, content func(io.Writer) error) (err error) {
 		}
 	}()
 	path := filepath.Join(dir, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
 	f, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o644), renameio.WithExistingPermissions())
 	if err != nil {
 		return err

@@ -19,7 +19,7 @@ type Finished struct {
 	Journal   *Journal
 	NoJournal error
 
-	manifest   Manifest
+	manifest   *Manifest
 	noManifest error
 }
 
@@ -49,20 +49,18 @@ func openFolder(name string) (*Finished, error) {
 		slices.ContainsFunc(f.Engines, func(e metrics.Engine) bool { return e.ID == "" }) {
 		return nil, fmt.Errorf("%s is damaged: it lacks targets, points or an engine's id. Run its bench command again", filepath.Join(f.Dir, ResultsFile))
 	}
-	f.manifest, f.noManifest = readManifest(f.Dir)
+	f.manifest, f.noManifest = ReadJSON[Manifest](f.Dir, ManifestFile)
 	file, err := os.Open(filepath.Join(f.Dir, JournalFile))
 	if err != nil {
 		f.NoJournal = err
 		return f, nil //nolint:nilerr // the figures can be read without it
 	}
-	if f.Journal, err = readJournal(file); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return f, nil
+	f.Journal, err = readJournal(file)
+	return f, err
 }
 
 // MayHoldSecrets reports whether the results may be from a release that stored all of a plug-in's arguments.
-func (f *Finished) MayHoldSecrets() bool { return f.manifest.Reading == 0 }
+func (f *Finished) MayHoldSecrets() bool { return f.manifest == nil || f.manifest.Reading == 0 }
 
 // Close closes the journal.
 func (f *Finished) Close() {

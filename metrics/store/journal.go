@@ -97,6 +97,7 @@ type Line struct {
 }
 
 // readJournal finds every intact record. A later one replaces an earlier one of the same pass.
+// It closes the file if it fails.
 func readJournal(file *os.File) (*Journal, error) {
 	j := &Journal{file: file, lines: map[Pass][]Line{}, engines: map[string]bool{}}
 	lines := bufio.NewReader(io.NewSectionReader(file, 0, math.MaxInt64))
@@ -113,7 +114,7 @@ func readJournal(file *os.File) (*Journal, error) {
 			return j, nil
 		}
 		if err != nil {
-			return nil, err
+			return nil, errors.Join(err, file.Close())
 		}
 	}
 }

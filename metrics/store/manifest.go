@@ -3,10 +3,7 @@ package store
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
@@ -102,15 +99,4 @@ func (m Manifest) otherCorpus(old Manifest) string {
 		return "a different corpus (other near misses)"
 	}
 	return ""
-}
-
-func readManifest(dir string) (m Manifest, err error) {
-	text, err := os.ReadFile(filepath.Join(dir, ManifestFile))
-	if err != nil {
-		return m, err
-	}
-	if err = json.Unmarshal(text, &m); err == nil || m.Format > metrics.Format {
-		err = metrics.CheckFormat(m.Format)
-	}
-	return m, err
 }

@@ -80,7 +80,7 @@ func (parts Shards) Sweeps(r *metrics.Results, otherEngine func(first, p *Finish
 // Manifest is that of the whole benchmark. It has no stamp, so that a
 // benchmark that goes on in the merged folder checks the audio against its own datasets.
 func (parts Shards) Manifest() Manifest {
-	whole := parts[0].manifest
+	whole := *parts[0].manifest
 	whole.Shard = ""
 	whole.Stamp = ""
 	return whole

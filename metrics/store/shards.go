@@ -86,7 +86,7 @@ func (parts Shards) check() error {
 
 // otherBenchmark says why two shards do not belong together, or nothing.
 func otherBenchmark(first, p *Finished) string {
-	a, b := first.manifest, p.manifest
+	a, b := *first.manifest, *p.manifest
 	a.Shard, b.Shard = "", ""
 	names := func(p *Finished) (list []string) {
 		for _, c := range p.Conditions {

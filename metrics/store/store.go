@@ -19,7 +19,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"syscall"
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/internal/disk"
@@ -41,9 +40,8 @@ func (e notARun) Unwrap() []error { return []error{e.error, ErrNotARun} }
 // A Store is a run's folder, locked for this process.
 type Store struct {
 	*Journal
-	dir string
-	// lock is the journal's file.
-	lock *os.File
+	dir  string
+	lock disk.Lock
 	// Attempt is the manifest's.
 	Attempt string
 }
@@ -67,7 +65,16 @@ func open(dir string, current Manifest, reconcile func(s *Store, old Manifest) e
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{dir: dir, lock: file}
+	s := &Store{dir: dir}
+	if s.lock, err = disk.TryLock(file.Name()); errors.Is(err, disk.ErrLocked) {
+		err = fmt.Errorf("another benchmark is running in %s", dir)
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	if s.Journal, err = readJournal(file); err != nil {
+		return nil, errors.Join(err, s.lock.Close())
+	}
 	if err := s.load(current, reconcile); err != nil {
 		s.Close()
 		return nil, err
@@ -76,14 +83,11 @@ func open(dir string, current Manifest, reconcile func(s *Store, old Manifest) e
 }
 
 func (s *Store) load(current Manifest, reconcile func(*Store, Manifest) error) error {
-	if err := syscall.Flock(int(s.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
-		return fmt.Errorf("another benchmark is running in %s", s.dir)
-	}
-	old, err := readManifest(s.dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		old = current
-	} else if err != nil {
-		return notARun{fmt.Errorf("%s: %w", filepath.Join(s.dir, ManifestFile), err)}
+	old := current
+	if stored, err := ReadJSON[Manifest](s.dir, ManifestFile); err == nil {
+		old = *stored
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return notARun{err}
 	}
 	reason := current.otherOptions(old)
 	if reconcile == nil {
@@ -97,9 +101,6 @@ func (s *Store) load(current Manifest, reconcile func(*Store, Manifest) error) e
 		s.Attempt = finished[:12]
 	}
 	current.Attempt = s.Attempt
-	if s.Journal, err = readJournal(s.lock); err != nil {
-		return err
-	}
 	if reconcile != nil {
 		if err := reconcile(s, old); err != nil {
 			return err
@@ -135,7 +136,6 @@ func (s *Store) SaveLabels(at Place, labels *corpus.Labels) error {
 
 // Close gives up the lock.
 func (s *Store) Close() {
-	// Closing alone would leave the lock with any child that is between fork and exec.
-	_ = syscall.Flock(int(s.lock.Fd()), syscall.LOCK_UN)
+	_ = s.file.Close()
 	_ = s.lock.Close()
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"compress/gzip"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -32,24 +31,14 @@ type Inventory struct {
 
 // ReadInventory gives an empty one for a run without a room, and for a folder that has none.
 func ReadInventory(dir, room string) (*Inventory, error) {
-	inv := &Inventory{dir: dir}
-	if room == "" {
-		return inv, nil
-	}
-	path := filepath.Join(dir, inventoryFile)
-	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return inv, nil
+	inv, err := ReadJSON[Inventory](dir, inventoryFile)
+	if room == "" || errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return &Inventory{dir: dir}, nil
 	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s is not a run's list of its recordings, so move it away: %w", filepath.Join(dir, inventoryFile), err)
 	}
-	if err = json.Unmarshal(text, inv); err == nil {
-		err = metrics.CheckFormat(inv.Format)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s is not a run's list of its recordings, so move it away: %w", path, err)
-	}
+	inv.dir = dir
 	return inv, nil
 }
 
@@ -118,9 +107,6 @@ func (inv *Inventory) Trim(i int, events []metrics.Event, end int64) error {
 
 // save writes the inventory, and then a take's recording if that is kept.
 func (inv *Inventory) save(t Take, samples []int16) error {
-	if err := os.MkdirAll(filepath.Join(inv.dir, TakesFolder), 0o755); err != nil {
-		return err
-	}
 	inv.Format = metrics.Format
 	if err := WriteJSON(inv.dir, inventoryFile, inv); err != nil || t.Hash == "" {
 		return err

@@ -59,7 +59,7 @@ func benchmark(t *testing.T, args ...string) *metrics.Results {
 	if err != nil {
 		t.Fatalf("%v: %v\n%s", cmd.Args, err, &stderr)
 	}
-	results, err := metrics.ReadResults(bytes.NewReader(out))
+	results, err := metrics.Decode[metrics.Results](out)
 	must.OK(t, err)
 	return results
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/metrics"
 )
 
 // Bench is an accuracy benchmark. With no datasets it runs on the embedded sample.
@@ -128,7 +129,7 @@ func (b Bench) Options() (bench.Options, error) {
 		return opts, err
 	}
 	if b.Shard != "" {
-		if opts.Shard, err = bench.ParseShard(b.Shard); err != nil {
+		if opts.Shard, err = metrics.ParseShard(b.Shard); err != nil {
 			return opts, err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	_ "github.com/piwwbench/piwwbench/engines/template"
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bench"
+	"github.com/piwwbench/piwwbench/metrics"
 )
 
 func TestBenchPassesEverythingOn(t *testing.T) {
@@ -27,7 +28,7 @@ func TestBenchPassesEverythingOn(t *testing.T) {
 		Keyword: "word", Corpus: corpus.Options{Seed: 7, Tail: time.Second}, SNRs: []float64{5},
 		Engines: []engines.Spec{{Name: "template", Settings: []float64{0.5}}}, MaxSettings: 3, Targets: []float64{2}, Jobs: 4,
 		Worker: worker.Options{Timeout: time.Hour}, Profile: true,
-		Sweep: bench.SweepTargeted, Refine: true, Shard: bench.Shard{Index: 2, Count: 3}, Playable: 9, MaxUnusable: new(0.05),
+		Sweep: bench.SweepTargeted, Refine: true, Shard: metrics.Shard{Index: 2, Count: 3}, Playable: 9, MaxUnusable: new(0.05),
 	}
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(corpus.Options{}, "Positives", "Background", "Noise")); err != nil || diff != "" {
 		t.Fatalf("%v\n%s", err, diff)

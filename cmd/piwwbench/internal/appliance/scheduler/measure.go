@@ -101,7 +101,7 @@ func compare(b *config.Baseline, dir string) (*metrics.Comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c, report.WriteComparison(dir, c)
+	return c, store.WriteJSON(dir, store.ComparisonFile, c)
 }
 
 func (r run) profile(ctx context.Context, p *options.Profile) (outcome, error) {

@@ -84,16 +84,16 @@ func (s *Scheduler) restoreResults(e *entry) {
 	var err error
 	switch {
 	case e.config.Check != nil:
-		e.Check, err = store.ReadCheck(dir)
+		e.Check, err = store.ReadJSON[metrics.Check](dir, store.CheckFile)
 	case e.config.Profile != nil:
-		e.Profile, err = store.ReadProfile(dir)
+		e.Profile, err = store.ReadJSON[metrics.Profile](dir, store.ProfileFile)
 	default:
 		e.Bench, err = store.ReadResults(dir)
 	}
 	if e.Bench != nil {
 		e.Profile = e.Bench.Profile
 		if e.config.Baseline != nil {
-			e.Comparison, _ = store.ReadComparison(dir) // the run may be from before the baseline
+			e.Comparison, _ = store.ReadJSON[metrics.Comparison](dir, store.ComparisonFile) // the run may be from before the baseline
 		}
 	}
 	if err != nil {
