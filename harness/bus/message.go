@@ -12,9 +12,9 @@ type Object = map[string]any
 // A Message is what OpenVoiceOS components say to each other. One that came
 // from a bus holds JSON's types only: numbers are float64, and lists are []any.
 type Message struct {
-	Type    string `json:"type"`
-	Data    Object `json:"data"`
-	Context Object `json:"context"`
+	Type    string `json:"type" yaml:"type"`
+	Data    Object `json:"data" yaml:"data"`
+	Context Object `json:"context" yaml:"context"`
 }
 
 // parse reads a message. Missing or null data and context are empty.

@@ -59,7 +59,7 @@ func (c *checker) messageTypes(types []string, path ...any) {
 	}
 }
 
-func (c *checker) message(m *message, path ...any) {
+func (c *checker) message(m *bus.Message, path ...any) {
 	c.messageType(m.Type, path...)
 	c.plainJSON(&m.Data, path...)
 	c.plainJSON(&m.Context, path...)

@@ -85,9 +85,7 @@ func (e expectations) wants(msgType string) bool {
 	return slices.ContainsFunc(slices.Concat(e.Present, e.Order, e.Sequence), func(m matcher) bool { return m.Type == msgType })
 }
 
-func named(types []string, msgType string) bool {
-	return slices.ContainsFunc(types, func(t string) bool { return bus.OldName(t) == msgType })
-}
+func named(types []string, msgType string) bool { return slices.Contains(oldNames(types), msgType) }
 
 func (s *script) isAsync(msgType string) bool { return named(s.Async, msgType) }
 

@@ -76,26 +76,24 @@ func (in *installed) exchange(ctx context.Context, s *script, samples []int16) (
 	if err := in.client.Sync(ctx); err != nil {
 		return nil, "", err
 	}
-	zero := time.Now()
-	c := newCapture(s, in.client, func() float64 { return time.Since(zero).Round(time.Millisecond).Seconds() })
+	c := s.capture(in.client, stopwatch())
 	if len(samples) > 0 {
-		started := func() {
-			c.locked(func() {
-				for i := range c.messages {
-					c.messages[i].Seconds = 0
-				}
-				zero = time.Now()
-			})
-		}
-		if err = in.opts.Remote.send(ctx, samples, s.injections(), started, c.inject); err == nil {
+		started := func() { c.SetClock(stopwatch()) }
+		if err = in.opts.Remote.send(ctx, samples, s.injections(), started, c.Inject); err == nil {
 			err = pace.Sleep(ctx, cmp.Or(in.opts.Remote.Settle, DefaultSettle))
 		}
 	}
 	if err == nil {
-		fault, err = c.converse(ctx, true)
+		fault, err = s.converse(ctx, c, false)
 	}
-	messages, finishErr := c.finish(ctx)
+	messages, finishErr := finish(ctx, in.client, c)
 	return messages, fault, cmp.Or(finishErr, err)
+}
+
+// stopwatch returns a clock that starts now.
+func stopwatch() func() float64 {
+	zero := time.Now()
+	return func() float64 { return time.Since(zero).Round(time.Millisecond).Seconds() }
 }
 
 // restore undoes a scenario's sleep, mute or recording, even after Ctrl-C: the device is somebody's assistant.

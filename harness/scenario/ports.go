@@ -20,8 +20,6 @@ type ports struct {
 	sphinx  *stt.PocketSphinx
 }
 
-func newPorts(opts Options) *ports { return &ports{opts: opts, choices: map[string]worker.Choice{}} }
-
 func (p *ports) close() {
 	if p.sphinx != nil {
 		p.sphinx.Close()

@@ -66,7 +66,7 @@ func (r *Remote) checkScenario(s *script) error {
 
 // send returns when the listener has had all the samples. It calls started as
 // they start, and inject for each injection at its time.
-func (r *Remote) send(ctx context.Context, samples []int16, injections []injection, started func(), inject func(message) error) error {
+func (r *Remote) send(ctx context.Context, samples []int16, injections []injection, started func(), inject func(bus.Message) error) error {
 	if r.Folder != "" {
 		started()
 		return r.drop(ctx, samples, injections, inject)
@@ -104,7 +104,7 @@ func (r *Remote) send(ctx context.Context, samples []int16, injections []injecti
 }
 
 // drop cuts the audio into a file between each two injections, since the plug-in has no clock.
-func (r *Remote) drop(ctx context.Context, samples []int16, injections []injection, inject func(message) error) error {
+func (r *Remote) drop(ctx context.Context, samples []int16, injections []injection, inject func(bus.Message) error) error {
 	var sent int64
 	for _, in := range injections {
 		at := audio.Samples(in.At.duration())

@@ -68,13 +68,13 @@ func (r *rig) play(ctx context.Context, result *metrics.ScenarioResult) error {
 		l         listener.Listener
 		injectErr error
 	)
-	c := newCapture(r.scenario, &b, r.now)
+	c := r.scenario.capture(&b, r.now)
 	injections := r.scenario.injections()
 	parts.Microphone = &listener.SourceMicrophone{Source: audio.FromSamples(r.samples), Length: listener.ChunkLength(r.kind), OnRead: func(end int64) {
 		r.chunk = span{r.chunk.end, end}
 		for _, in := range injections {
 			if r.chunk.holds(in.At) {
-				injectErr = errors.Join(injectErr, c.inject(in.Message))
+				injectErr = errors.Join(injectErr, c.Inject(in.Message))
 			}
 		}
 		r.observe(l)
@@ -89,12 +89,12 @@ func (r *rig) play(ctx context.Context, result *metrics.ScenarioResult) error {
 	defer l.Close()
 	runErr := l.Run(ctx)
 	r.observe(l)
-	fault, turnErr := c.converse(ctx, false)
+	fault, turnErr := r.scenario.converse(ctx, c, true)
 	if fault != "" {
 		result.Reasons = append(result.Reasons, fault+"; in this process only the listener answers, and skills need --bus")
 	}
-	result.Messages, err = c.finish(ctx)
-	return errors.Join(injectErr, runErr, turnErr, err, r.partsErr())
+	result.Messages, err = finish(ctx, &b, c)
+	return errors.Join(injectErr, runErr, cmp.Or(err, turnErr), r.partsErr())
 }
 
 // needsWords refuses to judge words that nothing transcribes: they would always be absent.

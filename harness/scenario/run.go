@@ -101,7 +101,7 @@ func Run(ctx context.Context, scenarios []*Scenario, opts Options) (*metrics.Che
 	}
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
 	check := &metrics.Check{Format: metrics.Format, Version: version.String()}
-	var t target = newPorts(opts)
+	var t target = &ports{opts: opts, choices: map[string]worker.Choice{}}
 	if opts.Remote != nil {
 		address, _ := url.Parse(opts.Remote.URL) // Check has passed it
 		check.Bus, t = address.Redacted(), &installed{opts: opts}

@@ -92,24 +92,16 @@ type noise struct {
 	Level float64 `yaml:"level"`
 }
 
-type message struct {
-	Type    string         `yaml:"type"`
-	Data    map[string]any `yaml:"data"`
-	Context map[string]any `yaml:"context"`
-}
-
-func (m message) bus() bus.Message { return bus.Message(m) }
-
 type injection struct {
-	Message message `yaml:",inline"`
-	At      seconds `yaml:"at"`
+	Message bus.Message `yaml:",inline"`
+	At      seconds     `yaml:"at"`
 }
 
 // A turn sends a message and waits for one of Until.
 type turn struct {
-	Message message  `yaml:",inline"`
-	Until   []string `yaml:"until"`
-	Timeout seconds  `yaml:"timeout"`
+	Message bus.Message `yaml:",inline"`
+	Until   []string    `yaml:"until"`
+	Timeout seconds     `yaml:"timeout"`
 }
 
 // seconds is written as 2.5, 2.5s or 2500ms.
