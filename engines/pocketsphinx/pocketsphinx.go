@@ -110,14 +110,12 @@ func describe(c engines.Config) (engines.Info, error) {
 	if err != nil {
 		return info, err
 	}
-	var paths []string
 	for _, part := range parts {
 		if !part.IsDir() {
-			paths = append(paths, filepath.Join(s.model, part.Name()))
+			info.Paths = append(info.Paths, filepath.Join(s.model, part.Name()))
 		}
 	}
-	info.Paths = paths
-	info.Files["model"], err = disk.Digest(paths...)
+	info.Files["model"], err = disk.Digest(info.Paths...)
 	return info, err
 }
 

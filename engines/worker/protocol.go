@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/worker/footprint"
 )
 
 // A worker gets one opening, and answers it with an opened. After an open it
@@ -59,7 +60,7 @@ type block struct {
 type processed struct {
 	Output
 	Failure    *failure
-	Memory     Memory
+	Memory     footprint.Bytes
 	Footprint  Footprint
 	Companions []Output
 }

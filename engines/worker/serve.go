@@ -86,7 +86,7 @@ func (s *server) listen(engine engines.Engine, companions []engines.Engine) erro
 		s.out = processed{Output: Output{Steps: s.out.Steps[:0], FrameTimes: s.out.FrameTimes[:0]}}
 		s.out.Failure = newFailure(s.process())
 		if s.meter != nil {
-			s.out.Memory = Memory(s.meter.Sample())
+			s.out.Memory = s.meter.Sample()
 		}
 		if err := s.parent.Encode(&s.out); err != nil {
 			return err

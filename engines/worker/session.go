@@ -6,6 +6,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/pcm"
+	"github.com/piwwbench/piwwbench/engines/worker/footprint"
 	"github.com/piwwbench/piwwbench/internal/child"
 )
 
@@ -55,7 +56,7 @@ type Session struct {
 	engine    *Engine
 	process   *child.Process
 	loadTime  time.Duration
-	memory    Memory
+	memory    footprint.Bytes
 	footprint Footprint
 	// companions gather the output of the engines that run together with this one.
 	companions []Output
@@ -79,7 +80,7 @@ func (e *Engine) start(ctx context.Context, request opening) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Session{ctx: ctx, engine: e, process: p, loadTime: reply.LoadTime}, nil
+	return &Session{ctx: ctx, engine: e, process: p, loadTime: reply.LoadTime, companions: make([]Output, len(request.Companions))}, nil
 }
 
 // PID is the worker's process ID.
@@ -146,27 +147,25 @@ func (e SourceError) Unwrap() error { return e.error }
 
 // Run feeds all of src to a fresh engine. A last partial frame is dropped.
 func (e *Engine) Run(ctx context.Context, setting float64, src audio.Source) (Output, error) {
-	s, err := e.Start(ctx, setting)
-	if err != nil {
-		return Output{}, err
-	}
-	defer s.Close()
-	return s.drain(src)
+	all, err := e.run(ctx, opening{Setting: setting}, src)
+	return all.Output, err
 }
 
-// Memory is the peak of each kind of memory above an empty worker's, in bytes.
-// Mapped counts the whole of each mapped file that holds no code.
-type Memory struct{ CHeap, GoHeap, Mapped int64 }
+// MeasureMemory feeds all of src to a fresh engine, and returns the peak of each kind of memory above an empty worker's.
+func (e *Engine) MeasureMemory(ctx context.Context, setting float64, src audio.Source) (footprint.Bytes, error) {
+	all, err := e.run(ctx, opening{Setting: setting, MeasureMemory: true}, src)
+	return all.Memory, err
+}
 
-// MeasureMemory feeds all of src to a fresh engine, and watches its memory.
-func (e *Engine) MeasureMemory(ctx context.Context, setting float64, src audio.Source) (Memory, error) {
-	s, err := e.start(ctx, opening{Setting: setting, MeasureMemory: true})
+// run adds up a worker's answers to all of src.
+func (e *Engine) run(ctx context.Context, request opening, src audio.Source) (processed, error) {
+	s, err := e.start(ctx, request)
 	if err != nil {
-		return Memory{}, err
+		return processed{}, err
 	}
 	defer s.Close()
-	_, err = s.drain(src)
-	return s.memory, err
+	out, err := s.drain(src)
+	return processed{Output: out, Memory: s.memory, Companions: s.companions}, err
 }
 
 func (s *Session) drain(src audio.Source) (total Output, err error) {

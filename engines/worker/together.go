@@ -26,12 +26,6 @@ func RunTogether(ctx context.Context, members []Member, src audio.Source) ([]Out
 		}
 		companions = append(companions, companion{m.Engine.config, m.Setting})
 	}
-	s, err := first.start(ctx, opening{Setting: members[0].Setting, Companions: companions})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-	s.companions = make([]Output, len(companions))
-	out, err := s.drain(src)
-	return slices.Insert(s.companions, 0, out), err
+	all, err := first.run(ctx, opening{Setting: members[0].Setting, Companions: companions}, src)
+	return slices.Insert(all.Companions, 0, all.Output), err
 }

@@ -17,10 +17,6 @@ import (
 // DefaultTimeout is how long an engine may take to load, or over one second of audio.
 const DefaultTimeout = 30 * time.Second
 
-func withDefaults(o Options) Options {
-	return Options{Home: cmp.Or(o.Home, disk.Home()), Timeout: cmp.Or(o.Timeout, DefaultTimeout)}
-}
-
 // An Engine is a spec and a keyword that have been found to have a model.
 // It is safe for concurrent use.
 type Engine struct {
@@ -35,18 +31,17 @@ type Engine struct {
 	live    bool
 }
 
+func newEngine(spec engines.Spec, keyword string, opts Options) *Engine {
+	config := engines.Config{Keyword: engines.NormalKeyword(keyword), Home: cmp.Or(opts.Home, disk.Home()), Options: spec.Options}
+	return &Engine{Label: cmp.Or(spec.Label, spec.Name), Spec: spec, config: config, timeout: cmp.Or(opts.Timeout, DefaultTimeout)}
+}
+
 // Prepare describes an engine, in a worker.
 func Prepare(ctx context.Context, spec engines.Spec, keyword string, opts Options) (*Engine, error) {
 	if err := spec.Check(); err != nil {
 		return nil, err
 	}
-	opts = withDefaults(opts)
-	e := &Engine{
-		Label:   cmp.Or(spec.Label, spec.Name),
-		Spec:    spec,
-		config:  engines.Config{Keyword: engines.NormalKeyword(keyword), Home: opts.Home, Options: spec.Options},
-		timeout: opts.Timeout,
-	}
+	e := newEngine(spec, keyword, opts)
 	if d, _ := engines.Lookup(spec.Name); d.Secrets != nil {
 		e.secrets = d.Secrets(e.config)
 	}
@@ -72,9 +67,7 @@ func (e *Engine) Live() *Engine {
 
 // Inventory asks an engine what it has installed, in a worker.
 func Inventory(ctx context.Context, name string, opts Options) (engines.Inventory, error) {
-	opts = withDefaults(opts)
-	e := &Engine{Spec: engines.Spec{Name: name}, config: engines.Config{Home: opts.Home}, timeout: opts.Timeout}
-	p, reply, err := e.begin(ctx, opening{Action: actionInventory})
+	p, reply, err := newEngine(engines.Spec{Name: name}, "", opts).begin(ctx, opening{Action: actionInventory})
 	if err == nil {
 		p.Stop()
 	}

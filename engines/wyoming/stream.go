@@ -100,7 +100,7 @@ func (s *stream) Collect(last bool) (found []engines.Detection, err error) {
 	case !s.paced || sent-s.synced >= pulseFrames:
 		err = s.sync()
 	default:
-		err = s.listen(linger)
+		err = s.listen()
 	}
 	found, s.found, s.collected = s.found, nil, s.sent.Load()
 	return found, err
@@ -120,24 +120,11 @@ func (s *stream) stop() error {
 	}
 	// Nothing marks the end of a stream that had a detection. Some services hang up, and others only fall silent.
 	_ = writeEvent(s.conn, "describe", nil, nil) // one that has hung up shows below
-	if err := s.drain(); !errors.Is(err, errClosed) {
+	done := func(last event) bool { return last.kind == "info" || last.kind == "not-detected" }
+	if err := s.await(settle, done); !errors.Is(err, errClosed) {
 		return err
 	}
 	return nil
-}
-
-// drain takes what comes until the service says that it is done, or has had time to.
-func (s *stream) drain() error {
-	for timeout := time.After(settle); ; {
-		select {
-		case a := <-s.arrivals:
-			if err := s.take(a); err != nil || a.kind == "info" || a.kind == "not-detected" {
-				return err
-			}
-		case <-timeout:
-			return nil
-		}
-	}
 }
 
 // sync returns once the service has dealt with all that it was sent, since it answers in order.
@@ -153,11 +140,17 @@ func (s *stream) sync() error {
 	return err
 }
 
-// listen takes what has come, waiting up to d for a detection.
-func (s *stream) listen(d time.Duration) error {
-	for timeout := time.After(d); len(s.found) == 0 || len(s.arrivals) > 0; {
+// listen takes what has come, waiting a little for a detection.
+func (s *stream) listen() error {
+	return s.await(linger, func(event) bool { return len(s.found) > 0 && len(s.arrivals) == 0 })
+}
+
+// await takes what comes until done, which gets the latest event, says so, or d has passed.
+func (s *stream) await(d time.Duration, done func(last event) bool) error {
+	var a arrival
+	for timeout := time.After(d); !done(a.event); {
 		select {
-		case a := <-s.arrivals:
+		case a = <-s.arrivals:
 			if err := s.take(a); err != nil {
 				return err
 			}
@@ -209,7 +202,7 @@ func (s *stream) take(a arrival) error {
 func (s *stream) send(kind string, data map[string]any, payload []byte) error {
 	if err := writeEvent(s.conn, kind, data, payload); err != nil {
 		// What the service said before it went is the better explanation.
-		if last := s.listen(linger); last != nil {
+		if last := s.listen(); last != nil {
 			return last
 		}
 		return lost(err)

@@ -11,6 +11,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/pace"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/engines/worker/footprint"
 	"github.com/piwwbench/piwwbench/harness/internal/describe"
 	"github.com/piwwbench/piwwbench/internal/proc"
 	"github.com/piwwbench/piwwbench/metrics"
@@ -29,7 +30,7 @@ type measurement struct {
 func (m *measurement) run(ctx context.Context, progress func(float64)) (metrics.Cost, error) {
 	c := metrics.Cost{Engine: describe.Engine(m.engine), Setting: m.setting, Measured: metrics.Measured(m.engine.Info.Measured)}
 	// Going first, this run also brings the engine's files into the cache.
-	var memory worker.Memory
+	var memory footprint.Bytes
 	var err error
 	if c.Measured == metrics.MeasuredWorker {
 		memory, err = m.engine.MeasureMemory(ctx, m.setting, audio.FromSamples(m.opts.Audio.Samples))

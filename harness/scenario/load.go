@@ -79,7 +79,7 @@ func find(path string) (files []string, err error) {
 // Parse reads one scenario. Relative paths in it start at file's folder.
 func Parse(text []byte, file string) (*Scenario, error) {
 	s := script{file: file, config: listener.DefaultConfig()}
-	err := strictyaml.CheckFormat(text, Format)
+	err := strictyaml.CheckFormat(text, newestFormat)
 	if err == nil {
 		s.doc, err = strictyaml.Decode(text, &s.spec)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/harness/listener/listenertest"
 	"github.com/piwwbench/piwwbench/harness/listener/stt"
 	"github.com/piwwbench/piwwbench/harness/listener/wakeword"
 	"github.com/piwwbench/piwwbench/metrics"
@@ -154,7 +155,7 @@ func (r *rig) parts(ctx context.Context) (p listener.Parts, err error) {
 	}
 	p = wakeword.Parts(r.keyword(s), module, wake)
 	if s.VAD == "mock" {
-		p.VAD = zerosVAD{}
+		p.VAD = &listenertest.VAD{}
 	}
 	if len(s.Transcripts) > 0 {
 		p.STT = &scriptedSTT{s.Transcripts}

@@ -20,8 +20,8 @@ import (
 	"github.com/piwwbench/piwwbench/internal/strictyaml"
 )
 
-// Format is the newest version of a scenario file that this release reads.
-const Format = 1
+// newestFormat is the newest version of a scenario file that this release reads.
+const newestFormat = 1
 
 // A Scenario is one checked file. It comes from [Load], [Parse] or [Starter].
 type Scenario struct {

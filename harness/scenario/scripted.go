@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/harness/listener"
 )
 
@@ -47,9 +46,3 @@ func (s *scriptedSTT) Transcribe([]int16, string) ([]listener.Hypothesis, error)
 	}
 	return []listener.Hypothesis{{Text: text, Confidence: 1}}, nil
 }
-
-// zerosVAD takes everything but digital silence for speech.
-type zerosVAD struct{}
-
-func (zerosVAD) Silent(chunk []int16) bool { return pcm.Energy(chunk) == 0 }
-func (zerosVAD) Reset()                    {}

@@ -18,7 +18,7 @@ import (
 
 // The kinds of input, as metrics name them.
 const (
-	SourceMicrophone = "microphone"
+	sourceMicrophone = "microphone"
 	SourceReplay     = "replay"
 )
 
@@ -50,7 +50,7 @@ type Microphone struct {
 }
 
 // Source implements Input.
-func (*Microphone) Source() string { return SourceMicrophone }
+func (*Microphone) Source() string { return sourceMicrophone }
 
 // Open implements Input. It keeps to the device that it opened first, so that
 // whatever becomes the default when that one is unplugged is never taken for it.

@@ -188,7 +188,7 @@ func (w *Watch) measure(b Block) {
 	level := w.second
 	w.second = Level{}
 	wasMuted := w.flatFor >= mutedAfter
-	if level.Flat() && w.opts.Input.Source() == SourceMicrophone {
+	if level.Flat() && w.opts.Input.Source() == sourceMicrophone {
 		w.flatFor += level.Samples
 	} else {
 		w.flatFor = 0

@@ -51,7 +51,7 @@ type rig struct {
 	heard map[string][]float64
 }
 
-func (*rig) Source() string { return SourceMicrophone }
+func (*rig) Source() string { return sourceMicrophone }
 
 func (r *rig) Open(ctx context.Context) (Stream, error) {
 	err := r.refusal

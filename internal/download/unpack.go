@@ -34,14 +34,14 @@ type Unpacker struct {
 	expanded int64
 }
 
-// An Archive can be read both ways, as a file can.
-type Archive interface {
+// An archiveFile can be read both ways, as a file can.
+type archiveFile interface {
 	io.Reader
 	io.ReaderAt
 }
 
 // Unpack reads a zip file if the name says so, or else a tar.gz.
-func (u *Unpacker) Unpack(archive Archive, name string, size int64) error {
+func (u *Unpacker) Unpack(archive archiveFile, name string, size int64) error {
 	if strings.HasSuffix(name, ".zip") {
 		return u.zip(archive, size)
 	}

@@ -5,29 +5,25 @@ import "fmt"
 // Type is the type of a tensor's elements.
 type Type int
 
-// The types, numbered as in the file.
+// The types that the engines read, numbered as in the file.
 const (
-	Float32 Type = iota
-	Float16
-	Int32
-	Uint8
-	Int64
-	String
-	Bool
-	Int16
-	Complex64
-	Int8
-	Float64
-	Complex128
-	Uint64
-	Resource
-	Variant
-	Uint32
-	Uint16
-	Int4
-	BFloat16
+	Float32 Type = 0
+	Int32   Type = 2
+	Uint8   Type = 3
+	Int64   Type = 4
+	Bool    Type = 6
+	Int8    Type = 9
 )
 
+// Fused activations, numbered as in the file.
+const (
+	Linear = iota
+	Relu
+	ReluN1To1
+	Relu6
+)
+
+// types is indexed by a type's number.
 var types = [...]struct {
 	name string
 	size int

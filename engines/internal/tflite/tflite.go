@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+
+	"github.com/piwwbench/piwwbench/engines/internal/dims"
 )
 
 // Limits on one tensor. Its size in bytes fits a 32-bit int.
 const (
-	MaxRank     = 8
+	maxRank     = 8
 	MaxElements = 1 << 26
 )
 
@@ -44,13 +46,7 @@ type Tensor struct {
 }
 
 // Elements is the product of the shape, and at most MaxElements.
-func (t *Tensor) Elements() int {
-	n := 1
-	for _, d := range t.Shape {
-		n *= d
-	}
-	return n
-}
+func (t *Tensor) Elements() int { return dims.Product(t.Shape) }
 
 // An Operator is one step of a subgraph.
 type Operator struct {
@@ -173,8 +169,8 @@ func tensor(t table, buffers [][]byte) (Tensor, error) {
 		Name: t.string(3), Type: Type(t.scalar(1, 1, 0)), Shape: t.ints(0),
 		Scale: q.floats(2), ZeroPoint: q.longs(3), QuantizedDimension: int(int32(q.scalar(6, 4, 0))),
 	}
-	if len(x.Shape) > MaxRank {
-		return x, fmt.Errorf("shape has %d dimensions; the limit is %d", len(x.Shape), MaxRank)
+	if len(x.Shape) > maxRank {
+		return x, fmt.Errorf("shape has %d dimensions; the limit is %d", len(x.Shape), maxRank)
 	}
 	n := int64(1)
 	for _, d := range x.Shape {

@@ -23,7 +23,7 @@ import (
 	"time"
 )
 
-// Bytes is memory by kind.
+// Bytes is memory by kind. Mapped counts the whole of each mapped file that holds no code.
 type Bytes struct{ CHeap, GoHeap, Mapped int64 }
 
 // A Meter keeps the peak of each kind above what it was when the meter started.

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// Window is the number of samples behind one row.
-	Window = 480
+	// windowLength is the number of samples behind one row.
+	windowLength = 480
 	// Channels is the number of features in a row.
 	Channels = 40
 	// Limit is above every feature, which is about 64 ln of a 32-bit number.
@@ -24,20 +24,20 @@ type Row [Channels]uint16
 type Frontend struct {
 	*tables
 	hop     int
-	samples [Window]int16
+	samples [windowLength]int16
 	filled  int
 	noise   [Channels]uint32
 	row     Row
 }
 
-// New returns a front end whose windows are hop samples apart, 1 to Window.
+// New returns a front end whose windows are hop samples apart, 1 to windowLength.
 func New(hop int) *Frontend { return &Frontend{tables: sharedTables(), hop: hop} }
 
 // Feed takes samples up to the end of the next window, and returns the rest.
 // The row is nil if the window is not yet full, and is valid until the next call.
 func (f *Frontend) Feed(samples []int16) (row *Row, rest []int16) {
 	n := copy(f.samples[f.filled:], samples)
-	if f.filled += n; f.filled < Window {
+	if f.filled += n; f.filled < windowLength {
 		return nil, nil
 	}
 	f.compute()

@@ -12,7 +12,7 @@ const firstBin = 5
 // float32, and so does this file. Each product is converted on its own, which
 // keeps the compiler from fusing it with a sum and rounding differently on ARM.
 type tables struct {
-	hann     [Window]int16
+	hann     [windowLength]int16
 	order    [points]uint8
 	twiddles [points]point
 	untangle [points/2 + 1]point
@@ -34,7 +34,7 @@ type parabola struct{ constant, linear, square int32 }
 var sharedTables = sync.OnceValue(func() *tables {
 	t := &tables{bins: melBins()}
 	for i := range t.hann {
-		angle := float32(2*math.Pi) / Window * (float32(i) + 0.5)
+		angle := float32(2*math.Pi) / windowLength * (float32(i) + 0.5)
 		t.hann[i] = weight(0.5 - float32(0.5*float32(math.Cos(float64(angle)))))
 	}
 	for i := range points {

@@ -6,6 +6,9 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/piwwbench/piwwbench/engines/internal/dims"
+	"github.com/piwwbench/piwwbench/engines/internal/tflite"
 )
 
 // lookup makes a step from a function of one centred value.
@@ -52,20 +55,16 @@ func quantize(n *node) (step, error) {
 
 // positions maps each element of a shape to its element in a smaller one, which is broadcast.
 func (n *node) positions(shape, small []int) ([]int32, error) {
-	out, err := n.scratch(product(shape))
-	if err != nil {
+	if err := n.reserve(4 * dims.Product(shape)); err != nil {
 		return nil, err
 	}
-	steps := strides(small)
+	steps := dims.Strides(small)
 	for d := range steps {
 		if small[d] == 1 {
 			steps[d] = 0
 		}
 	}
-	for i, at := range walk(shape, 0, steps) {
-		out[i] = int32(at)
-	}
-	return out, nil
+	return dims.Offsets(shape, steps), nil
 }
 
 // binaryStep makes a step from a function of two centred values, which prepare returns.
@@ -92,7 +91,7 @@ func binaryStep(n *node, prepare func(a, b, out float32) (func(x, y int32) int32
 	}
 	fromA, errA := n.positions(shape, shapeA)
 	fromB, errB := n.positions(shape, shapeB)
-	l, errL := newLimiter(out, n.op.Options.Byte(0, linear))
+	l, errL := newLimiter(out, n.op.Options.Byte(0, tflite.Linear))
 	f, err := prepare(a.Scale, b.Scale, out.Scale)
 	return func() {
 		for i := range out.Data {
@@ -130,7 +129,7 @@ func mean(n *node) (step, error) {
 	}
 	reduced := slices.Clone(in.Shape)
 	for i := range axes {
-		if axes[i], err = resolve(axes[i], len(in.Shape)); err != nil {
+		if axes[i], err = dims.Axis(axes[i], len(in.Shape)); err != nil {
 			return nil, err
 		}
 		reduced[axes[i]] = 1

@@ -44,14 +44,6 @@ type limiter struct{ zero, low, high int32 }
 
 func (l limiter) limit(x int32) byte { return byte(min(max(x+l.zero, l.low), l.high)) }
 
-// Fused activations, numbered as in the file.
-const (
-	linear = iota
-	relu
-	reluN1To1
-	relu6
-)
-
 func fullRange(out *Tensor) limiter {
 	if out.Type == tflite.Uint8 {
 		return limiter{out.Zero, 0, math.MaxUint8}
@@ -66,12 +58,12 @@ func newLimiter(out *Tensor, activation byte) (limiter, error) {
 	l := fullRange(out)
 	at := func(x float32) int32 { return out.Value(fullRange(out).limit(nearest(x / out.Scale))) }
 	switch activation {
-	case linear:
-	case relu:
+	case tflite.Linear:
+	case tflite.Relu:
 		l.low = at(0)
-	case reluN1To1:
+	case tflite.ReluN1To1:
 		l.low, l.high = at(-1), at(1)
-	case relu6:
+	case tflite.Relu6:
 		l.low, l.high = at(0), at(6)
 	default:
 		return l, fmt.Errorf("fused_activation_function %d is not supported", activation)

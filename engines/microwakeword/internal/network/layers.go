@@ -70,7 +70,7 @@ func (n *node) layer(rank, axis, activationField int) (*layer, error) {
 			l.channels[c].bias = int32(binary.LittleEndian.Uint32(bias.Data[4*c:]))
 		}
 	}
-	l.limiter, err = newLimiter(out, n.op.Options.Byte(activationField, linear))
+	l.limiter, err = newLimiter(out, n.op.Options.Byte(activationField, tflite.Linear))
 	return l, err
 }
 

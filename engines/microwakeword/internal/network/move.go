@@ -4,39 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
+
+	"github.com/piwwbench/piwwbench/engines/internal/dims"
 )
 
 // The operators in this file only move values.
-
-func strides(shape []int) []int {
-	out := make([]int, len(shape))
-	for d := range shape {
-		out[d] = product(shape[d+1:])
-	}
-	return out
-}
-
-// walk visits a shape in order. It yields each element's index, and its
-// position in another tensor, which moves by steps[d] along dimension d.
-func walk(shape []int, start int, steps []int) iter.Seq2[int, int] {
-	return func(yield func(int, int) bool) {
-		at, index := start, make([]int, len(shape))
-		for i := range product(shape) {
-			if !yield(i, at) {
-				return
-			}
-			for d := len(shape) - 1; d >= 0; d-- {
-				at += steps[d]
-				if index[d]++; index[d] < shape[d] {
-					break
-				}
-				at, index[d] = at-steps[d]*shape[d], 0
-			}
-		}
-	}
-}
 
 // A run is a stretch that is contiguous in both a part and the whole.
 type run struct{ part, whole, length int32 }
@@ -50,7 +23,8 @@ type view struct {
 func newView(part, whole *Tensor, shape []int, start int, steps []int) view {
 	v := view{part: part.Data, whole: whole.Data}
 	next := -1
-	for i, at := range walk(shape, start, steps) {
+	for i, offset := range dims.Offsets(shape, steps) {
+		at := start + int(offset)
 		if at != next {
 			v.runs = append(v.runs, run{int32(i), int32(at), 0})
 		}
@@ -83,7 +57,7 @@ func scatter(views ...view) step {
 // tile lays parts of the given shapes end to end along an axis, to fill the whole.
 func tile(whole *Tensor, axis int, parts []*Tensor, shapes [][]int) ([]view, error) {
 	var views []view
-	steps, at := strides(whole.Shape), 0
+	steps, at := dims.Strides(whole.Shape), 0
 	for i, shape := range shapes {
 		if len(shape) != len(whole.Shape) || at+shape[axis] > whole.Shape[axis] ||
 			!slices.Equal(shape[:axis], whole.Shape[:axis]) || !slices.Equal(shape[axis+1:], whole.Shape[axis+1:]) {
@@ -140,7 +114,7 @@ func join(n *node, axis int, newAxis bool) (step, error) {
 	if err != nil {
 		return nil, err
 	}
-	if axis, err = resolve(axis, len(out.Shape)); err != nil {
+	if axis, err = dims.Axis(axis, len(out.Shape)); err != nil {
 		return nil, err
 	}
 	for i, part := range parts {
@@ -169,7 +143,7 @@ func split(n *node) (step, error) {
 	if err != nil {
 		return nil, err
 	}
-	axis, err := resolve(axes[0], len(in.Shape))
+	axis, err := dims.Axis(axes[0], len(in.Shape))
 	if err != nil {
 		return nil, err
 	}
@@ -209,7 +183,7 @@ func stridedSlice(n *node) (step, error) {
 	if slices.Contains(by, 0) {
 		return nil, errors.New("strides holds a 0")
 	}
-	shape, steps, start := slices.Clone(in.Shape), strides(in.Shape), 0
+	shape, steps, start := slices.Clone(in.Shape), dims.Strides(in.Shape), 0
 	var kept []int
 	for d, size := range in.Shape {
 		masked := func(field int) bool { return o.Int(field, 0)>>d&1 != 0 }
@@ -272,7 +246,7 @@ func pad(n *node) (step, error) {
 	if err := out.expect(shape...); err != nil {
 		return nil, err
 	}
-	steps, start := strides(shape), 0
+	steps, start := dims.Strides(shape), 0
 	for d := range shape {
 		start += margins[2*d] * steps[d]
 	}

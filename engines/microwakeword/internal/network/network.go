@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/piwwbench/piwwbench/engines/internal/dims"
 	"github.com/piwwbench/piwwbench/engines/internal/tflite"
 )
 
@@ -195,7 +196,7 @@ func (g *graph) create(index int) (*Tensor, error) {
 	if t.Data != nil || g.values[index] != nil {
 		return nil, fmt.Errorf("tensor %d already has a value", index)
 	}
-	size := product(t.Shape)
+	size := dims.Product(t.Shape)
 	if err := g.reserve(size); err != nil {
 		return nil, err
 	}
@@ -209,20 +210,4 @@ func (t *Tensor) expect(shape ...int) error {
 		return fmt.Errorf("the output's shape is %v, but the inputs give %v", t.Shape, shape)
 	}
 	return nil
-}
-
-func product(shape []int) int {
-	n := 1
-	for _, d := range shape {
-		n *= d
-	}
-	return n
-}
-
-// resolve turns an axis that may count from the end into an index.
-func resolve(axis, rank int) (int, error) {
-	if axis < -rank || axis >= rank {
-		return 0, fmt.Errorf("axis %d is outside %d dimensions", axis, rank)
-	}
-	return (axis + rank) % rank, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/piwwbench/piwwbench/engines/internal/dims"
 	"github.com/piwwbench/piwwbench/engines/internal/tflite"
 	"github.com/piwwbench/piwwbench/engines/internal/tflite/tflitetest"
 )
@@ -142,7 +143,7 @@ func FuzzRun(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file []byte) {
 		if n, err := load(file); err == nil {
 			n.Run()
-			if len(n.Output.Data) != product(n.Output.Shape) {
+			if len(n.Output.Data) != dims.Product(n.Output.Shape) {
 				t.Errorf("%d values for shape %v", len(n.Output.Data), n.Output.Shape)
 			}
 		}

@@ -3,6 +3,8 @@ package network
 import (
 	"fmt"
 	"math"
+
+	"github.com/piwwbench/piwwbench/engines/internal/tflite"
 )
 
 // An extent is how a kernel slides along the height or the width of an input.
@@ -93,7 +95,7 @@ func pool(n *node) (step, error) {
 	if err := out.expect(in.Shape[0], w.y.out, w.x.out, w.channels); err != nil {
 		return nil, err
 	}
-	l, err := newLimiter(out, o.Byte(5, linear))
+	l, err := newLimiter(out, o.Byte(5, tflite.Linear))
 	l.zero = 0
 	average := n.op.Name == "AVERAGE_POOL_2D"
 	return func() {

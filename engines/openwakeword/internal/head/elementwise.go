@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/piwwbench/piwwbench/engines/internal/dims"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnx"
 )
 
@@ -86,14 +87,14 @@ func (c *compiler) binary(x, y *value, f func(x, y float32) float32) (*value, er
 			if shape[at] != 1 && shape[at] != size {
 				return nil, fmt.Errorf("the shapes %v and %v do not fit together", x.Shape, y.Shape)
 			}
-			shape[at], steps[side][at] = size, strides(v.Shape)[i]
+			shape[at], steps[side][at] = size, dims.Strides(v.Shape)[i]
 		}
 	}
 	out, err := c.allocate(x.Type, shape)
 	if err != nil {
 		return nil, err
 	}
-	left, right := offsets(shape, steps[0]), offsets(shape, steps[1])
+	left, right := dims.Offsets(shape, steps[0]), dims.Offsets(shape, steps[1])
 	c.add(func() {
 		for i := range out.Data {
 			out.Data[i] = f(x.Data[left[i]], y.Data[right[i]])

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/piwwbench/piwwbench/engines/internal/dims"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/kernel"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnx"
 )
@@ -34,7 +35,7 @@ func dense(c *compiler, n onnx.Node, in []*value) (*value, error) {
 	if x.Shape[last] != inputs {
 		return nil, fmt.Errorf("the shapes %v and %v cannot be multiplied", x.Shape, w.Shape)
 	}
-	rows, padded := product(x.Shape[:last]), c.kernel.Padded(outputs)
+	rows, padded := dims.Product(x.Shape[:last]), c.kernel.Padded(outputs)
 	out, err := c.allocate(onnx.Float32, append(slices.Clone(x.Shape[:last]), outputs))
 	if err := cmp.Or(err, c.spend(int64(padded)*int64(inputs+rows), int64(padded)*int64(len(x.Data)))); err != nil {
 		return nil, err
@@ -88,7 +89,7 @@ func (c *compiler) mean(x *value, reduced func(axis int) bool) (*value, error) {
 			shape[i] = 1
 		}
 	}
-	steps := strides(shape)
+	steps := dims.Strides(shape)
 	for i := range steps {
 		if reduced(i) {
 			steps[i] = 0
@@ -98,7 +99,7 @@ func (c *compiler) mean(x *value, reduced func(axis int) bool) (*value, error) {
 	if err := cmp.Or(err, c.spend(int64(len(x.Data)), int64(len(x.Data)))); err != nil {
 		return nil, err
 	}
-	to, share := offsets(x.Shape, steps), float32(len(out.Data))/float32(len(x.Data))
+	to, share := dims.Offsets(x.Shape, steps), float32(len(out.Data))/float32(len(x.Data))
 	c.add(func() {
 		clear(out.Data)
 		for i, v := range x.Data {
@@ -125,7 +126,7 @@ func (c *compiler) normalise(n onnx.Node, centred, variance, scale, bias *value)
 }
 
 func layerNormalization(c *compiler, n onnx.Node, in []*value) (*value, error) {
-	first, err := axis(n.Int("axis", -1), len(in[0].Shape))
+	first, err := dims.Axis(n.Int("axis", -1), len(in[0].Shape))
 	reduced := func(i int) bool { return i >= first }
 	var centred, v *value
 	if err == nil {
@@ -170,12 +171,12 @@ func softmax(c *compiler, n onnx.Node, in []*value) (*value, error) {
 	if c.opset < 13 {
 		at = n.Int("axis", 1)
 	}
-	at, err := axis(at, len(x.Shape))
+	at, err := dims.Axis(at, len(x.Shape))
 	if err != nil {
 		return nil, err
 	}
 	// Older opsets take all the dimensions from the axis on together.
-	size := product(x.Shape[at:])
+	size := dims.Product(x.Shape[at:])
 	if c.opset >= 13 && size != x.Shape[at] || size == 0 {
 		return nil, fmt.Errorf("axis %d of the shape %v is %w", at, x.Shape, ErrUnsupported)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/piwwbench/piwwbench/engines/internal/dims"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnx"
 )
 
@@ -38,14 +39,6 @@ func dropout(_ *compiler, _ onnx.Node, in []*value) (*value, error) {
 	return view(in[0], in[0].Shape)
 }
 
-func product(sizes []int) int {
-	n := 1
-	for _, size := range sizes {
-		n *= size
-	}
-	return n
-}
-
 func integers(list []int) *value {
 	t := &onnx.Tensor{Type: onnx.Int64, Shape: []int{len(list)}}
 	for _, v := range list {
@@ -73,14 +66,6 @@ func (v *value) ints(most int) ([]int, error) {
 	return list, nil
 }
 
-// axis counts a negative axis from the end.
-func axis(a, rank int) (int, error) {
-	if a < -rank || a >= rank {
-		return 0, fmt.Errorf("axis %d is outside %d dimensions", a, rank)
-	}
-	return (a + rank) % rank, nil
-}
-
 // axes reads what older opsets give as an attribute and newer ones as an input, and sorts it.
 func axes(n onnx.Node, input *value, rank int) (list []int, err error) {
 	list = slices.Clone(n.Ints("axes"))
@@ -88,7 +73,7 @@ func axes(n onnx.Node, input *value, rank int) (list []int, err error) {
 		list, err = input.ints(onnx.MaxRank)
 	}
 	for i := 0; i < len(list) && err == nil; i++ {
-		list[i], err = axis(list[i], rank)
+		list[i], err = dims.Axis(list[i], rank)
 	}
 	slices.Sort(list)
 	return slices.Compact(list), err
@@ -97,11 +82,11 @@ func axes(n onnx.Node, input *value, rank int) (list []int, err error) {
 func flatten(_ *compiler, n onnx.Node, in []*value) (_ *value, err error) {
 	shape, at := in[0].Shape, n.Int("axis", 1)
 	if at != len(shape) {
-		if at, err = axis(at, len(shape)); err != nil {
+		if at, err = dims.Axis(at, len(shape)); err != nil {
 			return nil, err
 		}
 	}
-	return view(in[0], []int{product(shape[:at]), product(shape[at:])})
+	return view(in[0], []int{dims.Product(shape[:at]), dims.Product(shape[at:])})
 }
 
 func reshape(_ *compiler, _ onnx.Node, in []*value) (*value, error) {
@@ -155,29 +140,6 @@ func unsqueeze(_ *compiler, n onnx.Node, in []*value) (*value, error) {
 	return view(in[0], shape)
 }
 
-func strides(shape []int) []int {
-	list := make([]int, len(shape))
-	for i := range list {
-		list[i] = product(shape[i+1:])
-	}
-	return list
-}
-
-// offsets lists, for each position of a shape in order, the sum of its indices times the steps.
-func offsets(shape, steps []int) []int32 {
-	list := []int32{0}
-	for dimension, size := range shape {
-		longer := make([]int32, 0, len(list)*size)
-		for _, base := range list {
-			for i := range size {
-				longer = append(longer, base+int32(i*steps[dimension]))
-			}
-		}
-		list = longer
-	}
-	return list
-}
-
 func transpose(c *compiler, n onnx.Node, in []*value) (*value, error) {
 	var ascending []int
 	for i := range in[0].Shape {
@@ -191,13 +153,13 @@ func transpose(c *compiler, n onnx.Node, in []*value) (*value, error) {
 	}
 	var shape, steps []int
 	for _, from := range order {
-		shape, steps = append(shape, in[0].Shape[from]), append(steps, strides(in[0].Shape)[from])
+		shape, steps = append(shape, in[0].Shape[from]), append(steps, dims.Strides(in[0].Shape)[from])
 	}
 	out, err := c.allocate(in[0].Type, shape)
 	if err != nil {
 		return nil, err
 	}
-	from := offsets(shape, steps)
+	from := dims.Offsets(shape, steps)
 	c.add(func() {
 		for i, at := range from {
 			out.Data[i] = in[0].Data[at]
@@ -220,19 +182,19 @@ func shapeOf(_ *compiler, n onnx.Node, in []*value) (*value, error) {
 
 func gather(c *compiler, n onnx.Node, in []*value) (*value, error) {
 	shape := in[0].Shape
-	at, err := axis(n.Int("axis", 0), len(shape))
+	at, err := dims.Axis(n.Int("axis", 0), len(shape))
 	if err != nil {
 		return nil, err
 	}
 	indices, err := in[1].ints(maxElements) // the result is counted, and is no shorter
 	for i := 0; i < len(indices) && err == nil; i++ {
-		indices[i], err = axis(indices[i], shape[at])
+		indices[i], err = dims.Axis(indices[i], shape[at])
 	}
 	if err != nil {
 		return nil, err
 	}
 	out, err := c.allocate(in[0].Type, slices.Concat(shape[:at], in[1].Shape, shape[at+1:]))
-	outer, inner := product(shape[:at]), product(shape[at+1:])
+	outer, inner := dims.Product(shape[:at]), dims.Product(shape[at+1:])
 	c.add(func() {
 		to := out.Data
 		for i := range outer {
@@ -247,7 +209,7 @@ func gather(c *compiler, n onnx.Node, in []*value) (*value, error) {
 func concat(c *compiler, n onnx.Node, in []*value) (*value, error) {
 	in = slices.DeleteFunc(in, func(v *value) bool { return v == nil })
 	shape := slices.Clone(in[0].Shape)
-	at, err := axis(n.Int("axis", 0), len(shape))
+	at, err := dims.Axis(n.Int("axis", 0), len(shape))
 	if err != nil {
 		return nil, err
 	}
@@ -258,7 +220,7 @@ func concat(c *compiler, n onnx.Node, in []*value) (*value, error) {
 		shape[at] += v.Shape[at]
 	}
 	out, err := c.allocate(in[0].Type, shape)
-	outer := product(shape[:at])
+	outer := dims.Product(shape[:at])
 	c.add(func() {
 		to := out.Data
 		for i := range outer {

@@ -119,7 +119,7 @@ func (w *writer) operator(op tflite.Operator) error {
 	out := w.source.Tensors[op.Outputs[0]]
 	result, err := w.compute(op, in, out)
 	if err == nil && (activatedOperators[op.Name] != "" || op.Name == "FULLY_CONNECTED") {
-		result, err = w.activate(result, op.Options.Byte(0, linear))
+		result, err = w.activate(result, op.Options.Byte(0, tflite.Linear))
 	}
 	// The file states every shape, which is all that the operators that only reshape need.
 	w.reshape(result, out.Shape...)
@@ -154,7 +154,7 @@ func (w *writer) compute(op tflite.Operator, in []string, out tflite.Tensor) (st
 	case name == "LEAKY_RELU":
 		return w.emit("LeakyRelu", attributes{"alpha": {Floats: []float32{op.Options.Float(0, 0)}}}, in...), nil
 	case name == "RELU6":
-		return w.activate(in[0], relu6)
+		return w.activate(in[0], tflite.Relu6)
 	case name == "GELU" && op.Options.Byte(0, 0) == 0:
 		return w.emit("Gelu", nil, in...), nil
 	case name == "GELU":
@@ -178,26 +178,18 @@ func (w *writer) compute(op tflite.Operator, in []string, out tflite.Tensor) (st
 	return "", ErrUnsupported
 }
 
-// Fused activations, numbered as in the file.
-const (
-	linear = iota
-	relu
-	reluN1To1
-	relu6
-)
-
 func (w *writer) activate(input string, activation byte) (string, error) {
 	bounds := func(low, high float32) attributes {
 		return attributes{"min": {Floats: []float32{low}}, "max": {Floats: []float32{high}}}
 	}
 	switch activation {
-	case linear:
+	case tflite.Linear:
 		return input, nil
-	case relu:
+	case tflite.Relu:
 		return w.emit("Relu", nil, input), nil
-	case reluN1To1:
+	case tflite.ReluN1To1:
 		return w.emit("Clip", bounds(-1, 1), input), nil
-	case relu6:
+	case tflite.Relu6:
 		return w.emit("Clip", bounds(0, 6), input), nil
 	}
 	return "", fmt.Errorf("fused_activation_function %d is %w", activation, ErrUnsupported)

@@ -4,7 +4,6 @@ package onnx
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 )
@@ -150,14 +149,9 @@ func ReadFile(path string) ([]byte, error) {
 	case info.Size() == 0:
 		return nil, errors.New("it is empty")
 	}
-	f, err := os.Open(path)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, errors.Unwrap(err)
-	}
-	defer f.Close()
-	data := make([]byte, info.Size())
-	if _, err := io.ReadFull(f, data); err != nil {
-		return nil, err
 	}
 	return data, notText(data)
 }

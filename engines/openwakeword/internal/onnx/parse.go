@@ -158,42 +158,39 @@ func (p *parser) attribute(message []byte, depth int) (name string, a Attribute,
 }
 
 func (p *parser) value(message []byte) (v Value, err error) {
-	// within visits the fields of a message that lies down a path of field numbers.
-	var within func(message []byte, path []int, visit func(field) error) error
-	within = func(message []byte, path []int, visit func(field) error) error {
-		return p.each("input or output", message, func(f field) error {
-			switch {
-			case len(path) == 0:
-				return visit(f)
-			case int(f.number) == path[0]:
-				return within(f.bytes, path[1:], visit)
-			}
-			return nil
-		})
-	}
 	err = errors.Join(
-		within(message, nil, func(f field) error {
-			if f.number == 1 {
-				v.Name = string(f.bytes)
-			}
+		p.within(message, []int{1}, func(f field) error {
+			v.Name = string(f.bytes)
 			return nil
 		}),
-		within(message, []int{2, 1}, func(f field) error {
-			if f.number == 1 {
-				v.Type = Type(whole(f.value))
-			}
+		p.within(message, []int{2, 1, 1}, func(f field) error {
+			v.Type = Type(whole(f.value))
 			return nil
 		}),
-		within(message, []int{2, 1, 2}, func(dimension field) error {
+		p.within(message, []int{2, 1, 2, anyField}, func(dimension field) error {
 			v.Shape = append(v.Shape, -1)
-			return within(dimension.bytes, nil, func(f field) error {
-				if f.number == 1 {
-					v.Shape[len(v.Shape)-1] = whole(f.value)
-				}
+			return p.within(dimension.bytes, []int{1}, func(f field) error {
+				v.Shape[len(v.Shape)-1] = whole(f.value)
 				return nil
 			})
 		}))
 	return v, err
+}
+
+// anyField stands for every number in a path. No field has it.
+const anyField = 0
+
+// within visits the fields that lie down a path of field numbers.
+func (p *parser) within(message []byte, path []int, visit func(field) error) error {
+	return p.each("input or output", message, func(f field) error {
+		switch {
+		case path[0] != anyField && path[0] != int(f.number):
+			return nil
+		case len(path) == 1:
+			return visit(f)
+		}
+		return p.within(f.bytes, path[1:], visit)
+	})
 }
 
 func (p *parser) tensor(message []byte) (name string, t *Tensor, err error) {
