@@ -18,3 +18,50 @@ const (
 	Listen = "mycroft.mic.listen"
 	Sleep  = "recognizer_loop:sleep"
 )
+
+// renamed maps the new names to the old ones.
+var renamed = map[string]string{
+	"ovos.listener.wakeword":       "recognizer_loop:wakeword",
+	"ovos.listener.record.started": "recognizer_loop:record_begin",
+	"ovos.listener.record.ended":   "recognizer_loop:record_end",
+	"ovos.utterance.handle":        "recognizer_loop:utterance",
+	"ovos.listener.awoken":         "mycroft.awoken",
+	"ovos.mic.listen":              "mycroft.mic.listen",
+	"ovos.listener.sleep":          "recognizer_loop:sleep",
+}
+
+// OldName returns the old name of a renamed type, and any other type as it is.
+func OldName(msgType string) string {
+	if old, ok := renamed[msgType]; ok {
+		return old
+	}
+	return msgType
+}
+
+// A Unifier lets an observer see each event once, under its old name, whether a
+// release sends the old name, the new one or both. The zero value is ready.
+type Unifier struct {
+	// lead is how many more of the old name than of the new have been seen, by old name.
+	lead map[string]int
+}
+
+// Unify returns a message's old name, and false if it repeats an event under its other name.
+func (u *Unifier) Unify(msgType string) (old string, fresh bool) {
+	if u.lead == nil {
+		u.lead = map[string]int{}
+		for _, old := range renamed {
+			u.lead[old] = 0
+		}
+	}
+	old = OldName(msgType)
+	lead, paired := u.lead[old]
+	switch {
+	case !paired:
+		return old, true
+	case old == msgType:
+		u.lead[old]++
+		return old, lead >= 0
+	}
+	u.lead[old]--
+	return old, lead <= 0
+}

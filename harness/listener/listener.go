@@ -13,6 +13,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+
+	"github.com/piwwbench/piwwbench/audio"
 )
 
 // A Listener handles bus messages from when it is made until it is closed.
@@ -61,6 +64,32 @@ type Microphone interface {
 	// ReadChunk returns a chunk that the caller may keep, nil when there is no
 	// audio just now, or io.EOF.
 	ReadChunk() ([]int16, error)
+}
+
+// SourceMicrophone reads a source in chunks. The last may be short.
+type SourceMicrophone struct {
+	Source audio.Source
+	Length int
+	// OnRead, if not nil, gets the end of each chunk, in samples, before the listener gets the chunk.
+	OnRead func(end int64)
+
+	position int64
+}
+
+// ChunkLength implements [Microphone].
+func (m *SourceMicrophone) ChunkLength() int { return m.Length }
+
+// ReadChunk implements [Microphone].
+func (m *SourceMicrophone) ReadChunk() ([]int16, error) {
+	chunk, err := audio.Append(nil, m.Source, m.Length)
+	if err == nil && len(chunk) == 0 {
+		err = io.EOF
+	}
+	m.position += int64(len(chunk))
+	if err == nil && m.OnRead != nil {
+		m.OnRead(m.position)
+	}
+	return chunk, err
 }
 
 // A VAD tells speech from silence.

@@ -8,12 +8,58 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/harness/listener/stt"
+	"github.com/piwwbench/piwwbench/harness/listener/vad"
 	"github.com/piwwbench/piwwbench/metrics/trigger"
 )
+
+// Parts assembles a listener around its wake word's engine, which announcements call module.
+// Benchmarks, scenarios and live listening all start from here, so that they test the same
+// listener. The caller adds the microphone, and may add or replace other parts.
+func Parts(keyword, module string, engine listener.WakeWordEngine) listener.Parts {
+	word := listener.Hotword{Name: strings.ReplaceAll(keyword, " ", "_"), Role: listener.RoleListen, Module: module, Engine: engine}
+	return listener.Parts{Hotwords: []listener.Hotword{word}, VAD: &vad.Adaptive{}, STT: stt.Placeholder{}}
+}
+
+// Choose is worker.Choose for a listener, where each engine has one setting.
+// With no specs, the template baseline is chosen only when there is no real
+// engine, and then at a strict setting, since it wakes on most speech at its usual one.
+func Choose(ctx context.Context, specs []engines.Spec, keyword string, opts worker.Options) (worker.Choice, error) {
+	choice, err := worker.Choose(ctx, specs, keyword, opts)
+	if err != nil {
+		return choice, err
+	}
+	for _, e := range choice.Ready {
+		if _, err := e.Setting(); err != nil {
+			return choice, err
+		}
+	}
+	template := slices.IndexFunc(choice.Ready, func(e *worker.Engine) bool { return e.Spec.Name == "template" })
+	switch {
+	case template < 0 || len(specs) > 0:
+	case len(choice.Ready) > 1:
+		choice.Ready = slices.Delete(choice.Ready, template, template+1)
+	default:
+		choice.Ready[template].Spec.Settings = []float64{0.9}
+	}
+	return choice, nil
+}
+
+// First returns the first engine of a choice that can run, or why the first cannot.
+func First(choice worker.Choice) (*worker.Engine, error) {
+	if len(choice.Ready) == 0 {
+		p := slices.Concat(choice.Failed, choice.Absent)[0]
+		return nil, fmt.Errorf("%s: %w", p.Label, p.Err)
+	}
+	return choice.Ready[0], nil
+}
 
 // An Engine is a listener.WakeWordEngine that runs in a worker. It must be closed.
 type Engine struct {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/internal/disk"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 // Missing skips or fails the test, because something that it needs is not there.
@@ -72,4 +73,12 @@ func Program(t testing.TB, name string) string {
 		Missing(t, "needs %s, which the Makefile installs", name)
 	}
 	return path
+}
+
+// Prepare parses a spec with at most one setting and prepares its engine, or ends the test.
+func Prepare(t testing.TB, text, keyword string) *worker.Engine {
+	t.Helper()
+	e, _, err := worker.PrepareText(t.Context(), text, keyword)
+	must.OK(t, err)
+	return e
 }
