@@ -17,7 +17,6 @@ import (
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/head"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/kernel"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnx"
-	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnxtest"
 	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
@@ -149,7 +148,7 @@ var drafts = map[string]*onnx.Model{
 func TestOperatorsAgreeWithONNXRuntime(t *testing.T) {
 	for name, m := range drafts {
 		t.Run(name, func(t *testing.T) {
-			options := "class=0,model=" + saved(t, "head.onnx", onnxtest.Encode(m))
+			options := "class=0,model=" + saved(t, "head.onnx", encodeONNX(m))
 			native, peer := opened(t, options).head, opened(t, options+",runtime=onnx").head
 			random := rand.New(rand.NewPCG(5, 6))
 			for range 8 {
@@ -176,14 +175,14 @@ func described(t *testing.T, options string) (engines.Info, error) {
 
 func TestExternalWeights(t *testing.T) {
 	m := written(13, small)
-	model, weights := onnxtest.EncodeExternal(m, "head.onnx.data")
+	model, weights := encodeExternal(m, "head.onnx.data")
 	path := saved(t, "head.onnx", model)
 	if _, err := described(t, "model="+path); err == nil || !strings.Contains(err.Error(), "head.onnx.data: no such file") {
 		t.Errorf("without its weights: got %v", err)
 	}
 	must.OK(t, os.WriteFile(path+".data", weights, 0o644))
 	steps := frames(t, "alexa/0.flac")[:30]
-	if got, want := scores(t, opened(t, "model="+path), steps), scores(t, opened(t, "model="+saved(t, "whole.onnx", onnxtest.Encode(m))), steps); !slices.Equal(got, want) {
+	if got, want := scores(t, opened(t, "model="+path), steps), scores(t, opened(t, "model="+saved(t, "whole.onnx", encodeONNX(m))), steps); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	// Retraining changes only the weights' file, and stored results must not outlive that.
@@ -200,15 +199,15 @@ func TestRefusals(t *testing.T) {
 	huge := saved(t, "huge.onnx", nil)
 	must.OK(t, os.Truncate(huge, onnx.MaxBytes+1))
 	model := func(write func(*draft) string) string {
-		return "model=" + saved(t, "my.onnx", onnxtest.Encode(written(13, write)))
+		return "model=" + saved(t, "my.onnx", encodeONNX(written(13, write)))
 	}
 	changed := func(name string, change func(*onnx.Graph)) string {
 		m, err := onnx.Load(installed(name))
 		must.OK(t, err)
 		change(m.Graph)
-		return saved(t, name, onnxtest.Encode(m))
+		return saved(t, name, encodeONNX(m))
 	}
-	outside, _ := onnxtest.EncodeExternal(written(13, small), "../secret")
+	outside, _ := encodeExternal(written(13, small), "../secret")
 	softsign := model(func(d *draft) string { return d.op("Softsign", nil, small(d)) })
 	for options, want := range map[string]string{
 		"model=" + saved(t, "cut.onnx", alexa[:len(alexa)/2]): `cut.onnx: it is truncated .* field 7 of its model`,
@@ -259,7 +258,7 @@ func TestONNXRuntimeRefusals(t *testing.T) {
 		"my.onnx: its output has no dimensions": func(d *draft) string { return d.op("ReduceMean", with{"keepdims": 0}, small(d)) },
 		"my.onnx: .*rank for output":            func(d *draft) string { return d.op("Squeeze", nil, d.op("Sigmoid", nil, "x"), d.ints()) },
 	} {
-		_, err := described(t, "runtime=onnx,class=0,model="+saved(t, "my.onnx", onnxtest.Encode(written(13, write))))
+		_, err := described(t, "runtime=onnx,class=0,model="+saved(t, "my.onnx", encodeONNX(written(13, write))))
 		if err == nil || !regexp.MustCompile(want).MatchString(err.Error()) {
 			t.Errorf("got %v, want %s", err, want)
 		}
@@ -276,11 +275,11 @@ func TestSweep(t *testing.T) {
 // FuzzModel gives any bytes to everything that reads a model, and runs what loads.
 func FuzzModel(f *testing.F) {
 	for _, m := range drafts {
-		if data := onnxtest.Encode(m); len(data) < 8000 {
+		if data := encodeONNX(m); len(data) < 8000 {
 			f.Add(data)
 		}
 	}
-	f.Add(onnxtest.Encode(tinyEmbedding()))
+	f.Add(encodeONNX(tinyEmbedding()))
 	f.Add(liteBranches())
 	for _, c := range liteOperators {
 		f.Add(c.file())
@@ -318,7 +317,7 @@ func tinyEmbedding() *onnx.Model {
 }
 
 func TestEmbeddingComesFromItsFile(t *testing.T) {
-	options := "embedding=" + saved(t, "tiny.onnx", onnxtest.Encode(tinyEmbedding()))
+	options := "embedding=" + saved(t, "tiny.onnx", encodeONNX(tinyEmbedding()))
 	native, peer, steps := opened(t, options), opened(t, options+",runtime=onnx"), frames(t, "alexa/0.flac")[:30]
 	scores(t, native, steps)
 	scores(t, peer, steps)

@@ -53,7 +53,7 @@ func describe(c engines.Config) (engines.Info, error) {
 		return engines.Info{}, err
 	}
 	// A model that cannot run is refused before a benchmark starts.
-	trial, err := s.open()
+	trial, err := s.open(nil)
 	if err != nil {
 		return engines.Info{}, err
 	}
@@ -94,7 +94,7 @@ func openTogether(configs []engines.Config) (all []engines.Engine, err error) {
 		if err != nil {
 			return nil, err
 		}
-		next, err := s.openBehind(leader)
+		next, err := s.open(leader)
 		if err != nil {
 			return nil, err
 		}
@@ -108,7 +108,7 @@ func open(c engines.Config, _ float64) (engines.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.open()
+	return s.open(nil)
 }
 
 // sweep runs from 0.9999992 to 0.011 in even steps of the logit, because scores crowd near 1.

@@ -43,7 +43,7 @@ func openedBehind(t testing.TB, leader *stream, options string) *stream {
 	t.Helper()
 	s, err := configured(t, options)
 	must.OK(t, err)
-	e, err := s.openBehind(leader)
+	e, err := s.open(leader)
 	must.OK(t, err)
 	t.Cleanup(func() { must.OK(t, e.Close()) })
 	return e
@@ -93,7 +93,7 @@ func TestClipZeroStepByStep(t *testing.T) {
 	plain, err := configured(t, "")
 	must.OK(t, err)
 	plain.kernel = kernel.Plain
-	withPlain, err := plain.open()
+	withPlain, err := plain.open(nil)
 	must.OK(t, err)
 	for name, e := range map[string]*stream{"vector": opened(t, ""), "plain": withPlain, "onnx": opened(t, "runtime=onnx")} {
 		for i, row := range want {

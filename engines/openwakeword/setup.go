@@ -89,10 +89,8 @@ func (s *setup) find(role, path string) bool {
 // nativeHead is true also under ONNX Runtime for a head that it cannot read.
 func (s *setup) nativeHead() bool { return s.runtimeVersion == "" || isTFLite(s.files["model"]) }
 
-func (s *setup) open() (*stream, error) { return s.openBehind(nil) }
-
-// openBehind opens only the head when there is a leader, which must not have had audio yet.
-func (s *setup) openBehind(leader *stream) (_ *stream, err error) {
+// open opens only the head when there is a leader, which must not have had audio yet.
+func (s *setup) open(leader *stream) (_ *stream, err error) {
 	into := &stream{file: s.files["model"], leader: leader}
 	defer func() {
 		if err != nil {

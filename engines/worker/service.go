@@ -46,7 +46,7 @@ func (s *Session) feedPaced(samples []int16, timed bool) (total Output, err erro
 		if err != nil {
 			return Output{}, err
 		}
-		total.add(out)
+		total.Add(out)
 	}
 	return total, nil
 }

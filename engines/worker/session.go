@@ -37,7 +37,8 @@ type Output struct {
 	Behind time.Duration
 }
 
-func (o *Output) add(next Output) {
+// Add extends the output with that of the audio that followed.
+func (o *Output) Add(next Output) {
 	// Scores may all be negative, so the zero of an output that has none must not count.
 	switch {
 	case next.Frames == 0 && len(next.Steps) == 0:
@@ -133,7 +134,7 @@ func (s *Session) send(b block) (Output, error) {
 	}
 	s.memory, s.footprint = reply.Memory, reply.Footprint
 	for i, out := range reply.Companions {
-		s.companions[i].add(out)
+		s.companions[i].Add(out)
 	}
 	return reply.Output, nil
 }
@@ -200,13 +201,13 @@ func (s *Session) drain(src audio.Source) (total Output, err error) {
 		}
 		if len(samples) == 0 {
 			out, err := s.Finish()
-			total.add(out)
+			total.Add(out)
 			return total, err
 		}
 		out, err := s.Feed(samples)
 		if err != nil {
 			return Output{}, err
 		}
-		total.add(out)
+		total.Add(out)
 	}
 }

@@ -19,8 +19,6 @@ const stateCalibrating = "calibrating"
 // [Bridge] puts them on a bus. [New] gives it with its whole service.
 type Classic struct {
 	loop
-	config       Config
-	parts        Parts
 	word, wakeUp hotwords
 	observers    []func(event string, data bus.Object)
 
@@ -63,8 +61,8 @@ func NewClassic(c Config, p Parts) (*Classic, error) {
 		return nil, err
 	}
 	words := hotwords(p.Hotwords)
-	l := &Classic{config: c, parts: p, word: words.first(RoleListen), wakeUp: words.first(RoleWakeUp), threshold: 300, consumerUp: true}
-	l.setUp(p.Microphone, stateCalibrating, l.handleChunk)
+	l := &Classic{loop: loop{config: c, parts: p}, word: words.first(RoleListen), wakeUp: words.first(RoleWakeUp), threshold: 300, consumerUp: true}
+	l.setUp(stateCalibrating, l.handleChunk)
 	l.damping = math.Pow(0.15, l.dt)
 	// Upstream calibrates once as it starts, and again before every wait.
 	l.calibration = 2 * l.chunksIn(1)

@@ -27,8 +27,6 @@ const (
 // the pre-wake VAD of later releases.
 type dinkum struct {
 	loop
-	config   Config
-	parts    Parts
 	hotwords hotwords
 	bus      bus.Bus
 
@@ -53,7 +51,7 @@ func newDinkum(c Config, p Parts, b bus.Bus) (Listener, error) {
 	if err := p.check(true); err != nil {
 		return nil, err
 	}
-	d := &dinkum{config: c, parts: p, hotwords: slices.Clone(p.Hotwords), bus: b, mode: stateWakeWord, volume: 70, silence: c.SilenceEnd}
+	d := &dinkum{loop: loop{config: c, parts: p}, hotwords: slices.Clone(p.Hotwords), bus: b, mode: stateWakeWord, volume: 70, silence: c.SilenceEnd}
 	d.rewind.limit, d.wakeAudio.limit = c.UtteranceChunksToRewind+1, c.WakeWordChunksToSave
 	switch {
 	case c.ContinuousListen:
@@ -74,7 +72,7 @@ func newDinkum(c Config, p Parts, b bus.Bus) (Listener, error) {
 			d.streams = append(d.streams, &stream{stt: stt})
 		}
 	}
-	d.setUp(p.Microphone, stateWakeWord, d.handleChunk)
+	d.setUp(stateWakeWord, d.handleChunk)
 	if c.VADPreWake {
 		d.enter(statePreWake)
 	}
@@ -101,7 +99,7 @@ func (d *dinkum) handleChunk(chunk []int16) {
 		return
 	}
 	if d.muted {
-		chunk = make([]int16, d.microphone.ChunkLength())
+		chunk = make([]int16, d.parts.Microphone.ChunkLength())
 	}
 	if d.State() == stateWakeWord {
 		d.awaitWakeWord(chunk)
@@ -241,7 +239,7 @@ func (d *dinkum) record(chunk []int16) {
 	case d.recordingSilence <= 0:
 		d.stopRecording()
 	default:
-		d.recordingSilence -= float64(float64(len(chunk)) / float64(d.microphone.ChunkLength()) * d.dt)
+		d.recordingSilence -= float64(float64(len(chunk)) / float64(d.parts.Microphone.ChunkLength()) * d.dt)
 	}
 }
 

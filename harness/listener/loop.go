@@ -18,16 +18,17 @@ const (
 	maxKept = 300 * audio.SampleRate
 )
 
-// A loop is what the three listeners share: the clock, and the rule that only
+// A loop is what the three listeners share: their parts, the clock, and the rule that only
 // one chunk or bus message is handled at a time. Messages come from other
 // goroutines, and from handlers of the loop's own messages, so one that finds
 // the loop busy is left for whoever is busy.
 type loop struct {
-	microphone Microphone
-	dt         float64 // seconds in a chunk
-	reads      atomic.Int64
-	step       func(chunk []int16)
-	state      atomic.Value // string
+	config Config
+	parts  Parts
+	dt     float64 // seconds in a chunk
+	reads  atomic.Int64
+	step   func(chunk []int16)
+	state  atomic.Value // string
 
 	mu      sync.Mutex
 	idle    sync.Cond
@@ -37,8 +38,9 @@ type loop struct {
 	cancels []func()
 }
 
-func (l *loop) setUp(m Microphone, state string, step func([]int16)) {
-	l.microphone, l.dt, l.step = m, audio.Seconds(int64(m.ChunkLength())), step
+func (l *loop) setUp(state string, step func([]int16)) {
+	l.dt = audio.Seconds(int64(l.parts.Microphone.ChunkLength()))
+	l.step = step
 	l.idle.L = &l.mu
 	l.enter(state)
 }
@@ -60,7 +62,7 @@ func (l *loop) Run(ctx context.Context) error {
 	for ctx.Err() == nil {
 		// Counted first, so that a message handled during the read has this chunk's time.
 		l.reads.Add(1)
-		chunk, err := l.microphone.ReadChunk()
+		chunk, err := l.parts.Microphone.ReadChunk()
 		if err != nil {
 			l.reads.Add(-1)
 			if errors.Is(err, io.EOF) {

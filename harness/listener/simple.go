@@ -11,10 +11,8 @@ const (
 // With no listen word, speech alone starts a command.
 type simple struct {
 	loop
-	config Config
-	parts  Parts
-	word   hotwords
-	bus    bus.Bus
+	word hotwords
+	bus  bus.Bus
 
 	// voiced is the tally that starts a command when there is no listen word.
 	voiced float64
@@ -27,8 +25,8 @@ func newSimple(c Config, p Parts, b bus.Bus) (Listener, error) {
 	if err := p.check(true); err != nil {
 		return nil, err
 	}
-	s := &simple{config: c, parts: p, word: hotwords(p.Hotwords).first(RoleListen), bus: b}
-	s.setUp(p.Microphone, stateWaiting, s.handleChunk)
+	s := &simple{loop: loop{config: c, parts: p}, word: hotwords(p.Hotwords).first(RoleListen), bus: b}
+	s.setUp(stateWaiting, s.handleChunk)
 	return s, nil
 }
 

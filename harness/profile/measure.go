@@ -144,8 +144,7 @@ func (m *measurement) feed(ctx context.Context, session *worker.Session, samples
 			around.others += out.CPU.Seconds() // it is no child of this process, and no other work either
 		}
 		around.sample()
-		total.CPU, total.Frames = total.CPU+out.CPU, total.Frames+out.Frames
-		total.FrameTimes = append(total.FrameTimes, out.FrameTimes...)
+		total.Add(out)
 	}
 	return total, nil
 }

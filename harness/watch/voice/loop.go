@@ -13,7 +13,6 @@ import (
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/harness/listener/stt"
 	"github.com/piwwbench/piwwbench/harness/listener/wakeword"
-	"github.com/piwwbench/piwwbench/metrics"
 )
 
 // queueBlocks is about a minute of audio, which waits while a Pi transcribes.
@@ -53,9 +52,6 @@ func NewLoop(opts Options) *Loop {
 	l.setUp(opts.Kind, opts.Source)
 	return l
 }
-
-// Traffic may be called at any time.
-func (l *Loop) Traffic() metrics.Traffic { return l.snapshot() }
 
 // Feed takes the next audio, which must not change afterwards.
 func (l *Loop) Feed(ctx context.Context, samples []int16) {

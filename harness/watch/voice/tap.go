@@ -58,7 +58,7 @@ func (t *Tap) Run(ctx context.Context, log *slog.Logger) {
 
 // Traffic may be called at any time. The tap is up while it is connected and the listener is not known to be dead.
 func (t *Tap) Traffic() metrics.Traffic {
-	traffic := t.snapshot()
+	traffic := t.counter.Traffic()
 	t.update(func(earlier *metrics.Traffic) {
 		if t.client != nil {
 			traffic.SkippedFrames = earlier.SkippedFrames + t.client.Skipped()

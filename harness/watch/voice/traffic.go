@@ -79,7 +79,8 @@ func (c *counter) count(m bus.Message, now time.Time) {
 	})
 }
 
-func (c *counter) snapshot() (traffic metrics.Traffic) {
+// Traffic may be called at any time.
+func (c *counter) Traffic() (traffic metrics.Traffic) {
 	c.update(func(t *metrics.Traffic) {
 		traffic = *t
 		traffic.Messages = maps.Clone(t.Messages)

@@ -31,7 +31,7 @@ func TestCounter(t *testing.T) {
 	} {
 		c.count(bus.Message{Type: e.msgType}, start.Add(time.Duration(e.seconds*float64(time.Second))))
 	}
-	got := c.snapshot()
+	got := c.Traffic()
 	figures := []any{got.Messages[bus.RecordBegin], got.Messages[other], len(got.Messages), got.WakeToRecord.Count, got.WakeToRecord.Sum, got.RecordToUtterance.Count, got.RecordToUtterance.Sum}
 	if diff := cmp.Diff([]any{uint64(2), uint64(1), len(counted), uint64(1), 0.25, uint64(1), 3.0}, figures); diff != "" {
 		t.Error(diff)

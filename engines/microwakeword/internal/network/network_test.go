@@ -75,7 +75,7 @@ var operators = []struct {
 	model []byte
 	want  []int8
 }{
-	{"add with ReLU", single(opAdd, fields{0: relu}, []tensor{matrix, plain(3).on(2, 1).with(1, 2, 3)}, matrix.on(1, 10)), []int8{11, 10, 17, 14, 10, 20}},
+	{"add with ReLU", single(opAdd, fields{0: tflite.Relu}, []tensor{matrix, plain(3).on(2, 1).with(1, 2, 3)}, matrix.on(1, 10)), []int8{11, 10, 17, 14, 10, 20}},
 	{"mul saturates", single(opMul, nil, []tensor{matrix, plain(2, 1).with(2, 30)}, matrix), []int8{2, -4, 6, 120, -128, 127}},
 	{"padded average", single(opAveragePool, fields{1: 1, 2: 2, 3: 1, 4: 2}, []tensor{plain(1, 3, 2, 1)}, plain(1, 2, 2, 1)), []int8{2, 1, -5, 6}},
 	{"average rounds away", single(opAveragePool, fields{0: 1, 1: 2, 2: 1, 3: 2, 4: 1}, []tensor{plain(1, 1, 6, 1)}, plain(1, 1, 3, 1)), []int8{-1, 4, 1}},

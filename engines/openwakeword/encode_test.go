@@ -1,5 +1,4 @@
-// Package onnxtest writes ONNX files for tests.
-package onnxtest
+package openwakeword
 
 import (
 	"encoding/binary"
@@ -33,15 +32,15 @@ func (m message) ints(field protowire.Number, values ...int) message {
 	return m
 }
 
-// Encode returns a model's file.
-func Encode(m *onnx.Model) []byte {
-	return message{}.ints(1, 8).bytes(7, graph(m.Graph, nil)).bytes(8, message{}.ints(2, m.Opset))
+// encodeONNX returns a model's file.
+func encodeONNX(m *onnx.Model) []byte {
+	return message{}.ints(1, 8).bytes(7, encodeGraph(m.Graph, nil)).bytes(8, message{}.ints(2, m.Opset))
 }
 
-// EncodeExternal keeps the float32 constants in a second file of the given name.
-func EncodeExternal(m *onnx.Model, name string) (model, weights []byte) {
+// encodeExternal keeps the float32 constants in a second file of the given name.
+func encodeExternal(m *onnx.Model, name string) (model, weights []byte) {
 	apart := &external{name: name}
-	return message{}.ints(1, 8).bytes(7, graph(m.Graph, apart)).bytes(8, message{}.ints(2, m.Opset)), apart.data
+	return message{}.ints(1, 8).bytes(7, encodeGraph(m.Graph, apart)).bytes(8, message{}.ints(2, m.Opset)), apart.data
 }
 
 type external struct {
@@ -49,17 +48,17 @@ type external struct {
 	data []byte
 }
 
-func graph(g *onnx.Graph, apart *external) message {
+func encodeGraph(g *onnx.Graph, apart *external) message {
 	m := message{}.text(2, "graph")
 	for _, n := range g.Nodes {
 		node := message{}.text(1, n.Inputs...).text(2, n.Outputs...).text(4, n.Op)
 		for _, name := range slices.Sorted(maps.Keys(n.Attributes)) {
-			node = node.bytes(5, attribute(name, n.Attributes[name]))
+			node = node.bytes(5, encodeAttribute(name, n.Attributes[name]))
 		}
 		m = m.bytes(1, node)
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.Constants)) {
-		m = m.bytes(5, tensor(name, g.Constants[name], apart))
+		m = m.bytes(5, encodeTensor(name, g.Constants[name], apart))
 	}
 	for i, v := range slices.Concat(g.Inputs, g.Outputs) {
 		kind, shape, field := message{}.ints(1, int(v.Type)), message{}, protowire.Number(11)
@@ -81,13 +80,13 @@ func graph(g *onnx.Graph, apart *external) message {
 	return m
 }
 
-func attribute(name string, a onnx.Attribute) message {
+func encodeAttribute(name string, a onnx.Attribute) message {
 	m := message{}.text(1, name)
 	switch {
 	case a.Graph != nil:
-		return m.bytes(6, graph(a.Graph, nil)).ints(20, 5)
+		return m.bytes(6, encodeGraph(a.Graph, nil)).ints(20, 5)
 	case a.Tensor != nil:
-		return m.bytes(5, tensor("", a.Tensor, nil)).ints(20, 4)
+		return m.bytes(5, encodeTensor("", a.Tensor, nil)).ints(20, 4)
 	case a.Floats != nil:
 		return message(protowire.AppendFixed32(protowire.AppendTag(m, 2, protowire.Fixed32Type), math.Float32bits(a.Floats[0]))).ints(20, 1)
 	case slices.Contains([]string{"axes", "perm", "kernel_shape", "strides", "pads", "dilations", "value_ints"}, name):
@@ -98,7 +97,7 @@ func attribute(name string, a onnx.Attribute) message {
 	return m.text(4, a.Text).ints(20, 3)
 }
 
-func tensor(name string, t *onnx.Tensor, apart *external) message {
+func encodeTensor(name string, t *onnx.Tensor, apart *external) message {
 	m := message{}.ints(1, t.Shape...).ints(2, int(t.Type)).text(8, name)
 	if t.Type != onnx.Float32 {
 		for _, v := range t.Data {
