@@ -13,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/test/must"
@@ -75,10 +76,14 @@ func Program(t testing.TB, name string) string {
 	return path
 }
 
-// Prepare parses a spec with at most one setting and prepares its engine, or ends the test.
+// Prepare parses a spec and prepares its engine, or ends the test.
 func Prepare(t testing.TB, text, keyword string) *worker.Engine {
 	t.Helper()
-	e, _, err := worker.PrepareText(t.Context(), text, keyword)
+	spec, err := engines.ParseSpec(text)
 	must.OK(t, err)
+	e, err := worker.Prepare(t.Context(), spec, keyword, worker.Options{})
+	if err != nil {
+		t.Fatalf("preparing %s: %v", text, err)
+	}
 	return e
 }
