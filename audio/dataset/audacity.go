@@ -41,8 +41,6 @@ type audacity struct {
 	byRecording map[string]labelFile
 }
 
-func newAudacity(b base) layout { return &audacity{b, map[string]labelFile{}} }
-
 type labelFile struct {
 	name   string
 	labels []table.Label

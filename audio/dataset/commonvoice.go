@@ -34,8 +34,6 @@ type commonVoice struct {
 	clipFolders []string
 }
 
-func newCommonVoice(b base) layout { return &commonVoice{base: b} }
-
 func (l *commonVoice) takeAll() bool {
 	if l.given == "" {
 		return l.takeOwnFolder()

@@ -21,8 +21,6 @@ type demand struct {
 	scenes map[string]Clip
 }
 
-func newDEMAND(b base) layout { return &demand{b, map[string]Clip{}} }
-
 func (l *demand) takeFile(c Clip) bool {
 	if !channelName.MatchString(stem(c.Path)) {
 		return false

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"path/filepath"
 )
 
 // A Role is what a dataset is used for, which decides the clips that a layout gives.
@@ -72,16 +71,13 @@ func find(name string, s search) (*Dataset, error) {
 	if err := s.opts.check(); err != nil {
 		return nil, err
 	}
-	info, err := os.Stat(name)
+	dir, info, err := folderOf(name)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, withoutPath(err))
+		return nil, err
 	}
-	s.place.Name = filepath.Clean(name)
-	if info.Mode().IsRegular() {
-		s.place.Name = filepath.Dir(name)
+	s.place.Name = dir
+	if !info.IsDir() {
 		s.given = info.Name()
-	} else if !info.IsDir() {
-		return nil, fmt.Errorf("%s is neither a folder nor a regular file", name)
 	}
 	if s.place.Root, err = resolve(s.place.Name); err != nil {
 		return nil, err

@@ -63,9 +63,8 @@ func newFinder(s search, room int64) *finder {
 	if s.opts.Hours > 0 {
 		f.subset = newSubset(s.opts.Seed, room)
 	}
-	for _, newLayout := range layouts {
-		f.layouts = append(f.layouts, newLayout(base{f}))
-	}
+	f.plain = newPlainFolders(base{f})
+	f.layouts = layouts(base{f})
 	return f
 }
 

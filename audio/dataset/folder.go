@@ -27,24 +27,31 @@ func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.
 // dataset of one clip, whatever its extension. The audio that piwwbench wrote
 // into a run's or an export's folder is listed only if that folder is named.
 func Open(name string) (*Dataset, error) {
-	info, err := os.Stat(name)
+	dir, info, err := folderOf(name)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, withoutPath(err))
+		return nil, err
 	}
 	var d *Dataset
-	switch {
-	case info.IsDir():
-		if d, err = FromFS(filepath.Clean(name), dirFS(name)); err != nil {
-			return nil, err
-		}
-	case info.Mode().IsRegular():
-		dir := filepath.Dir(name)
+	if !info.IsDir() {
 		d = &Dataset{Name: dir, FS: dirFS(dir), Clips: []Clip{{Path: info.Name(), Size: info.Size(), Modified: info.ModTime()}}}
-	default:
-		return nil, fmt.Errorf("%s is neither a folder nor a regular file", name)
+	} else if d, err = FromFS(dir, dirFS(name)); err != nil {
+		return nil, err
 	}
-	d.Root, err = resolve(d.Name)
+	d.Root, err = resolve(dir)
 	return d, err
+}
+
+// folderOf returns the folder that was named, or the one that holds the file that was. info is of name itself.
+func folderOf(name string) (dir string, info fs.FileInfo, err error) {
+	switch info, err = os.Stat(name); {
+	case err != nil:
+		return "", nil, fmt.Errorf("%s: %w", name, withoutPath(err))
+	case info.IsDir():
+		return filepath.Clean(name), info, nil
+	case info.Mode().IsRegular():
+		return filepath.Dir(name), info, nil
+	}
+	return "", nil, fmt.Errorf("%s is neither a folder nor a regular file", name)
 }
 
 func resolve(name string) (string, error) {

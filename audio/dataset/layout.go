@@ -1,22 +1,28 @@
 package dataset
 
-import "io/fs"
+import (
+	"fmt"
+	"io/fs"
+	"path"
+)
 
 // layouts are asked in this order, and the first that takes a folder or a file
 // has it. To add one, write a type that embeds [base], and put it here.
-var layouts = []func(base) layout{
-	newManifests, // what the user wrote overrules what names suggest
-	newCommonVoice,
-	newNamedTable,
-	newAudacity,
-	newVideos,
-	newSpeechCommands,
-	newMSWC,
-	newMUSAN,
-	newDEMAND,
-	newSideTables,
-	newLibriSpeech,
-	newPlainFolders, // takes whatever is left
+func layouts(b base) []layout {
+	return []layout{
+		&manifests{base: b}, // what the user wrote overrules what names suggest
+		&commonVoice{base: b},
+		&namedTable{b},
+		&audacity{b, map[string]labelFile{}},
+		&videos{base: b},
+		&speechCommands{wordCorpus{base: b}},
+		&mswc{wordCorpus{base: b}, map[string]bool{}},
+		&musan{b},
+		&demand{b, map[string]Clip{}},
+		&sideTables{base: b, byFolder: map[string]*folderTables{}},
+		&libriSpeech{base: b},
+		b.plain, // takes whatever is left
+	}
 }
 
 // A layout is a way to arrange audio on disk, such as a public corpus has. Each
@@ -52,4 +58,40 @@ func (base) addSpeakers([]Clip)     {}
 
 func (base) takeFolder(_ string, entries []fs.DirEntry) ([]fs.DirEntry, bool) {
 	return entries, false
+}
+
+// A wordCorpus is the base of a layout that has a folder for each word.
+type wordCorpus struct {
+	base
+	// word is that of the last clip, whose sense is costly to work out.
+	word  string
+	sense sense
+}
+
+// useWord takes a clip from a corpus of single words, if the word suits the role.
+func (l *wordCorpus) useWord(c Clip, word string) {
+	if l.word != word {
+		l.word = word
+		l.sense = l.names.senseOf(word)
+	}
+	isKeyword := l.sense == keywordName || l.sense == positiveName && !mswcName.MatchString(path.Base(c.Path))
+	named := inNamedFolder(c) && word == l.folderName(c.Path)
+	switch role := l.opts.Role; {
+	case role == Noise && !inNamedFolder(c):
+		l.leave("words, not noise", 1)
+	case role != Positives && isKeyword:
+		l.leave(holdsKeyword, 1)
+	case role != Positives:
+		if l.suits(word) {
+			l.use(c)
+		}
+	case isKeyword, named && (l.keyword.Empty() || l.names.mayRespell(word)):
+		l.use(c)
+	case named:
+		l.fail(fmt.Errorf("%s holds the word %q, not %q: name the keyword's folder, or change --keyword", l.shown("."), word, l.opts.Keyword))
+	case l.keyword.Empty():
+		l.leave("no keyword was given to choose a word's folder", 1)
+	default:
+		l.leave("another word than the keyword", 1)
+	}
 }

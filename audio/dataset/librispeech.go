@@ -2,13 +2,10 @@ package dataset
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"path"
 	"regexp"
 	"strings"
-
-	"github.com/piwwbench/piwwbench/audio/dataset/table"
 )
 
 const (
@@ -26,8 +23,6 @@ type libriSpeech struct {
 	chapter string
 	lines   map[string]string
 }
-
-func newLibriSpeech(b base) layout { return &libriSpeech{base: b} }
 
 func (l *libriSpeech) takeFile(c Clip) bool {
 	m := utteranceName.FindStringSubmatch(stem(c.Path))
@@ -56,17 +51,14 @@ func (l *libriSpeech) takeFile(c Clip) bool {
 
 func (l *libriSpeech) readChapter(name string) {
 	l.chapter = name
-	l.lines = nil
-	err := l.read(name, func(r io.Reader) error {
-		l.lines = map[string]string{}
-		lines := table.NewLines(r)
-		for line, number := lines.Next(); number > 0; line, number = lines.Next() {
-			fields := strings.Fields(line)
-			l.lines[fields[0]] = strings.Join(fields[1:], " ")
-		}
-		return lines.Err()
+	l.lines = map[string]string{}
+	err := l.eachLine(name, func(line string) {
+		fields := strings.Fields(line)
+		l.lines[fields[0]] = strings.Join(fields[1:], " ")
 	})
-	if !errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) {
+		l.lines = nil
+	} else {
 		l.fail(err)
 	}
 }

@@ -38,8 +38,6 @@ type manifests struct {
 	found []*manifest
 }
 
-func newManifests(b base) layout { return &manifests{base: b} }
-
 func (l *manifests) takeFolder(dir string, entries []fs.DirEntry) ([]fs.DirEntry, bool) {
 	return entries, l.manifestFor(dir) != nil || l.manifestIn(dir, entries) || dir == "." && l.manifestAbove()
 }
@@ -117,8 +115,6 @@ func (l *manifests) takeFile(c Clip) bool {
 
 // namedTable takes any table that the user named for a manifest.
 type namedTable struct{ base }
-
-func newNamedTable(b base) layout { return &namedTable{b} }
 
 func (l *namedTable) takeAll() bool {
 	if !isTable(l.given) {

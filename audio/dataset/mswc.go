@@ -18,8 +18,6 @@ type mswc struct {
 	languages map[string]bool
 }
 
-func newMSWC(b base) layout { return &mswc{wordCorpus{base: b}, map[string]bool{}} }
-
 func (l *mswc) takeFile(c Clip) bool {
 	if !mswcName.MatchString(path.Base(c.Path)) || l.folderAbove(c.Path) != "clips" {
 		return false

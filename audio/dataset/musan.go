@@ -12,8 +12,6 @@ var musanName = regexp.MustCompile(`^(music|noise|speech)-(?:fma|fma-wa|fma-west
 // musan is the corpus of music, speech and noise.
 type musan struct{ base }
 
-func newMUSAN(b base) layout { return &musan{b} }
-
 func (l *musan) takeFile(c Clip) bool {
 	m := musanName.FindStringSubmatch(stem(c.Path))
 	if m == nil {

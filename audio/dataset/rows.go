@@ -29,6 +29,17 @@ func (f *finder) read(name string, parse func(io.Reader) error) error {
 	return nil
 }
 
+// eachLine calls use for each line of a text file that is not blank.
+func (f *finder) eachLine(name string, use func(line string)) error {
+	return f.read(name, func(r io.Reader) error {
+		lines := table.NewLines(r)
+		for line, number := lines.Next(); number > 0; line, number = lines.Next() {
+			use(line)
+		}
+		return lines.Err()
+	})
+}
+
 // rows calls row for each row of a table, until it returns false or the listing has failed.
 func (f *finder) rows(name string, row func(*table.Reader) bool) error {
 	return f.read(name, func(src io.Reader) error {
@@ -45,7 +56,7 @@ func (f *finder) rows(name string, row func(*table.Reader) bool) error {
 	})
 }
 
-// refuseEncoding takes the error of a table that was only probed. Any fault but its encoding may mean that it is another kind of table.
+// refuseEncoding takes the error of a file that was only probed. Any fault but its encoding may mean that it is another kind of file.
 func (f *finder) refuseEncoding(err error) {
 	if errors.Is(err, plain.ErrEncoding) {
 		f.fail(err)

@@ -24,8 +24,6 @@ type sideTables struct {
 	doubts     []doubt
 }
 
-func newSideTables(b base) layout { return &sideTables{base: b, byFolder: map[string]*folderTables{}} }
-
 // tableFolders hold tables about the audio in the folders beside them.
 var tableFolders = []string{"meta", "metadata", "annotations", "labels", "transcripts", "manifests", "splits", "lists", "csv"}
 
@@ -159,7 +157,11 @@ func (l *sideTables) addSideRows(side *folderTables, name, scope string, s *surv
 			return
 		}
 		folders[path.Dir(c.Path)] = true
-		side.rows = append(side.rows, sideRow{hashPath(0, c.Path), int32(len(side.names)), l.objectionNumber(objection), l.withRowSpeaker(r, c.Details), c.speaker})
+		if speaker := rowSpeaker(r); speaker != "" && l.describes() {
+			c.Details = cmp.Or(c.Details, &Details{})
+			c.Details.Columns = map[string]string{"speaker": strings.Clone(speaker)}
+		}
+		side.rows = append(side.rows, sideRow{hashPath(0, c.Path), int32(len(side.names)), l.objectionNumber(objection), c.Details, c.speaker})
 	})
 	if stray != "" {
 		return fmt.Errorf("%s speaks of %s, which is outside its folder: name the table, or move it to %s", l.shown(name), stray, l.shown("."))
@@ -189,21 +191,6 @@ func (l *sideTables) objectionNumber(objection string) int32 {
 		l.objections = append(l.objections, objection)
 	}
 	return int32(slices.Index(l.objections, objection))
-}
-
-func (l *sideTables) withRowSpeaker(r *table.Reader, details *Details) *Details {
-	if !l.describes() {
-		return details
-	}
-	speaker := rowSpeaker(r)
-	if speaker == "" {
-		return details
-	}
-	if details == nil {
-		details = &Details{}
-	}
-	details.Columns = map[string]string{"speaker": strings.Clone(speaker)}
-	return details
 }
 
 // takeFile lists a file as the nearest tables say, and reports whether they have decided on it.

@@ -19,8 +19,6 @@ var (
 // speechCommands is Google's corpus of single words.
 type speechCommands struct{ wordCorpus }
 
-func newSpeechCommands(b base) layout { return &speechCommands{wordCorpus{base: b}} }
-
 func (l *speechCommands) takeFile(c Clip) bool {
 	var speaker string
 	word := l.folderName(c.Path)

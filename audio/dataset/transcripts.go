@@ -2,13 +2,10 @@ package dataset
 
 import (
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/piwwbench/piwwbench/audio/dataset/table"
 )
 
 // kaldiText has a line for each utterance: its id, a space and its words.
@@ -65,7 +62,7 @@ func (l *sideTables) textsBeside(dir string, entries []fs.DirEntry) (list []tran
 			continue
 		}
 		var lines []string
-		l.eachLine(source, func(line string) { lines = append(lines, line) })
+		l.refuseEncoding(l.eachLine(source, func(line string) { lines = append(lines, line) }))
 		if lines != nil {
 			list = append(list, l.transcriptOf(source, file, strings.Join(lines, " ")))
 		}
@@ -77,7 +74,7 @@ func (l *sideTables) textsBeside(dir string, entries []fs.DirEntry) (list []tran
 func (l *sideTables) kaldiTranscripts(dir string) (list []transcript) {
 	source := path.Join(dir, kaldiText)
 	var stray string
-	l.eachLine(source, func(line string) {
+	l.refuseEncoding(l.eachLine(source, func(line string) {
 		fields := strings.Fields(line)
 		t := l.transcriptOf(source, l.indexBelow(dir).find(fields[0]), strings.Join(fields[1:], " "))
 		if t.file != "" {
@@ -85,21 +82,10 @@ func (l *sideTables) kaldiTranscripts(dir string) (list []transcript) {
 		} else if t.isSpeech {
 			stray = fields[0]
 		}
-	})
+	}))
 	if stray != "" && l.filters() {
 		err := fmt.Errorf("%s has a transcript for %.40q, and no file in its folder has that name", l.shown(source), stray)
 		l.doubts = append(l.doubts, doubt{scope: ".", err: err, stops: true})
 	}
 	return list
-}
-
-// eachLine reads a text file, if there is one. Only its encoding is a fault, since it may be any other text.
-func (l *sideTables) eachLine(name string, use func(line string)) {
-	l.refuseEncoding(l.read(name, func(r io.Reader) error {
-		lines := table.NewLines(r)
-		for line, number := lines.Next(); number > 0; line, number = lines.Next() {
-			use(line)
-		}
-		return lines.Err()
-	}))
 }

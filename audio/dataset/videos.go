@@ -9,8 +9,6 @@ type videos struct {
 	clips []Clip
 }
 
-func newVideos(b base) layout { return &videos{base: b} }
-
 func (v *videos) takeFile(c Clip) bool {
 	if v.given != "" || isAudio(c.Path) {
 		return false

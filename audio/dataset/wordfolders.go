@@ -25,15 +25,14 @@ type plainFolders struct {
 	isMixedExport bool
 }
 
-func newPlainFolders(b base) layout {
-	b.plain = &plainFolders{
+func newPlainFolders(b base) *plainFolders {
+	return &plainFolders{
 		base:           b,
 		unvouched:      map[string]bool{},
 		keywordFolders: map[string]bool{},
 		byWord:         map[string]bool{},
 		isMixedExport:  (b.given == "" || b.given == exportIndex) && !b.keyword.Empty() && isMixedExport(b.d.FS),
 	}
-	return b.plain
 }
 
 func (l *plainFolders) takeFile(c Clip) bool {
@@ -158,11 +157,8 @@ func (l *plainFolders) finish() {
 	}
 }
 
-func (w *wordFolder) sorted() (children []*wordFolder) {
-	for _, name := range slices.Sorted(maps.Keys(w.children)) {
-		children = append(children, w.children[name])
-	}
-	return children
+func (w *wordFolder) sorted() []*wordFolder {
+	return slices.SortedFunc(maps.Values(w.children), func(a, b *wordFolder) int { return strings.Compare(a.path, b.path) })
 }
 
 // all lists the folder and those below it.

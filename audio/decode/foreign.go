@@ -39,7 +39,7 @@ func openForeign(r io.ReadSeeker, format *foreignFormat, channel int) (codec, er
 	name, _ := identity(r)
 	key := fmt.Sprint(name, " ", channel)
 	if known, ok := atlases.Load(key); ok && file != nil {
-		return newStretchCodec(program, file, known.(*atlas)), nil
+		return &stretchCodec{atlas: known.(*atlas), program: program, file: file}, nil
 	}
 	c, err := remember(r, channel, func() (*conversion, int64, error) {
 		c, err := convert(program, format, r, channel)
@@ -58,7 +58,7 @@ func openForeign(r io.ReadSeeker, format *foreignFormat, channel int) (codec, er
 		if name != "" {
 			atlases.Store(key, c.atlas)
 		}
-		return newStretchCodec(program, file, c.atlas), nil
+		return &stretchCodec{atlas: c.atlas, program: program, file: file}, nil
 	}
 	return &wavCodec{
 		r: c.out.reader(), frames: c.out.size / 2, cut: c.cut,

@@ -27,10 +27,6 @@ type stretchCodec struct {
 	from            int64
 }
 
-func newStretchCodec(program string, file *os.File, a *atlas) *stretchCodec {
-	return &stretchCodec{atlas: a, program: program, file: file}
-}
-
 func (c *stretchCodec) rate() int              { return c.atlas.rate }
 func (*stretchCodec) channels() int            { return 1 }
 func (c *stretchCodec) length() (int64, error) { return c.frames, nil }

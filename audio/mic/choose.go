@@ -1,6 +1,7 @@
 package mic
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -90,8 +91,5 @@ func ids(devices []Device) string {
 			list = append(list, fmt.Sprintf("%q", d.ID))
 		}
 	}
-	if len(list) == 0 {
-		return "none"
-	}
-	return strings.Join(list, ", ")
+	return cmp.Or(strings.Join(list, ", "), "none")
 }

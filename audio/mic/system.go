@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -98,29 +99,24 @@ func connect(only string) *system {
 		config := malgo.ContextConfig{Alsa: malgo.AlsaContextConfig{UseVerboseDeviceEnumeration: 1}}
 		if context, err := malgo.InitContext([]malgo.Backend{b.id}, config, log); err == nil {
 			s.contexts[b.name] = context
-			microphones, _ := s.list(b.name, malgo.Capture)
-			speakers, _ := s.list(b.name, malgo.Playback)
-			s.devices = append(append(s.devices, microphones...), speakers...)
+			s.devices = slices.Concat(s.devices, s.list(b.name, malgo.Capture), s.list(b.name, malgo.Playback))
 		}
 	}
 	return s
 }
 
-func (s *system) list(backend string, deviceType malgo.DeviceType) ([]Device, error) {
-	found, err := s.contexts[backend].Devices(deviceType)
-	var devices []Device
-	hasDefault := false
+func (s *system) list(backend string, deviceType malgo.DeviceType) (devices []Device) {
+	found, _ := s.contexts[backend].Devices(deviceType) // a backend that cannot list has none to show
 	for _, info := range found {
 		id, _, _ := bytes.Cut(info.ID[:], []byte{0})
-		d := Device{Backend: backend, ID: string(id), Name: info.Name(), Speaker: deviceType == malgo.Playback, Default: info.IsDefault != 0}
-		d.Name = strings.Join(strings.Fields(d.Name), " ")
-		devices, hasDefault = append(devices, d), hasDefault || d.Default
+		name := strings.Join(strings.Fields(info.Name()), " ")
+		devices = append(devices, Device{Backend: backend, ID: string(id), Name: name, Speaker: deviceType == malgo.Playback, Default: info.IsDefault != 0})
 	}
 	// ALSA's default need not be listed.
-	if backend == alsa && !hasDefault {
+	if backend == alsa && !slices.ContainsFunc(devices, func(d Device) bool { return d.Default }) {
 		devices = append(devices, Device{Backend: alsa, ID: "default", Name: "ALSA's default", Speaker: deviceType == malgo.Playback, Default: true})
 	}
-	return devices, err
+	return devices
 }
 
 // isNothing recognises a null device, and an ALSA default with nothing behind
@@ -196,4 +192,33 @@ func deviceID(d Device) *malgo.DeviceID {
 	var id malgo.DeviceID
 	copy(id[:len(id)-1], d.ID)
 	return &id
+}
+
+// A format is one side of miniaudio's converter.
+type format struct{ rate, channels int }
+
+// A conversion is what miniaudio does between a device and this program. malgo has
+// no call that tells, so it is read from the lines that are logged as a device opens.
+type conversion struct {
+	mu       sync.Mutex
+	from, to format // in the direction of the audio
+}
+
+// note takes any line of the log, from any thread.
+func (c *conversion) note(line string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	line = strings.TrimSpace(line)
+	_, _ = fmt.Sscanf(line, "Sample Rate: %d -> %d", &c.from.rate, &c.to.rate)
+	_, _ = fmt.Sscanf(line, "Channels: %d -> %d", &c.from.channels, &c.to.channels)
+}
+
+// sides returns the program's format and the device's own.
+func (c *conversion) sides(speaker bool) (client, native format) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if speaker {
+		return c.from, c.to
+	}
+	return c.to, c.from
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -78,13 +79,11 @@ func runBench(ctx context.Context, b options.Bench, asJSON bool) error {
 }
 
 func printRun(results *metrics.Results, dir string, asJSON bool) error {
-	var err error
+	write := report.Table
 	if asJSON {
-		err = store.Encode(stdout, results)
-	} else {
-		err = report.Table(stdout, results)
+		write = func(w io.Writer, r *metrics.Results) error { return store.Encode(w, r) }
 	}
-	if err != nil {
+	if err := write(stdout, results); err != nil {
 		return err
 	}
 	if s := results.Shard; s != nil {

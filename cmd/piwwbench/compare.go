@@ -35,15 +35,10 @@ beyond the margin, or when NEW lacks a curve or near misses that OLD has.`,
 			if err != nil {
 				return err
 			}
-			if asJSON {
-				err = printJSON(c)
-			} else {
-				err = report.ComparisonTable(stdout, c)
+			if err := printResult(c, asJSON, report.ComparisonTable); err != nil {
+				return err
 			}
-			if err == nil {
-				err = junit.write(func(w io.Writer) error { return report.ComparisonJUnit(w, c) })
-			}
-			if err != nil {
+			if err := junit.write(func(w io.Writer) error { return report.ComparisonJUnit(w, c) }); err != nil {
 				return err
 			}
 			return failed(c.Failure())

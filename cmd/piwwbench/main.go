@@ -3,8 +3,10 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -14,6 +16,7 @@ import (
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	_ "github.com/piwwbench/piwwbench/engines/all"
 	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/internal/version"
 )
 
@@ -98,4 +101,25 @@ func run(args []string) int {
 		return exitFailed
 	}
 	return exitUsage
+}
+
+// Commands write to these, and not to the files behind them, so that no path, label or
+// message of an engine can act on a terminal. Only a console draws on standard error itself.
+var (
+	stdout = plain.NewWriter(os.Stdout)
+	stderr = plain.NewWriter(os.Stderr)
+)
+
+func printJSON(v any) error {
+	enc := json.NewEncoder(stdout)
+	enc.SetIndent("", "  ")
+	return enc.Encode(v)
+}
+
+// printResult prints v as JSON, or else as a table for people.
+func printResult[T any](v T, asJSON bool, table func(io.Writer, T) error) error {
+	if asJSON {
+		return printJSON(v)
+	}
+	return table(stdout, v)
 }

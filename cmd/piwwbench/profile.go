@@ -36,12 +36,7 @@ embedded sample's speech. Cost depends on the audio, so use your own to decide.`
 			if err != nil {
 				return err
 			}
-			if asJSON {
-				err = printJSON(result)
-			} else {
-				err = report.CostTable(stdout, result)
-			}
-			if err != nil {
+			if err := printResult(result, asJSON, report.CostTable); err != nil {
 				return err
 			}
 			return failed(result.Failure())

@@ -62,8 +62,5 @@ func summarize(runs []*metrics.Results, names []string, out string, asJSON bool)
 		return err
 	}
 	defer fmt.Fprintln(stderr, "Report:", filepath.Join(out, store.PageFile))
-	if asJSON {
-		return printJSON(s)
-	}
-	return report.SummaryTable(stdout, s)
+	return printResult(s, asJSON, report.SummaryTable)
 }

@@ -64,3 +64,14 @@ func variable(label, title, series string, many bool) *dashboard.QueryVariableBu
 func choice(text, value string) dashboard.VariableOption {
 	return dashboard.VariableOption{Text: dashboard.StringOrArrayOfString{String: &text}, Value: dashboard.StringOrArrayOfString{String: &value}}
 }
+
+func fleet() page {
+	const s = manyDevices
+	return page{
+		uid: fleetUID, title: "piwwbench fleet", about: "Every device's health and latest results.", scope: s,
+		sections: []section{
+			{"Devices", []panel{s.devices(8), s.alerts(), s.realTimeFactor(12), s.temperature(12)}},
+			{"Results", []panel{s.jobs(), s.accuracy(), s.profiles()}},
+		},
+	}
+}

@@ -33,7 +33,7 @@ func (r *Reader) firstObject(text string) error {
 		if slices.ContainsFunc(r.Cells, func(cell string) bool { return strings.HasPrefix(cell, "{") || strings.HasPrefix(cell, "[") }) {
 			return errJSONForm
 		}
-		return ErrNoPath
+		return errNoPath
 	}
 	return r.object(text)
 }

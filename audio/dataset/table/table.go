@@ -17,8 +17,8 @@ const (
 )
 
 var (
-	// ErrNoPath is the error for text that is not a table of files.
-	ErrNoPath = errors.New("no column names the audio files: call it path, file, filename or audio_filepath")
+	// errNoPath is the error for text that is not a table of files.
+	errNoPath = errors.New("no column names the audio files: call it path, file, filename or audio_filepath")
 	// ErrEmpty is the error for a file with no text, or with an empty JSON list.
 	ErrEmpty = errors.New("the table is empty")
 )

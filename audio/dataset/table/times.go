@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -80,14 +81,8 @@ func timesAmong(columns []string, qualified bool) Times {
 			edges[edge] = TimeColumn{name, unit}
 		}
 	}
-	first := func(names ...string) TimeColumn {
-		for _, name := range names {
-			if c, ok := edges[name]; ok {
-				return c
-			}
-		}
-		return TimeColumn{}
-	}
+	found := slices.Collect(maps.Keys(edges))
+	first := func(names ...string) TimeColumn { return edges[firstOf(names, found)] }
 	t := Times{Start: first("start", "begin", "onset"), End: first("end", "stop"), Duration: first("duration")}
 	// These headings have other meanings, so they count only in pairs.
 	for _, pair := range [][2]string{{"from", "to"}, {"in", "out"}} {

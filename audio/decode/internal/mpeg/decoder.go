@@ -74,7 +74,7 @@ func (d *Decoder) Decode(dst []float32, h Header, frame []byte) ([]float32, erro
 	case C.piwwbench_mpeg_decode(&d.state, (*C.uint8_t)(&frame[0]), C.int(len(frame)), C.int(h.Channels), C.int(h.Samples), (*C.float)(&dst[n])) != 0:
 		return dst, nil
 	case d.isReset():
-		return dst[:n], ErrDamaged
+		return dst[:n], errDamaged
 	}
 	return dst[:n], ErrReservoir
 }

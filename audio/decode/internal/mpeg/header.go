@@ -8,7 +8,7 @@ const MaxFrameSize = 1729
 
 // Errors from decoding a frame.
 var (
-	ErrDamaged   = errors.New("a frame is damaged")
+	errDamaged   = errors.New("a frame is damaged")
 	ErrReservoir = errors.New("a frame depends on one that is missing")
 )
 

@@ -30,7 +30,7 @@ func (c *Compare) Declare() []Option {
 	}
 }
 
-// Options are those of [bench.Compare].
+// Options are those of [score.Compare].
 func (c Compare) Options() score.CompareOptions {
 	fillDefaults(c.Declare())
 	opts := score.CompareOptions{

@@ -36,8 +36,8 @@ func (c *Config) resolve(doc strictyaml.Document, dir string) error {
 	k := checker{strictyaml.Faults{Doc: doc}, dir}
 	c.StateDir = options.ResolvePath(c.StateDir, dir)
 	c.Web.ConfigFile = options.ResolvePath(c.Web.ConfigFile, dir)
-	if c.Format < 0 || c.Format > Format {
-		k.Note(fmt.Errorf("there is no format %d; this piwwbench reads up to format %d", c.Format, Format), "format")
+	if c.Format < 0 || c.Format > format {
+		k.Note(fmt.Errorf("there is no format %d; this piwwbench reads up to format %d", c.Format, format), "format")
 	}
 	if address := c.Web.ListenAddress; address != "" {
 		k.Note(CheckAddress(address), "web", "listen_address")
@@ -82,7 +82,8 @@ func (k *checker) jobs(jobs []Job) {
 		case j.Baseline != nil && (j.Bench == nil || j.Baseline.Run == ""):
 			k.Note(errors.New("a baseline goes with bench, and needs run: the folder of a finished run"), "jobs", i, "baseline")
 		default:
-			k.section(j.measurement(), "jobs", i, j.Kind())
+			measurements := map[string]options.Section{"bench": j.Bench, "profile": j.Profile, "check": j.Check}
+			k.section(measurements[j.Kind()], "jobs", i, j.Kind())
 		}
 		if j.Baseline != nil {
 			k.section(j.Baseline, "jobs", i, "baseline")

@@ -18,10 +18,11 @@ import (
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/internal/disk"
+	"github.com/piwwbench/piwwbench/internal/strictyaml"
 )
 
-// Format is the newest version of the file that this release reads.
-const Format = 1
+// format is the newest version of the file that this release reads.
+const format = 1
 
 // DefaultAddress is on loopback, so that nothing is exposed unless it is asked for.
 const DefaultAddress = "127.0.0.1:9874"
@@ -96,16 +97,6 @@ func (j Job) Kind() string {
 	return ""
 }
 
-func (j Job) measurement() options.Section {
-	switch {
-	case j.Bench != nil:
-		return j.Bench
-	case j.Profile != nil:
-		return j.Profile
-	}
-	return j.Check
-}
-
 // GPIO names pins as periph does, such as GPIO17.
 type GPIO struct {
 	LED       string `yaml:"led"`
@@ -172,4 +163,42 @@ func (s *Schedule) UnmarshalYAML(node *yaml.Node) (err error) {
 		}
 	}
 	return nil
+}
+
+// Load reads a file, or gives the default for an empty path. It checks what
+// can be checked without looking at engines, datasets or devices.
+func Load(path string) (*Config, error) {
+	if path == "" {
+		return Default(), nil
+	}
+	text, err := strictyaml.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return nil, err
+	}
+	c, err := Parse(text, dir)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return c, nil
+}
+
+// Parse reads a configuration whose relative paths start at dir.
+func Parse(text []byte, dir string) (*Config, error) {
+	if err := strictyaml.CheckFormat(text, format); err != nil {
+		return nil, err
+	}
+	c := &Config{}
+	doc, err := strictyaml.Decode(text, c)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.resolve(doc, dir); err != nil {
+		return nil, err
+	}
+	c.fillDefaults()
+	return c, nil
 }

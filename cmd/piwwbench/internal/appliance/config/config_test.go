@@ -136,7 +136,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if c.Format > Format || !filepath.IsAbs(c.StateDir) || int64(c.MaxRunsSize) < 1e6 || CheckAddress(c.Web.ListenAddress) != nil {
+		if c.Format > format || !filepath.IsAbs(c.StateDir) || int64(c.MaxRunsSize) < 1e6 || CheckAddress(c.Web.ListenAddress) != nil {
 			t.Errorf("accepted %+v", c)
 		}
 		for _, j := range c.Jobs {
