@@ -79,6 +79,9 @@ func ReadAsKey(f *pflag.Flag) {
 	}
 	if takesPath(f.Usage) {
 		f.Value = homePath{f.Value}
+		if f.DefValue == "[]" {
+			f.DefValue = "" // pflag no longer knows the value for a list, and would print that as a default
+		}
 	}
 }
 
