@@ -32,8 +32,8 @@ const (
 	openLimit = 20 * time.Second
 )
 
-// ErrLost is wrapped by the error from a device that stopped working.
-var ErrLost = errors.New("the device was lost")
+// errLost is wrapped by the error from a device that stopped working.
+var errLost = errors.New("the device was lost")
 
 // Options choose a device. The zero value is the system's default.
 type Options struct {
@@ -114,12 +114,12 @@ func receive(p *child.Process, limit time.Duration) (message, error) {
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return m, err
 	case errors.Is(err, child.ErrSilent):
-		return m, fmt.Errorf("%w: no audio for %v", ErrLost, limit)
+		return m, fmt.Errorf("%w: no audio for %v", errLost, limit)
 	case err != nil:
-		return m, fmt.Errorf("%w: %w", ErrLost, err)
+		return m, fmt.Errorf("%w: %w", errLost, err)
 	case m.Failure != "":
 		p.Stop()
-		return m, fmt.Errorf("%w: %s", ErrLost, m.Failure)
+		return m, fmt.Errorf("%w: %s", errLost, m.Failure)
 	}
 	return m, nil
 }

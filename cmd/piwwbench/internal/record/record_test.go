@@ -97,7 +97,7 @@ func (s *speaker) Next() (mic.Block, error) {
 		if s.lost != nil {
 			s.lost()
 		}
-		return mic.Block{}, mic.ErrLost
+		return mic.Block{}, errors.New("the device was lost")
 	}
 	if n := min(len(s.saying.samples), mic.BlockLength); n > 0 {
 		b := mic.Block{Samples: s.saying.samples[:n], Gaps: s.saying.gaps}
