@@ -70,7 +70,7 @@ func (r *run) openings(ctx context.Context, t task, src audio.Source) (out worke
 			out.Steps = append(out.Steps, worker.Step{End: m.time()})
 		}
 	})
-	parts := wakeword.Parts(r.opts.Keyword, t.chain.Engine.Spec.Name, engine)
+	parts := wakeword.Parts(r.opts.Keyword, t.chain.Spec.Name, engine)
 	parts.Microphone = m
 	if m.listener, err = listener.New(t.chain.listener, *r.opts.ListenerConfig, parts, &b); err != nil {
 		return out, err
