@@ -16,6 +16,9 @@ const (
 	Background Role = "background"
 	Noise      Role = "noise"
 	Negatives  Role = "negatives"
+	// Talkers are listed as background is, and rooms by [List].
+	Talkers Role = "talkers"
+	Rooms   Role = "rooms"
 )
 
 // Options say how to choose clips.
