@@ -13,6 +13,8 @@ type Detail struct {
 	// TooSlow is there for a service that cannot keep up: the seconds that it needed for each second of audio, in its worst segment.
 	TooSlow float64 `json:"too_slow,omitempty"`
 	// MissesByScene is there in a noisy condition, and MissesByColumn for positives from a table. All are sorted by name.
+	// MissesByClarity, in a condition with rooms, is in the order of ClarityBands.
+	MissesByClarity      []Share     `json:"misses_by_clarity,omitempty"`
 	MissesByScene        []Share     `json:"misses_by_scene,omitempty"`
 	MissesByColumn       []Breakdown `json:"misses_by_column,omitempty"`
 	FalseAlarmsByDataset []Alarms    `json:"false_alarms_by_dataset,omitempty"`
@@ -34,6 +36,9 @@ func (d *Detail) Events() [][]Event {
 	}
 	return [][]Event{d.Missed, d.FalseAlarms, d.Accepted}
 }
+
+// ClarityBands group rooms by their C50, from the clearest to the one that smears speech most.
+var ClarityBands = []string{"10 dB or more", "5 to 10 dB", "0 to 5 dB", "under 0 dB"}
 
 // MaxEvents is how many events of each kind a Detail lists.
 const MaxEvents = 100

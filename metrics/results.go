@@ -92,6 +92,8 @@ type Corpus struct {
 	Cut       []string `json:"cut,omitempty"`
 	Synthetic bool     `json:"synthetic"`
 	Segments  int      `json:"segments"`
+	// KeywordSegments is how many of them, from the first, hold keywords. Runs from before there were conditions that need it lack it.
+	KeywordSegments int `json:"keyword_segments,omitempty"`
 	// Lost are the segments of an acoustic run that could not be recorded. They are scored in no condition.
 	Lost     []LostSegment `json:"lost_segments,omitempty"`
 	Plan     string        `json:"plan_sha256"`
@@ -107,7 +109,7 @@ type LostSegment struct {
 
 // Dataset is one folder of the corpus.
 type Dataset struct {
-	// Role is "positives", "background", "noise" or "negatives".
+	// Role is "positives", "background", "noise", "negatives", "talkers" or "rooms".
 	Role  string `json:"role"`
 	Name  string `json:"name"`
 	Clips int    `json:"clips"`
@@ -124,11 +126,11 @@ type LeftOut struct {
 	Clips   int    `json:"clips"`
 }
 
-// Condition is clean audio, or audio with noise at one level.
+// Condition is clean audio, or audio with a list of effects.
 type Condition struct {
 	Name string `json:"name"`
 	// SNR is by peak frame energy, as asked for. RMSSNR is the mean over clips
-	// of the ratio by RMS level that resulted. Both are nil when clean.
+	// of the ratio by RMS level that resulted. Both are nil unless one kind of audio is mixed in.
 	SNR    *float64 `json:"snr_db,omitempty"`
 	RMSSNR *float64 `json:"rms_snr_db,omitempty"`
 	// Audio is a hash of every sample that the engines heard.

@@ -11,7 +11,7 @@ import (
 
 var errSoundless = errors.New("it is digital silence, which adds no hours")
 
-// Check decodes clips until it has found usable positives, background and
+// Check decodes clips until it has found usable positives, background, talkers and
 // noise, so that a hopeless run fails before any engine starts.
 func (p *Plan) Check() error {
 	if err := p.checkPositives(); err != nil {
@@ -20,10 +20,15 @@ func (p *Plan) Check() error {
 	if err := p.checkBackground(); err != nil {
 		return err
 	}
+	if len(p.talkers) > 0 {
+		if err := anySound(dataset.Talkers, p.opts.Talkers, p.talkers); err != nil {
+			return err
+		}
+	}
 	if len(p.noise) == 0 {
 		return nil
 	}
-	apply, err := effect.Noisy(0).Start(p.effectsSegment(0))
+	apply, err := effect.Noisy(0).Start(&effect.Segment{Seed: p.opts.Seed, Noise: p.noiseClips()})
 	if err != nil {
 		return err
 	}
@@ -40,8 +45,12 @@ func (p *Plan) checkPositives() error {
 }
 
 func (p *Plan) checkBackground() error {
+	return anySound(dataset.Background, p.opts.Background, p.background)
+}
+
+func anySound(role dataset.Role, sets []*dataset.Dataset, pieces []piece) error {
 	var block []int16
-	return anyUsable("background", p.opts.Background, p.background, func(b piece) error {
+	return anyUsable(role, sets, pieces, func(b piece) error {
 		var silence pcm.SilenceFinder
 		if err := b.blocks(&block, func(block []int16) error { silence.Add(block); return nil }); err != nil {
 			return err

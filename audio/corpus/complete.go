@@ -16,7 +16,7 @@ func (o *Options) complete() error {
 	if o.Tail < 0 || o.Tail > MaxTail {
 		return fmt.Errorf("a tail of %v is outside the limits of 0 to %v", o.Tail, MaxTail)
 	}
-	for _, sets := range []*[]*dataset.Dataset{&o.Positives, &o.Background, &o.Noise, &o.Negatives} {
+	for _, sets := range o.Roles {
 		*sets = slices.Clone(*sets)
 		for i, set := range *sets {
 			var err error

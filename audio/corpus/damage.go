@@ -44,19 +44,17 @@ func (p *Plan) Damage(limit float64) (*Damage, error) {
 	if limit >= 1 {
 		return d, nil
 	}
-	for _, of := range []struct {
-		role dataset.Role
-		sets []*dataset.Dataset
-	}{
-		{dataset.Positives, p.opts.Positives}, {dataset.Negatives, p.opts.Negatives},
-		{dataset.Background, p.opts.Background}, {dataset.Noise, p.opts.Noise},
-	} {
-		for _, set := range of.sets {
-			t := d.tally(of.role, set)
-			t.total, t.listed = t.total+len(set.Clips)+len(set.Skipped), append(t.listed, set.Skipped...)
+	for role, sets := range p.opts.Roles {
+		if role == dataset.Rooms {
+			continue // the plan has read them all
 		}
-		for _, set := range of.sets {
-			if err := d.probe(of.role, set); err != nil {
+		for _, set := range *sets {
+			t := d.tally(role, set)
+			t.total += len(set.Clips) + len(set.Skipped)
+			t.listed = append(t.listed, set.Skipped...)
+		}
+		for _, set := range *sets {
+			if err := d.probe(role, set); err != nil {
 				return nil, err
 			}
 		}

@@ -2,8 +2,8 @@
 //
 // [New] makes a [Plan]: a seeded division of the clips into segments of about
 // five minutes. It depends only on the datasets and the options, so
-// every machine derives the same one. [Plan.Render] decodes one segment, mixes
-// in noise, and says where its keywords and its scored background lie.
+// every machine derives the same one. [Plan.Render] decodes one segment, applies
+// a condition, and says where its keywords and its scored background lie.
 package corpus
 
 import (
@@ -18,6 +18,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/internal/bitrate"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
+	"github.com/piwwbench/piwwbench/audio/room"
 	"github.com/piwwbench/piwwbench/internal/rng"
 )
 
@@ -53,9 +54,27 @@ type Options struct {
 	Noise []*dataset.Dataset
 	// Negatives are near misses: one utterance in each clip that should wake nothing. They are optional.
 	Negatives []*dataset.Dataset
-	Seed      uint64
+	// Talkers are the speech that effects add, in place of the background's. They are optional.
+	Talkers []*dataset.Dataset
+	// Rooms are impulse responses, in place of the simulated rooms. They are optional.
+	Rooms []*dataset.Dataset
+	Seed  uint64
 	// Tail is DefaultTail when zero.
 	Tail time.Duration
+}
+
+// Roles yields each role with its list of datasets, which may be empty.
+func (o *Options) Roles(yield func(dataset.Role, *[]*dataset.Dataset) bool) {
+	_ = yield(dataset.Positives, &o.Positives) && yield(dataset.Background, &o.Background) && yield(dataset.Noise, &o.Noise) &&
+		yield(dataset.Negatives, &o.Negatives) && yield(dataset.Talkers, &o.Talkers) && yield(dataset.Rooms, &o.Rooms)
+}
+
+// Datasets lists those of all roles.
+func (o *Options) Datasets() (all []*dataset.Dataset) {
+	for _, sets := range o.Roles {
+		all = append(all, *sets...)
+	}
+	return all
 }
 
 // A Plan assigns every clip to one segment. It is safe for concurrent use.
@@ -66,6 +85,9 @@ type Plan struct {
 	background []piece // shuffled
 	noise      []piece
 	negatives  []piece
+	talkers    []piece
+	// rooms is nil when the simulated ones serve.
+	rooms *room.Set
 	// skipped is what the listings could not use, and sifted what the sieve left out of each role.
 	skipped []dataset.Skipped
 	sifted  map[dataset.Role][]dataset.Skipped
@@ -75,6 +97,8 @@ type segment struct {
 	role     dataset.Role
 	pieces   []piece
 	estimate int64 // samples
+	// first is how many pieces of the role come before.
+	first int
 }
 
 // A piece is a clip, or a part of a very long one.
@@ -112,10 +136,17 @@ func NewContext(ctx context.Context, opts Options) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{opts: opts, sifted: map[dataset.Role][]dataset.Skipped{}}
+	if len(opts.Rooms) > 0 {
+		if p.rooms, err = room.Open(ctx, opts.Rooms); err != nil {
+			return nil, err
+		}
+		p.skipped = append(p.skipped, p.rooms.Skipped...)
+	}
 	p.keywords = p.list(opts.Positives)
 	p.negatives = p.list(opts.Negatives)
 	p.background = p.list(opts.Background)
 	p.noise = p.list(opts.Noise)
+	p.talkers = p.list(opts.Talkers)
 	if err := p.sift(ctx); err != nil {
 		return nil, err
 	}
@@ -131,10 +162,13 @@ func NewContext(ctx context.Context, opts Options) (*Plan, error) {
 		return nil, dataset.Unusable("noise", opts.Noise, p.sifted[dataset.Noise])
 	case len(p.negatives) == 0 && len(opts.Negatives) > 0:
 		return nil, dataset.Unusable("negatives", opts.Negatives, p.sifted[dataset.Negatives])
+	case len(p.talkers) == 0 && len(opts.Talkers) > 0:
+		return nil, dataset.Unusable("talkers", opts.Talkers, p.sifted[dataset.Talkers])
 	}
 	rng.Shuffle(rng.New(opts.Seed, "keywords"), p.keywords)
 	rng.Shuffle(rng.New(opts.Seed, "background"), p.background)
 	rng.Shuffle(rng.New(opts.Seed, "negatives"), p.negatives)
+	rng.Shuffle(rng.New(opts.Seed, "talkers"), p.talkers)
 	padding := leadLength + gapLength + audio.Samples(opts.Tail)
 	p.divide(p.keywords, dataset.Positives, padding)
 	p.divide(p.background, dataset.Background, 0)
@@ -197,7 +231,7 @@ func (p piece) measure() (int64, error) {
 
 // divide cuts pieces into segments. padding is the audio added around each piece.
 func (p *Plan) divide(pieces []piece, role dataset.Role, padding int64) {
-	for len(pieces) > 0 {
+	for first := 0; len(pieces) > 0; {
 		var n int
 		var length int64
 		for ; n < len(pieces); n++ {
@@ -207,7 +241,8 @@ func (p *Plan) divide(pieces []piece, role dataset.Role, padding int64) {
 			}
 			length += next
 		}
-		p.segments = append(p.segments, segment{role, pieces[:n], warmUpLength + length})
+		p.segments = append(p.segments, segment{role, pieces[:n], warmUpLength + length, first})
+		first += n
 		pieces = pieces[n:]
 	}
 }
@@ -217,6 +252,22 @@ func (p *Plan) Segments() int { return len(p.segments) }
 
 // Role says what a segment's clips are: positives, background or negatives.
 func (p *Plan) Role(segment int) dataset.Role { return p.segments[segment].role }
+
+// KeywordSegments is the number of segments with keywords.
+func (p *Plan) KeywordSegments() (n int) {
+	for n < len(p.segments) && p.segments[n].role == dataset.Positives {
+		n++
+	}
+	return n
+}
+
+// Rooms returns those that the room effect plays clips in.
+func (p *Plan) Rooms() *room.Set {
+	if p.rooms == nil {
+		return room.Simulated()
+	}
+	return p.rooms
+}
 
 // Estimate is the likely length of a segment, known without decoding it.
 func (p *Plan) Estimate(segment int) time.Duration {
@@ -228,14 +279,14 @@ func (p *Plan) Skipped() []dataset.Skipped { return slices.Concat(p.skipped, p.S
 
 // Sifted lists those of them that can be read, but are silent, copies, or positives in another role.
 func (p *Plan) Sifted() []dataset.Skipped {
-	return slices.Concat(p.sifted[dataset.Positives], p.sifted[dataset.Negatives], p.sifted[dataset.Background], p.sifted[dataset.Noise])
+	return slices.Concat(p.sifted[dataset.Positives], p.sifted[dataset.Negatives], p.sifted[dataset.Background], p.sifted[dataset.Noise], p.sifted[dataset.Talkers])
 }
 
 // Options returns the options, with defaults filled in.
 func (p *Plan) Options() Options { return p.opts }
 
 // Hash identifies the segments' clean audio, as far as listings can tell.
-// Noise and near misses are not part of it, so that they can be added to a run.
+// Near misses and what effects draw on are not part of it, so that they can be added to a run.
 func (p *Plan) Hash() string {
 	h := sha256.New()
 	fmt.Fprintln(h, planVersion, p.opts.Seed, audio.Samples(p.opts.Tail))

@@ -34,6 +34,8 @@ type Span struct {
 	Dataset int `json:"dataset,omitempty"`
 	// WordEnd is an estimate of where in the segment a keyword ends, or 0.
 	WordEnd int64 `json:"word_end,omitempty"`
+	// Clarity is the C50 of the room that a keyword or a near miss was played in, if any.
+	Clarity *float64 `json:"clarity_db,omitempty"`
 }
 
 // Heard is the number of samples that a background span adds to the hours.
@@ -59,7 +61,7 @@ type Labels struct {
 	Samples int64    `json:"samples"`
 	// Hash identifies the segment's samples.
 	Hash string `json:"sha256"`
-	// Mixes counts the scored clips that got noise, and RMSSNRSum adds up
+	// Mixes counts the scored clips that got noise or a talker, and RMSSNRSum adds up
 	// their signal-to-noise ratios by RMS level, in decibels.
 	Mixes     int     `json:"mixes,omitempty"`
 	RMSSNRSum float64 `json:"rms_snr_sum,omitempty"`
@@ -85,7 +87,20 @@ func (s *Segment) Close() error { return s.samples.Close() }
 // as a full disk, is an error: the same segment must always have the same audio.
 // The condition is an [effect.Condition] or a [Condition].
 func (p *Plan) Render(ctx context.Context, index int, condition fmt.Stringer) (*Segment, error) {
-	effects := p.effectsSegment(index)
+	effects := &effect.Segment{Seed: p.opts.Seed, Index: index, Noise: p.noiseClips()}
+	if effect.Uses(effect.Condition(condition.String())).Rooms {
+		effects.Rooms = p.Rooms()
+	}
+	var streams []*speech
+	defer func() {
+		for _, s := range streams {
+			s.close()
+		}
+	}()
+	effects.Speech = func(purpose string) audio.Source {
+		streams = append(streams, p.speech(effects, purpose))
+		return streams[len(streams)-1]
+	}
 	apply, err := effect.Condition(condition.String()).Start(effects)
 	if err != nil {
 		return nil, err
@@ -117,18 +132,12 @@ func (p *Plan) Render(ctx context.Context, index int, condition fmt.Stringer) (*
 	return r.out, nil
 }
 
-// CanRender reports whether the plan has a segment, and the audio that a condition needs.
-func (p *Plan) CanRender(index int, condition effect.Condition) bool {
-	_, err := condition.Start(p.effectsSegment(index))
-	return err == nil && index >= 0 && index < len(p.segments)
-}
-
-func (p *Plan) effectsSegment(index int) *effect.Segment {
-	s := &effect.Segment{Seed: p.opts.Seed, Index: index, Noise: make([]effect.Clip, len(p.noise))}
+func (p *Plan) noiseClips() []effect.Clip {
+	clips := make([]effect.Clip, len(p.noise))
 	for i, c := range p.noise {
-		s.Noise[i] = effect.Clip{Set: c.set, Clip: c.clip}
+		clips[i] = effect.Clip{Set: c.set, Clip: c.clip}
 	}
-	return s
+	return clips
 }
 
 type renderer struct {
@@ -137,14 +146,19 @@ type renderer struct {
 	filler *filler
 	apply  func(*effect.Block) error
 	block  []int16
+	role   dataset.Role
+	// clip counts the pieces of that role.
+	clip int
 }
 
 func (r *renderer) render(ctx context.Context, s segment) error {
+	r.role = s.role
+	r.clip = s.first
 	warmUp, err := audio.Append(nil, r.filler, warmUpLength)
 	if err != nil {
 		return err
 	}
-	if _, err := r.write("warm-up", warmUp, 0, len(warmUp)); err != nil {
+	if _, err := r.write(effect.Block{Place: "warm-up", Samples: warmUp, To: len(warmUp)}); err != nil {
 		return err
 	}
 	add := r.addBackground
@@ -155,6 +169,7 @@ func (r *renderer) render(ctx context.Context, s segment) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
+		r.clip = s.first + i
 		if err := add(strconv.Itoa(i), p); err != nil {
 			return err
 		}
@@ -167,9 +182,9 @@ func (r *renderer) render(ctx context.Context, s segment) error {
 	return nil
 }
 
-// write applies the condition to samples, of which [from, to) is the clip, and appends them.
-func (r *renderer) write(place string, samples []int16, from, to int) (effect.Block, error) {
-	b := effect.Block{Place: place, Samples: samples, From: from, To: to}
+// write applies the condition to a block, and appends it.
+func (r *renderer) write(b effect.Block) (effect.Block, error) {
+	b.Clip = r.clip
 	if err := r.apply(&b); err != nil {
 		return b, err
 	}
@@ -210,10 +225,15 @@ func (r *renderer) addKeyword(place string, p piece) (err error) {
 	r.block = append(r.block, clip...)
 	r.block = append(r.block, make([]int16, audio.Samples(r.plan.opts.Tail))...)
 	start := r.out.samples.Len() + from
-	m, err := r.write(place, r.block, from, from+len(clip))
+	end := wordEnd(clip)
+	b := effect.Block{Place: place, Samples: r.block, From: from, To: from + len(clip)}
+	if end > 0 && r.role == dataset.Positives {
+		b.WordEnd = from + end
+	}
+	m, err := r.write(b)
 	r.count(m)
-	span := Span{File: p.file(), Speaker: p.clip.Speaker(), Start: start, End: r.out.samples.Len()}
-	if end := wordEnd(clip); end > 0 {
+	span := Span{File: p.file(), Speaker: p.clip.Speaker(), Start: start, End: r.out.samples.Len(), Clarity: m.Clarity}
+	if end > 0 {
 		span.WordEnd = start + int64(end)
 	}
 	if d := p.clip.Details; d != nil && len(d.Columns) > 0 {
@@ -247,7 +267,7 @@ func (r *renderer) addBackground(place string, p piece) error {
 	err = reader.blocks(&r.block, func(block []int16) error {
 		silence.Add(block)
 		var m effect.Block
-		m, fatal = r.write(fmt.Sprint(place, " ", len(mixes)), block, 0, len(block))
+		m, fatal = r.write(effect.Block{Place: fmt.Sprint(place, " ", len(mixes)), Samples: block, To: len(block)})
 		mixes = append(mixes, m)
 		return fatal
 	})

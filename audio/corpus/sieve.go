@@ -32,7 +32,7 @@ type recording struct {
 // sift applies a sieve to the plan's clips.
 func (p *Plan) sift(ctx context.Context) error {
 	s := sieve{plan: p, recordings: map[recording]identity{}, positives: map[identity]bool{}, spoken: map[identity][]pcm.Stretch{}}
-	clips := slices.Concat(p.keywords, p.negatives, p.background, p.noise)
+	clips := slices.Concat(p.keywords, p.negatives, p.background, p.noise, p.talkers)
 	files := wholeFiles(clips)
 	findings, err := survey(ctx, append(clips, files...))
 	if err != nil {
@@ -47,6 +47,7 @@ func (p *Plan) sift(ctx context.Context) error {
 	}{
 		// Near misses may be part of the background too.
 		{dataset.Positives, &p.keywords}, {dataset.Negatives, &p.negatives}, {dataset.Background, &p.background}, {dataset.Noise, &p.noise},
+		{dataset.Talkers, &p.talkers},
 	} {
 		listed := len(*of.clips)
 		if *of.clips, err = s.keep(ctx, of.role, *of.clips, findings[:listed]); err != nil {

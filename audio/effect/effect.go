@@ -9,16 +9,32 @@
 // and the block's place alone, and be the same on every architecture.
 package effect
 
-import "github.com/piwwbench/piwwbench/audio/dataset"
+import (
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/room"
+)
 
 // A definition is one kind of effect.
 type definition struct {
 	name   string
 	params []param
-	// describe adds what the effect does, at these values, to a condition's description.
-	describe func(values, *Description)
+	uses   Inputs
+	// partOfWord marks an effect on how the keyword is said. It comes before all others, and changes only keyword segments.
+	partOfWord bool
+	// describe says what the effect does, for a reader who does not know it.
+	describe func(values) string
 	// start returns the effect for one segment, whose blocks it then gets in order.
-	start func(values, *Segment) (func(*Block) error, error)
+	start func(values, *Segment) func(*Block) error
+}
+
+// Inputs say which kinds of audio effects draw on.
+type Inputs struct{ Noise, Rooms, Speech bool }
+
+func (in *Inputs) add(other Inputs) {
+	in.Noise = in.Noise || other.Noise
+	in.Rooms = in.Rooms || other.Rooms
+	in.Speech = in.Speech || other.Speech
 }
 
 // A param is a number in an effect's spec.
@@ -46,6 +62,10 @@ type Segment struct {
 	Index int
 	// Noise are the usable clips of the noise datasets.
 	Noise []Clip
+	// Rooms is nil unless the condition uses them.
+	Rooms *room.Set
+	// Speech returns endless speech without the keyword. Each purpose gives another stream.
+	Speech func(purpose string) audio.Source
 
 	// Effects add the files that they could not read, and those that were interrupted recordings.
 	Skipped []dataset.Skipped
@@ -55,13 +75,19 @@ type Segment struct {
 // A Block is the next part of a segment. Effects change its samples in place.
 type Block struct {
 	// Place names the block within its segment, and so seeds what is random.
-	Place   string
+	Place string
+	// Clip counts the clips of the segment's role, through all segments.
+	Clip    int
 	Samples []int16
 	// Samples[From:To] is the clip, which sets levels. The rest is its lead and its tail.
 	From, To int
+	// WordEnd is where in Samples the keyword ends. It is 0 in any other clip.
+	WordEnd int
 
 	// An effect that mixes in other audio sets Mixed, the resulting SNR by RMS level, and where that audio was recorded.
 	Mixed  bool
 	RMSSNR float64
 	Scene  string
+	// Clarity is the C50 of the room that the clip was played in, if any.
+	Clarity *float64
 }

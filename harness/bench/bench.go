@@ -49,7 +49,11 @@ func prepare(ctx context.Context, o Options) (r *run, choice worker.Choice, err 
 	if err = o.complete(); err != nil {
 		return nil, choice, err
 	}
-	r = &run{opts: o, lost: map[int]error{}, conditions: []effect.Condition{effect.Clean}}
+	r = &run{opts: o, lost: map[int]error{}}
+	given := effect.Inputs{Noise: len(o.Corpus.Noise) > 0, Rooms: len(o.Corpus.Rooms) > 0, Speech: len(o.Corpus.Talkers) > 0}
+	if r.conditions, r.notes, err = effect.Choose(o.SNRs, o.Conditions, given); err != nil {
+		return nil, choice, err
+	}
 	if r.plan, err = corpus.NewContext(ctx, o.Corpus); err != nil {
 		return nil, choice, err
 	}
@@ -61,9 +65,6 @@ func prepare(ctx context.Context, o Options) (r *run, choice worker.Choice, err 
 	}
 	if choice, err = worker.Choose(ctx, o.Engines, o.Keyword, o.Worker); err != nil {
 		return nil, choice, err
-	}
-	for _, snr := range o.SNRs {
-		r.conditions = append(r.conditions, effect.Noisy(snr))
 	}
 	for _, e := range choice.Ready {
 		alone := newEntrant(e, o)

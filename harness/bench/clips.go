@@ -15,7 +15,6 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
 	"github.com/piwwbench/piwwbench/metrics/score"
@@ -76,7 +75,7 @@ func attachClips(r *metrics.Results, j *store.Journal, inv *store.Inventory, usa
 					continue
 				}
 				e := &list[i]
-				at := store.Place{Condition: c.Condition, Segment: e.Segment}
+				at := store.PlaceOf(c.Condition, e.Segment, r.Corpus.KeywordSegments)
 				from, ok := originOf(r, j, inv, score.DetectorAt(r, c.Engine, metrics.Point{Setting: c.Detail.Setting}), at)
 				if !ok {
 					r.Warn(noRecordingWarning)
@@ -232,8 +231,7 @@ func cutTake(inv *store.Inventory, t store.Take, dir string, cuts []cut) error {
 
 // cutSegment renders the segment once more, since its audio is not stored.
 func (r *run) cutSegment(ctx context.Context, at store.Place, dir string, cuts []cut) error {
-	condition := effect.Condition(at.Condition)
-	segment, err := r.render(ctx, at.Segment, condition)
+	segment, err := r.render(ctx, at)
 	if err != nil {
 		return err
 	}

@@ -23,11 +23,13 @@ type run struct {
 	opts       Options
 	plan       *corpus.Plan
 	conditions []effect.Condition
-	entrants   []*entrant
-	chains     []*chain
-	damage     *corpus.Damage
-	store      *store.Store
-	progress   *tracker
+	// notes say what was left out of the conditions.
+	notes    []string
+	entrants []*entrant
+	chains   []*chain
+	damage   *corpus.Damage
+	store    *store.Store
+	progress *tracker
 	// background is the segments from first up to end. Its samples are known in a targeted sweep only.
 	background struct {
 		first, end int
@@ -47,7 +49,7 @@ type run struct {
 
 // open takes the run's folder. An engine that cannot be identified gets an id for this attempt alone.
 func (r *run) open(ctx context.Context) (err error) {
-	manifest := store.NewManifest(r.plan, r.opts.roomName(), r.opts.Shard.String())
+	manifest := store.NewManifest(r.plan, r.conditions, r.opts.roomName(), r.opts.Shard.String())
 	if r.store, err = store.Resume(ctx, r.opts.Out, r.plan, manifest, r.opts.Log); err != nil {
 		return err
 	}
@@ -88,8 +90,18 @@ func (r *run) compute(ctx context.Context) error {
 	}
 }
 
-func placeOf(condition effect.Condition, segment int) store.Place {
-	return store.Place{Condition: condition.String(), Segment: segment}
+func (r *run) placeOf(condition effect.Condition, segment int) store.Place {
+	return store.PlaceOf(condition.String(), segment, r.background.first)
+}
+
+// places lists a segment's. Some conditions may share one.
+func (r *run) places(segment int) (places []store.Place) {
+	for _, condition := range r.conditions {
+		if at := r.placeOf(condition, segment); !slices.Contains(places, at) {
+			places = append(places, at)
+		}
+	}
+	return places
 }
 
 // segments lists those that the run computes.
@@ -110,9 +122,10 @@ func (r *run) begin() {
 			}
 		}
 	}
+	r.background.first = r.plan.KeywordSegments()
 	for segment := range r.plan.Segments() {
 		if r.plan.Role(segment) == dataset.Background {
-			r.background.first, r.background.end = cmp.Or(r.background.first, segment), segment+1
+			r.background.end = segment + 1
 		}
 	}
 }
@@ -126,22 +139,22 @@ func (r *run) measureBackground(ctx context.Context) error {
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(r.opts.Jobs)
 	for segment := r.background.first; segment < r.background.end && groupCtx.Err() == nil; segment++ {
-		for _, condition := range r.conditions {
-			group.Go(func() error { return r.measure(groupCtx, segment, condition) })
+		for _, at := range r.places(segment) {
+			group.Go(func() error { return r.measure(groupCtx, at) })
 		}
 	}
 	return cmp.Or(group.Wait(), ctx.Err())
 }
 
-func (r *run) measure(ctx context.Context, segment int, condition effect.Condition) error {
-	labels, err := r.store.Labels(placeOf(condition, segment))
+func (r *run) measure(ctx context.Context, at store.Place) error {
+	labels, err := r.store.Labels(at)
 	if err == nil && labels == nil {
 		var rendered *corpus.Segment
-		if rendered, err = r.render(ctx, segment, condition); err == nil {
+		if rendered, err = r.render(ctx, at); err == nil {
 			labels, err = &rendered.Labels, rendered.Close()
 		}
 	}
-	if err != nil || condition != effect.Clean {
+	if err != nil || at.Condition != effect.Clean.String() {
 		return err
 	}
 	r.mu.Lock()
@@ -153,32 +166,32 @@ func (r *run) measure(ctx context.Context, segment int, condition effect.Conditi
 }
 
 // render also stores the segment's labels, and counts its unusable clips.
-func (r *run) render(ctx context.Context, segment int, condition effect.Condition) (*corpus.Segment, error) {
-	rendered, err := r.plan.Render(ctx, segment, condition)
+func (r *run) render(ctx context.Context, at store.Place) (*corpus.Segment, error) {
+	rendered, err := r.plan.Render(ctx, at.Segment, effect.Condition(at.Condition))
 	if err != nil {
 		return nil, err
 	}
 	r.mu.Lock()
-	err = r.damage.Add(segment, rendered.Skipped)
+	err = r.damage.Add(at.Segment, rendered.Skipped)
 	r.mu.Unlock()
 	// The labels are stored even when they show too much damage, so that the next run stops without decoding.
-	saveErr := r.store.SaveLabels(placeOf(condition, segment), &rendered.Labels)
+	saveErr := r.store.SaveLabels(at, &rendered.Labels)
 	if err := cmp.Or(err, saveErr); err != nil {
 		return nil, errors.Join(err, rendered.Close())
 	}
 	return rendered, nil
 }
 
-// missing lists the passes over a segment that the searches want and the journal lacks, and counts those that it had at the start.
-func (r *run) missing(segment int, condition effect.Condition) (tasks []task, stored int) {
+// missing lists the passes over a place that the searches want and the journal lacks, and counts those that it had at the start.
+func (r *run) missing(at store.Place) (tasks []task, stored int) {
 	seen := map[store.Pass]bool{} // two labels may name one engine
 	for _, c := range r.chains {
-		if c.condition != condition || r.failure(c.entrant) != nil || r.lost[segment] != nil {
+		if c.placeOf(at.Segment) != at || r.failure(c.entrant) != nil || r.lost[at.Segment] != nil {
 			continue
 		}
 		for turn, setting := range c.state.Settings {
-			p := placeOf(condition, segment).By(c.id, setting)
-			if seen[p] || !c.wants(segment, setting) {
+			p := at.By(c.id, setting)
+			if seen[p] || !c.wants(at.Segment, setting) {
 				continue
 			}
 			seen[p] = true
@@ -199,8 +212,8 @@ func (r *run) expect(first bool) (missing, stored int) {
 	left := map[string]time.Duration{}
 	var background time.Duration
 	for segment := range r.segments() {
-		for _, condition := range r.conditions {
-			tasks, have := r.missing(segment, condition)
+		for _, at := range r.places(segment) {
+			tasks, have := r.missing(at)
 			missing, stored = missing+len(tasks), stored+have
 			for _, t := range tasks {
 				left[t.Engine] += r.plan.Estimate(segment)
@@ -227,11 +240,11 @@ func (r *run) expect(first bool) (missing, stored int) {
 func (r *run) dispatch(ctx context.Context, group *errgroup.Group, first bool) error {
 	slots := make(chan struct{}, r.opts.Jobs)
 	for segment := range r.segments() {
-		for _, condition := range r.conditions {
-			tasks, _ := r.missing(segment, condition)
+		for _, at := range r.places(segment) {
+			tasks, _ := r.missing(at)
 			wanted := len(tasks) > 0
 			if first {
-				labels, err := r.store.Labels(placeOf(condition, segment))
+				labels, err := r.store.Labels(at)
 				if err == nil && labels != nil {
 					err = r.damage.Add(segment, labels.Skipped)
 				}
@@ -242,7 +255,7 @@ func (r *run) dispatch(ctx context.Context, group *errgroup.Group, first bool) e
 				wanted = wanted || labels == nil && r.lost[segment] == nil && anyLeft
 			}
 			if wanted {
-				if err := r.hear(ctx, group, slots, segment, condition, tasks); err != nil {
+				if err := r.startTasks(ctx, group, slots, at, tasks); err != nil {
 					return err
 				}
 			}
@@ -251,16 +264,16 @@ func (r *run) dispatch(ctx context.Context, group *errgroup.Group, first bool) e
 	return nil
 }
 
-// hear renders a segment, and starts its tasks as slots come free.
-func (r *run) hear(ctx context.Context, group *errgroup.Group, slots chan struct{}, segment int, condition effect.Condition, tasks []task) (err error) {
+// startTasks renders a place, and starts its tasks as slots come free.
+func (r *run) startTasks(ctx context.Context, group *errgroup.Group, slots chan struct{}, at store.Place, tasks []task) (err error) {
 	shared := &sharedSegment{}
-	if shared.Segment, err = r.render(ctx, segment, condition); err != nil {
+	if shared.Segment, err = r.render(ctx, at); err != nil {
 		return err
 	}
 	shared.users.Store(1)
 	defer shared.release()
 	if r.opts.Room != nil && len(tasks) > 0 {
-		if shared.heard, err = r.record(ctx, placeOf(condition, segment), shared.Segment); shared.heard == nil {
+		if shared.heard, err = r.record(ctx, at, shared.Segment); shared.heard == nil {
 			return err
 		}
 	}
@@ -271,7 +284,7 @@ func (r *run) hear(ctx context.Context, group *errgroup.Group, slots chan struct
 			return ctx.Err()
 		}
 		// The pass that has just ended may have stopped this setting.
-		if !t.chain.wants(segment, t.Setting) {
+		if !t.chain.wants(at.Segment, t.Setting) {
 			<-slots
 			continue
 		}

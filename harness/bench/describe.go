@@ -22,11 +22,11 @@ func (r *run) describe(choice worker.Choice) *metrics.Results {
 		Keyword:  r.opts.Keyword,
 		Options:  metrics.Options{Seed: o.Seed, TailSeconds: o.Tail.Seconds(), Targets: r.opts.Targets, Playable: r.opts.Playable},
 		Board:    describe.Board(),
-		Corpus:   metrics.Corpus{Segments: r.plan.Segments(), Plan: r.plan.Hash(), Skipped: []dataset.Skipped{}},
+		Corpus:   metrics.Corpus{Segments: r.plan.Segments(), KeywordSegments: r.plan.KeywordSegments(), Plan: r.plan.Hash(), Skipped: []dataset.Skipped{}},
 		Engines:  []metrics.Engine{},
 		Failed:   describe.Problems(choice.Failed),
 		Absent:   describe.Problems(choice.Absent),
-		Warnings: []string{},
+		Warnings: append([]string{}, r.notes...),
 		Work:     r.work,
 	}
 	for _, condition := range r.conditions {
@@ -39,9 +39,8 @@ func (r *run) describe(choice worker.Choice) *metrics.Results {
 	results.Options.Refined = slices.ContainsFunc(r.chains, func(c *chain) bool { return c.refined })
 	c := &results.Corpus
 	c.Skipped = append(c.Skipped, r.plan.Skipped()...)
-	for i, sets := range [][]*dataset.Dataset{o.Positives, o.Background, o.Noise, o.Negatives} {
-		role := []dataset.Role{dataset.Positives, dataset.Background, dataset.Noise, dataset.Negatives}[i]
-		for _, set := range sets {
+	for role, sets := range o.Roles {
+		for _, set := range *sets {
 			c.Datasets = append(c.Datasets, metrics.Dataset{Role: string(role), Name: set.Name, Clips: len(set.Clips), Listing: set.Hash(), Layout: set.Layout})
 			c.Synthetic = c.Synthetic || set.Synthetic && role != dataset.Noise
 			for _, left := range set.LeftOut {

@@ -29,7 +29,7 @@ var (
 	exportColumns = []string{"path", "kind", "engine", "condition", "setting", "source", "seconds"}
 	// exportFile matches the files of an export, and exportFolder the folders that lead to them.
 	exportFile   = regexp.MustCompile(`^\d+-[^/]*/[^/]+/(missed|false-alarms|accepted)/\d{4,}-[^/]*\.wav$`)
-	exportFolder = regexp.MustCompile(`^\d+-[^/.]*(/(clean|noisy-[^/]+db)(/(missed|false-alarms|accepted))?)?$`)
+	exportFolder = regexp.MustCompile(`^\d+-[^/.]*(/[a-z][a-z0-9+_=,.-]*(/(missed|false-alarms|accepted))?)?$`)
 )
 
 // earlierExport lists the files of the export that dir holds. It refuses a folder that holds anything else.
@@ -111,7 +111,7 @@ func (o *Options) checkExport() error {
 			replaced[info.Name()] = append(replaced[info.Name()], info)
 		}
 	}
-	for _, set := range slices.Concat(o.Corpus.Positives, o.Corpus.Background, o.Corpus.Noise, o.Corpus.Negatives) {
+	for _, set := range o.Corpus.Datasets() {
 		for _, clip := range set.Clips {
 			for _, file := range replaced[path.Base(clip.Path)] {
 				if info, err := fs.Stat(set.FS, clip.Path); err == nil && os.SameFile(info, file) {
@@ -164,12 +164,13 @@ type exportList struct {
 func (r *run) listExport(list *exportList, results *metrics.Results, inv *store.Inventory, c metrics.Curve) error {
 	// The number tells apart labels that differ only in punctuation.
 	number := 1 + slices.IndexFunc(results.Engines, func(e metrics.Engine) bool { return e.Engine == c.Engine })
-	folder := fmt.Sprintf("%d-%s/%s", number, store.FileName(c.Engine), c.Condition)
+	// A memory stick takes no colon in a name.
+	folder := fmt.Sprintf("%d-%s/%s", number, store.FileName(c.Engine), strings.ReplaceAll(c.Condition, ":", "_"))
 	point, _ := score.PointAt(c, results.RankedAt)
 	ranked := score.DetectorAt(results, c.Engine, point)
 	return score.NewTable(results, r.store.Journal).Scan(c.Condition, []score.Detector{ranked}, func(_ int, p *score.Page) {
 		all := p.Mistakes()
-		from, kept := originOf(results, r.store.Journal, inv, ranked, store.Place{Condition: c.Condition, Segment: p.Segment})
+		from, kept := originOf(results, r.store.Journal, inv, ranked, store.PlaceOf(c.Condition, p.Segment, results.Corpus.KeywordSegments))
 		for i, events := range [][]metrics.Event{all.Missed, all.FalseAlarms, all.Accepted} {
 			if !kept || !from.canCut(inv) {
 				list.unrecorded += len(events)

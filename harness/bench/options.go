@@ -2,7 +2,6 @@ package bench
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"log/slog"
 	"path/filepath"
@@ -23,8 +22,10 @@ import (
 type Options struct {
 	Keyword string
 	Corpus  corpus.Options
-	// SNRs gives one noisy condition each, in decibels. With noise and none given there is one at 10.
+	// SNRs gives one noisy condition each, in decibels. Noise that no condition uses gives one at 10.
 	SNRs []float64
+	// Conditions are further ones beside clean, such as "room+noise:snr=5", or "home" for the standard set.
+	Conditions []string
 	// Engines is empty for every installed engine that has a model for the keyword.
 	Engines []engines.Spec
 	// MaxSettings thins the default sweep of engines that run once for each setting. Zero keeps it whole.
@@ -121,24 +122,8 @@ func (o *Options) complete() (err error) {
 		return err
 	}
 	if o.Export != "" {
-		if err := o.checkExport(); err != nil {
-			return err
-		}
+		return o.checkExport()
 	}
-
-	switch noisy := len(o.Corpus.Noise) > 0; {
-	case noisy && len(o.SNRs) == 0:
-		o.SNRs = []float64{10}
-	case !noisy && len(o.SNRs) > 0:
-		return errors.New("an SNR needs noise to mix in: give a folder of noise too")
-	}
-	for _, snr := range o.SNRs {
-		if inRange := snr >= -40 && snr <= 60; !inRange {
-			return fmt.Errorf("an SNR of %g dB is outside -40 to 60", snr)
-		}
-	}
-	o.SNRs = slices.Compact(slices.Sorted(slices.Values(o.SNRs)))
-	slices.Reverse(o.SNRs)
 	return nil
 }
 

@@ -47,5 +47,5 @@ func (r *run) score(choice worker.Choice) (*metrics.Results, error) {
 
 // table gives the outcomes of some segments, which need not be all that the run has.
 func (r *run) table(segments ...int) score.Table {
-	return score.Table{Journal: r.store.Journal, Segments: slices.Values(segments), TailSeconds: r.plan.Options().Tail.Seconds()}
+	return score.Table{Journal: r.store.Journal, Segments: slices.Values(segments), TailSeconds: r.plan.Options().Tail.Seconds(), KeywordSegments: r.background.first}
 }

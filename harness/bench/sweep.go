@@ -48,8 +48,9 @@ func (o *Options) checkSweep() error {
 // A chain is an entrant in one condition, and how far its search has come.
 type chain struct {
 	*entrant
-	run       *run
-	condition effect.Condition
+	run *run
+	// outside is the condition whose background and near misses it shares.
+	condition, outside effect.Condition
 	// targeted and refined are false for an entrant whose passes are known from the start.
 	targeted, refined bool
 	state             search.State
@@ -68,11 +69,19 @@ type alarmCount struct {
 func (r *run) newChain(e *entrant, condition effect.Condition) *chain {
 	o, single := r.opts, e.scores || e.listener != ""
 	return &chain{
-		entrant: e, run: r, condition: condition, misses: map[float64]int{}, alarms: map[float64]*alarmCount{},
+		entrant: e, run: r, condition: condition, outside: condition.OutsideKeywords(), misses: map[float64]int{}, alarms: map[float64]*alarmCount{},
 		targeted: !single && o.Sweep == SweepTargeted,
 		// A shard cannot know where the targets lie, and a room would have to play everything again.
 		refined: !single && o.Refine && len(e.Spec.Settings) == 0 && o.MaxSettings == 0 && o.Shard.Count == 0 && o.Room == nil,
 	}
+}
+
+// placeOf is [store.PlaceOf] without the parsing, since it is asked for every chain at every place.
+func (c *chain) placeOf(segment int) store.Place {
+	if segment < c.run.background.first {
+		return store.Place{Condition: c.condition.String(), Segment: segment}
+	}
+	return store.Place{Condition: c.outside.String(), Segment: segment}
 }
 
 // advance takes the search as far as the journal allows.
@@ -103,7 +112,7 @@ func (c *chain) wants(segment int, setting float64) bool {
 
 // tally adds a stored pass to t, and reports whether there is one.
 func (c *chain) tally(segment int, setting float64, t *score.Tally) bool {
-	at := placeOf(c.condition, segment)
+	at := c.placeOf(segment)
 	_, labelled := c.run.store.Find(store.Pass{Place: at}, false)
 	if _, stored := c.run.store.Find(at.By(c.id, setting), false); !stored || !labelled || c.err != nil {
 		return false

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/metrics/store"
 )
@@ -25,8 +24,7 @@ func (r *run) keepTake(at store.Place, heard []int16) error {
 
 // isHeardOut reports whether a place has no pass under way.
 func (r *run) isHeardOut(at store.Place) bool {
-	condition := effect.Condition(at.Condition)
-	tasks, _ := r.missing(at.Segment, condition)
+	tasks, _ := r.missing(at)
 	return len(tasks) == 0
 }
 

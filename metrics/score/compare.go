@@ -43,6 +43,7 @@ func Compare(oldDir, newDir string, opts CompareOptions) (*metrics.Comparison, e
 	}
 	defer after.Close()
 
+	opts.Conditions = before.expand(opts.Conditions)
 	c := comparer{before: before, after: after, opts: opts, Comparison: &metrics.Comparison{
 		Format: metrics.Format, Old: before.Dir, New: after.Dir,
 		Target: cmp.Or(opts.Target, before.RankedAt, 1), CostMargin: cmp.Or(opts.CostMargin, DefaultCostMargin),
@@ -72,6 +73,7 @@ func CheckBaseline(dir string, opts CompareOptions) error {
 		return err
 	}
 	defer f.Close()
+	opts.Conditions = f.expand(opts.Conditions)
 	_, partners, err := f.choose(opts)
 	if err != nil {
 		return err

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -34,6 +36,19 @@ func (f *comparedRun) curves() (keys []curveKey) {
 // allows reports whether a name is among those chosen. Choosing none allows all.
 func allows(chosen []string, name string) bool {
 	return len(chosen) == 0 || slices.Contains(chosen, name)
+}
+
+// expand reads the names of conditions as bench does. One that it cannot read is left for choose to refuse.
+func (f *comparedRun) expand(specs []string) (names []string) {
+	hasNoise := slices.ContainsFunc(f.Corpus.Datasets, func(d metrics.Dataset) bool { return d.Role == string(dataset.Noise) })
+	conditions, _, err := effect.Expand(specs, hasNoise)
+	if err != nil {
+		return specs
+	}
+	for _, c := range conditions {
+		names = append(names, c.String())
+	}
+	return names
 }
 
 // choose returns the curves that the options name, and the label that each of their engines has in the new run.

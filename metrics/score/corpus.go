@@ -27,7 +27,7 @@ func DescribeAudio(r *metrics.Results, j *store.Journal) error {
 		hash := sha256.New()
 		var mixes, snrSum float64
 		for segment := range r.Segments() {
-			l, err := j.Labels(store.Place{Condition: condition.Name, Segment: segment})
+			l, err := j.Labels(store.PlaceOf(condition.Name, segment, c.KeywordSegments))
 			if err != nil {
 				return err
 			}
@@ -58,7 +58,7 @@ func DescribeAudio(r *metrics.Results, j *store.Journal) error {
 			}
 		}
 		condition.Audio = fmt.Sprintf("%x", hash.Sum(nil))
-		if mixes > 0 {
+		if mixes > 0 && condition.SNR != nil {
 			condition.RMSSNR = new(snrSum / mixes)
 		}
 	}

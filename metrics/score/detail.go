@@ -28,7 +28,7 @@ func Explain(r *metrics.Results, j *store.Journal) error {
 			detectors = append(detectors, DetectorAt(r, c.Engine, point))
 			analyses = append(analyses, &analysis{
 				results: r, curve: &r.Curves[i], detail: metrics.Detail{Setting: point.Setting, WithinTarget: within},
-				scenes: groups{}, missesBy: columns{}, acceptedBy: columns{}, alarms: map[int]metrics.Counts{},
+				scenes: groups{}, clarities: groups{}, missesBy: columns{}, acceptedBy: columns{}, alarms: map[int]metrics.Counts{},
 			})
 		}
 		if err := NewTable(r, j).Scan(condition.Name, detectors, func(i int, p *Page) { analyses[i].add(p) }); err != nil {
@@ -69,7 +69,7 @@ type analysis struct {
 	// heard has an element for each keyword.
 	heard                []bool
 	delays               []float64
-	scenes               groups
+	scenes, clarities    groups
 	missesBy, acceptedBy columns
 	// alarms are by the number that a background span gives its dataset.
 	alarms map[int]metrics.Counts
@@ -91,6 +91,9 @@ func (a *analysis) add(p *Page) {
 		}
 		if o.Scene != "" {
 			a.scenes.add(o.Scene, !o.Woke())
+		}
+		if o.Clarity != nil {
+			a.clarities.add(clarityBand(*o.Clarity), !o.Woke())
 		}
 		a.missesBy.add(o.Columns, !o.Woke())
 	}
@@ -121,6 +124,10 @@ func (a *analysis) finish() *metrics.Detail {
 		d.Delay = &metrics.Delay{Hits: len(a.delays), P10: quantile(0.1), Median: quantile(0.5), P90: quantile(0.9)}
 	}
 	d.MissesByScene = a.scenes.shares(a.tally.Misses, len(a.heard))
+	d.MissesByClarity = a.clarities.shares(a.tally.Misses, len(a.heard))
+	slices.SortFunc(d.MissesByClarity, func(x, y metrics.Share) int {
+		return slices.Index(metrics.ClarityBands, x.Name) - slices.Index(metrics.ClarityBands, y.Name)
+	})
 	d.MissesByColumn = a.missesBy.breakdowns(a.tally.Misses, len(a.heard))
 	d.AcceptedByColumn = a.acceptedBy.breakdowns(a.tally.Accepted, a.tally.Negatives)
 	if a.tally.Negatives > 0 {

@@ -2,6 +2,7 @@ package score
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/piwwbench/piwwbench/metrics"
@@ -57,4 +58,10 @@ func (c columns) breakdowns(wrong, clips int) (list []metrics.Breakdown) {
 		}
 	}
 	return list
+}
+
+// clarityBand names the one of [metrics.ClarityBands] that a C50 lies in.
+func clarityBand(decibels float64) string {
+	const top, width = 10, 5
+	return metrics.ClarityBands[int(min(3, max(0, math.Ceil((top-decibels)/width))))]
 }

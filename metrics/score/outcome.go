@@ -24,6 +24,8 @@ type Outcome struct {
 	// Scene names the noise under a keyword. Columns are what a table says of a keyword or a near miss.
 	Scene   string
 	Columns map[string]string
+	// Clarity is the C50 of the room that a keyword or a near miss was played in, if any.
+	Clarity *float64
 
 	// Start is where in the segment the clip lies, and WordEnd where a keyword ends, or 0.
 	Start, WordEnd int64
@@ -73,7 +75,7 @@ func newPage(segment int, labels *corpus.Labels, tailSeconds float64) *Page {
 			p.Outcomes = append(p.Outcomes, Outcome{
 				// Stored labels may name the speaker in a column only.
 				Role: role, File: s.File, Speaker: cmp.Or(s.Speaker, labels.Columns[i]["speaker"]),
-				Scene: labels.Scenes[i], Columns: labels.Columns[i],
+				Scene: labels.Scenes[i], Columns: labels.Columns[i], Clarity: s.Clarity,
 				Start: s.Start, WordEnd: s.WordEnd, Samples: s.End - s.Start - tail,
 			})
 			p.addWindow(s)

@@ -42,17 +42,19 @@ type Table struct {
 	Segments iter.Seq[int]
 	// TailSeconds is the time after an utterance in which a detection still counts.
 	TailSeconds float64
+	// KeywordSegments is the corpus's number of them.
+	KeywordSegments int
 }
 
 // NewTable returns the table of a whole run.
 func NewTable(r *metrics.Results, j *store.Journal) Table {
-	return Table{Journal: j, Segments: r.Segments(), TailSeconds: r.Options.TailSeconds}
+	return Table{Journal: j, Segments: r.Segments(), TailSeconds: r.Options.TailSeconds, KeywordSegments: r.Corpus.KeywordSegments}
 }
 
 // Scan visits a condition's pages, segment by segment, and for each the detectors in order. A page is valid only during its visit.
 func (t Table) Scan(condition string, detectors []Detector, visit func(detector int, p *Page)) error {
 	for segment := range t.Segments {
-		if err := t.scanPlace(store.Place{Condition: condition, Segment: segment}, detectors, visit); err != nil {
+		if err := t.scanPlace(store.PlaceOf(condition, segment, t.KeywordSegments), detectors, visit); err != nil {
 			return err
 		}
 	}

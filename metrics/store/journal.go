@@ -15,12 +15,22 @@ import (
 	"unique"
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
+	"github.com/piwwbench/piwwbench/audio/effect"
 )
 
 // A Place is one segment in one condition.
 type Place struct {
 	Condition string `json:"condition"`
 	Segment   int    `json:"segment"`
+}
+
+// PlaceOf returns where a segment in a condition is stored, in a corpus that starts with so many keyword segments.
+// Conditions that differ only in their keywords share the places of all other segments.
+func PlaceOf(condition string, segment, keywordSegments int) Place {
+	if segment >= keywordSegments {
+		condition = effect.Condition(condition).OutsideKeywords().String()
+	}
+	return Place{condition, segment}
 }
 
 // By returns the pass of an engine, given by its id, over the place.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"slices"
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -24,6 +24,9 @@ type Manifest struct {
 	Noise string `json:"noise_sha256,omitempty"`
 	// Negatives does the same for near misses.
 	Negatives string `json:"negatives_sha256,omitempty"`
+	// Rooms hashes the responses, and Talkers the listings of the speech that effects add. Each is empty until a condition has used them.
+	Rooms   string `json:"rooms_sha256,omitempty"`
+	Talkers string `json:"talkers_sha256,omitempty"`
 	// Room is empty unless the run is acoustic.
 	Room string `json:"room,omitempty"`
 	// Shard is empty unless the folder holds a part of a benchmark.
@@ -37,16 +40,23 @@ type Manifest struct {
 	Attempt string `json:"attempt,omitempty"`
 }
 
-// NewManifest describes a plan. Room is empty for files, and shard for a whole benchmark.
-func NewManifest(plan *corpus.Plan, room, shard string) Manifest {
+// NewManifest describes a plan in some conditions. Room is empty for files, and shard for a whole benchmark.
+func NewManifest(plan *corpus.Plan, conditions []effect.Condition, room, shard string) Manifest {
 	o := plan.Options()
 	m := Manifest{
 		Format: metrics.Format, Seed: o.Seed, TailSeconds: o.Tail.Seconds(), Room: room, Shard: shard, Reading: reading,
 		Plan: plan.Hash(), Noise: listings(o.Noise), Negatives: listings(o.Negatives),
 	}
+	uses := effect.Uses(conditions...)
+	if uses.Rooms {
+		m.Rooms = plan.Rooms().Hash()
+	}
+	if uses.Speech {
+		m.Talkers = cmp.Or(listings(o.Talkers), "background")
+	}
 	h := sha256.New()
 	fmt.Fprintln(h, reading)
-	for _, set := range slices.Concat[[]*dataset.Dataset](o.Positives, o.Background, o.Noise, o.Negatives) {
+	for _, set := range o.Datasets() {
 		fmt.Fprintln(h, set.Root, set.Name, set.Channel)
 		for _, clip := range set.Clips {
 			fmt.Fprintln(h, clip.Modified.UnixNano())
@@ -93,10 +103,23 @@ func (m Manifest) otherCorpus(old Manifest) string {
 	switch {
 	case m.Plan != old.Plan:
 		return "a different corpus (other positives or background)"
-	case m.Noise != old.Noise && m.Noise != "" && old.Noise != "":
+	case changed(m.Noise, old.Noise):
 		return "a different corpus (other noise)"
-	case m.Negatives != old.Negatives && m.Negatives != "" && old.Negatives != "":
+	case changed(m.Negatives, old.Negatives):
 		return "a different corpus (other near misses)"
+	case changed(m.Rooms, old.Rooms):
+		return "a different corpus (other rooms)"
+	case changed(m.Talkers, old.Talkers):
+		return "a different corpus (other talkers)"
 	}
 	return ""
+}
+
+// changed compares the hashes of audio that a run may do without.
+func changed(now, before string) bool { return now != before && now != "" && before != "" }
+
+// covers reports whether the manifest's run has all that a condition draws on.
+func (m Manifest) covers(condition effect.Condition) bool {
+	uses := effect.Uses(condition)
+	return (!uses.Noise || m.Noise != "") && (!uses.Rooms || m.Rooms != "") && (!uses.Speech || m.Talkers != "")
 }

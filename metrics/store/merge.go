@@ -90,8 +90,9 @@ func (parts Shards) Manifest() Manifest {
 func (s *Store) Import(shard *Finished, sweeps []metrics.Sweep) error {
 	for segment := range shard.Segments() {
 		var records []*Record
+		copied := map[Line]bool{}
 		for _, condition := range shard.Conditions {
-			at := Place{condition.Name, segment}
+			at := PlaceOf(condition.Name, segment, shard.Corpus.KeywordSegments)
 			labels, err := shard.Journal.Labels(at)
 			if err == nil && labels != nil {
 				err = s.SaveLabels(at, labels)
@@ -99,7 +100,6 @@ func (s *Store) Import(shard *Finished, sweeps []metrics.Sweep) error {
 			if err != nil {
 				return err
 			}
-			copied := map[Line]bool{}
 			for _, sweep := range sweeps {
 				for _, setting := range sweep.Settings {
 					l, ok := shard.Journal.Find(at.By(shard.Sweep(sweep.Engine, sweep.Listener).ID, setting), sweep.Scores)

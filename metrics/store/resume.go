@@ -32,13 +32,13 @@ func (s *Store) reconcile(ctx context.Context, plan *corpus.Plan, current, old M
 	}
 	if mended != "" {
 		log.Info("a skipped file can be used now, so the segments that this changes are computed again", "file", mended)
-		return s.renew(ctx, plan)
+		return s.renew(ctx, plan, current)
 	}
 	if reason := current.otherCorpus(old); reason != "" {
 		return s.refuse(reason)
 	}
 	if current.Stamp != old.Stamp {
-		return s.verify(ctx, plan)
+		return s.verify(ctx, plan, current)
 	}
 	return nil
 }
@@ -54,10 +54,10 @@ func readDifferently(plan *corpus.Plan) string {
 }
 
 // rerender returns the labels that a stored place has now, or nil if the plan has no such place.
-func rerender(ctx context.Context, plan *corpus.Plan, at Place) (*corpus.Labels, error) {
+func rerender(ctx context.Context, plan *corpus.Plan, current Manifest, at Place) (*corpus.Labels, error) {
 	condition := effect.Condition(at.Condition)
-	if !plan.CanRender(at.Segment, condition) {
-		return nil, nil
+	if _, err := effect.Parse(at.Condition); err != nil || at.Segment < 0 || at.Segment >= plan.Segments() || !current.covers(condition) {
+		return nil, nil //nolint:nilerr // a later release wrote that condition
 	}
 	segment, err := plan.Render(ctx, at.Segment, condition)
 	if err != nil {
@@ -68,9 +68,9 @@ func rerender(ctx context.Context, plan *corpus.Plan, at Place) (*corpus.Labels,
 
 // verify decodes the stored segments again. Equal listings do not prove equal
 // audio: two folders of one-second WAV files have the same names and sizes.
-func (s *Store) verify(ctx context.Context, plan *corpus.Plan) error {
+func (s *Store) verify(ctx context.Context, plan *corpus.Plan, current Manifest) error {
 	for _, at := range s.Places() {
-		labels, err := rerender(ctx, plan, at)
+		labels, err := rerender(ctx, plan, current, at)
 		if err == nil && labels != nil {
 			err = s.SaveLabels(at, labels)
 		}
@@ -117,14 +117,14 @@ func (s *Store) mended(ctx context.Context, plan *corpus.Plan) (string, error) {
 }
 
 // renew keeps the stored segments that still have the same audio, and forgets the others.
-func (s *Store) renew(ctx context.Context, plan *corpus.Plan) error {
+func (s *Store) renew(ctx context.Context, plan *corpus.Plan, current Manifest) error {
 	var changes []*Record
 	for _, at := range s.Places() {
 		stored, err := s.Labels(at)
 		if err != nil {
 			return err
 		}
-		labels, err := rerender(ctx, plan, at)
+		labels, err := rerender(ctx, plan, current, at)
 		if err != nil {
 			return err
 		}

@@ -108,6 +108,8 @@ func (s *Store) load(current Manifest, reconcile func(*Store, Manifest) error) e
 	}
 	current.Noise = cmp.Or(current.Noise, old.Noise)
 	current.Negatives = cmp.Or(current.Negatives, old.Negatives)
+	current.Rooms = cmp.Or(current.Rooms, old.Rooms)
+	current.Talkers = cmp.Or(current.Talkers, old.Talkers)
 	return WriteJSON(s.dir, ManifestFile, current)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/worker"
@@ -23,6 +24,9 @@ type Bench struct {
 	Background    []string `yaml:"background"`
 	Noise         []string `yaml:"noise"`
 	Negatives     []string `yaml:"negatives"`
+	Conditions    []string `yaml:"conditions"`
+	Rooms         []string `yaml:"rooms"`
+	Talkers       []string `yaml:"talkers"`
 	FileChannel   int      `yaml:"file_channel"`
 	Selection     `yaml:",inline"`
 	MaxUnusable   *Percent      `yaml:"max_unusable"`
@@ -61,8 +65,6 @@ func (b *Bench) Declare() []Option {
 			{Value: &b.Keyword, Flag: "keyword", Help: "the wake `WORD` that is spoken in the positives"},
 			{Value: &b.Positives, Flag: "positives", Help: "dataset `PATH` of recordings of the word, one utterance in each (repeatable)"},
 			{Value: &b.Background, Flag: "background", Help: "dataset `PATH` of audio without the word (repeatable)"},
-			{Value: &b.Noise, Flag: "noise", Help: "dataset `PATH` of noise, which adds noisy conditions (repeatable)"},
-			{Value: &b.SNRs, Flag: "snr", Help: "signal-to-noise ratio in `DB` of a noisy condition, from -40 to 60 (repeatable; default: 10)"},
 			{Value: &b.Negatives, Flag: "negatives", Help: "dataset `PATH` of near misses, one utterance in each, which should wake nothing (repeatable)"},
 			FileChannel(&b.FileChannel),
 		}, b.Selection.Declare(), []Option{
@@ -72,6 +74,15 @@ func (b *Bench) Declare() []Option {
 			{Value: &b.Tail, Flag: "tail", Default: corpus.DefaultTail, Check: AboveZero("must be longer than 0, such as 1s"),
 				Help: "`DURATION` of silence after each keyword in which a detection still counts, at most 30s"},
 		})...),
+		Under("Conditions beside clean", []Option{
+			{Value: &b.Conditions, Flag: "condition",
+				Help: "`EFFECTS` joined by +, as in room+noise:snr=5, or home for the standard set (repeatable); " +
+					"the effects are room, noise:snr=DB, talker:snr=DB, level:db=DB and command"},
+			{Value: &b.Noise, Flag: "noise", Help: "dataset `PATH` of noise, which adds noisy conditions (repeatable)"},
+			{Value: &b.SNRs, Flag: "snr", Help: "signal-to-noise ratio in `DB` of a noisy condition, from -40 to 60 (repeatable; default: 10)"},
+			{Value: &b.Rooms, Flag: "rooms", Help: "`PATH` of impulse responses of up to 10 s, in place of the built-in rooms (repeatable)"},
+			{Value: &b.Talkers, Flag: "talkers", Help: "dataset `PATH` of speech for talker and command, in place of the background's (repeatable)"},
+		}...),
 		Under("Engines and settings", []Option{
 			engineSpecs(&b.Engines),
 			{Value: &b.Targets, Flag: "target", Help: "false alarms per hour `FA` to report the miss rate at (repeatable; default: 0.1, 0.5 and 1)"},
@@ -105,6 +116,7 @@ func (b Bench) Options() (bench.Options, error) {
 	opts := bench.Options{
 		Keyword:     b.Keyword,
 		SNRs:        b.SNRs,
+		Conditions:  b.Conditions,
 		MaxSettings: b.MaxSettings,
 		Sweep:       bench.Sweep(b.Sweep),
 		Refine:      !b.NoRefine,
@@ -142,6 +154,10 @@ func (b Bench) Options() (bench.Options, error) {
 			return opts, err
 		}
 	}
+	// Listing the datasets can take minutes, and a slip in a spec should not wait for that.
+	if _, _, err := effect.Expand(b.Conditions, true); err != nil {
+		return opts, err
+	}
 	if opts.Engines, err = Specs(b.Engines); err != nil {
 		return opts, err
 	}
@@ -164,21 +180,24 @@ func (b Bench) Options() (bench.Options, error) {
 }
 
 func (b Bench) open(keyword string, c *corpus.Options) (err error) {
-	for _, role := range []struct {
-		name  dataset.Role
-		paths []string
-		sets  *[]*dataset.Dataset
-	}{
-		{dataset.Positives, b.Positives, &c.Positives}, {dataset.Background, b.Background, &c.Background},
-		{dataset.Noise, b.Noise, &c.Noise}, {dataset.Negatives, b.Negatives, &c.Negatives},
-	} {
-		if len(role.paths) == 0 {
+	paths := map[dataset.Role][]string{
+		dataset.Positives: b.Positives, dataset.Background: b.Background, dataset.Noise: b.Noise,
+		dataset.Negatives: b.Negatives, dataset.Talkers: b.Talkers, dataset.Rooms: b.Rooms,
+	}
+	for role, sets := range c.Roles {
+		if len(paths[role]) == 0 {
 			continue
 		}
-		choice := b.For(role.name, keyword, b.Seed)
-		*role.sets, err = list(role.paths, b.FileChannel, func(path string) (*dataset.Dataset, error) { return dataset.Find(path, choice) })
-		if err != nil {
-			return fmt.Errorf("%s: %w", role.name, err)
+		choice := b.For(role, keyword, b.Seed)
+		find := func(path string) (*dataset.Dataset, error) { return dataset.Find(path, choice) }
+		switch role {
+		case dataset.Talkers:
+			choice.Role = dataset.Background
+		case dataset.Rooms:
+			find = dataset.List
+		}
+		if *sets, err = list(paths[role], b.FileChannel, find); err != nil {
+			return fmt.Errorf("%s: %w", role, err)
 		}
 	}
 	return nil
