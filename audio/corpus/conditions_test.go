@@ -47,8 +47,9 @@ func addReverberated(sum []float64, at int64, clip []int16, taps map[int]float64
 	for _, v := range wet {
 		energy += v * v
 	}
+	gain := math.Sqrt(pcm.LevelOf(clip).Energy() / energy)
 	for i, v := range wet {
-		sum[int(at)+i] += v * math.Sqrt(pcm.LevelOf(clip).Energy()/energy)
+		sum[int(at)+i] += v * gain
 	}
 }
 
