@@ -11,6 +11,7 @@ import (
 func layouts(b base) []layout {
 	return []layout{
 		&manifests{base: b}, // what the user wrote overrules what names suggest
+		&measuredRoom{b},
 		&commonVoice{base: b},
 		&namedTable{b},
 		&audacity{b, map[string]labelFile{}},

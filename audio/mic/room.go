@@ -32,8 +32,42 @@ func (r *Room) String() string {
 		cmp.Or(r.Speaker.Device, "default"), cmp.Or(r.Microphone.Device, "default"), max(1, r.Microphone.Channel))
 }
 
+// ErrLostAudio is wrapped by the error for a recording that has a gap.
+var ErrLostAudio = errors.New("audio was lost")
+
 // Record plays length samples and returns as many, as the microphone heard them.
 func (r *Room) Record(ctx context.Context, played audio.Source, length int64) ([]int16, error) {
+	return r.play(ctx, frame(played), func(next func() ([]int16, error), _ <-chan struct{}) ([]int16, error) {
+		return align(length, next)
+	})
+}
+
+// Listen plays audio as it is, with no markers. It returns all that the microphone
+// heard from before the start until some time after the speaker has taken the end.
+func (r *Room) Listen(ctx context.Context, played audio.Source, after time.Duration) ([]int16, error) {
+	return r.play(ctx, played, func(next func() ([]int16, error), finished <-chan struct{}) ([]int16, error) {
+		var heard []int16
+		for left := audio.Samples(after); left > 0; {
+			block, err := next()
+			if err != nil {
+				return nil, err
+			}
+			heard = append(heard, block...)
+			select {
+			case <-finished:
+				left -= int64(len(block))
+			default:
+			}
+		}
+		return heard, nil
+	})
+}
+
+// A recorder reads the microphone's blocks from next. finished is closed when playing has ended.
+type recorder func(next func() ([]int16, error), finished <-chan struct{}) ([]int16, error)
+
+// play starts the speaker once the microphone is running, and stops both when record returns.
+func (r *Room) play(ctx context.Context, played audio.Source, record recorder) ([]int16, error) {
 	capture, err := r.keeper.Open(ctx, r.Microphone)
 	if err != nil {
 		return nil, err
@@ -51,20 +85,20 @@ func (r *Room) Record(ctx context.Context, played audio.Source, length int64) ([
 	}()
 	go func() {
 		defer close(finished)
-		gaps, err := Play(playing, r.Speaker, frame(played), nil)
+		gaps, err := Play(playing, r.Speaker, played, nil)
 		if err != nil {
 			stop(fmt.Errorf("playing: %w", err))
 		} else if gaps > 0 {
-			stop(errors.New("audio was lost: the speaker ran dry"))
+			stop(fmt.Errorf("%w: the speaker ran dry", ErrLostAudio))
 		}
 	}()
-	return align(length, func() ([]int16, error) {
+	return record(func() ([]int16, error) {
 		block, err := capture.Next()
 		if err == nil && block.Gaps > 0 {
-			err = errors.New("audio was lost: the microphone's buffer overran")
+			err = fmt.Errorf("%w: the microphone's buffer overran", ErrLostAudio)
 		}
 		return block.Samples, cmp.Or(context.Cause(playing), err)
-	})
+	}, finished)
 }
 
 // frame surrounds audio with the markers.
@@ -108,7 +142,7 @@ func align(length int64, next func() ([]int16, error)) ([]int16, error) {
 	// Two sound cards' clocks differ by up to 200 parts in a million. Over five
 	// minutes that is less than the one period of 80 ms that a dropout costs.
 	if slip := end - search; max(slip, -slip) > audio.SampleRate/100+between/5000 {
-		return nil, fmt.Errorf("audio was lost: the end marker is %+d ms from where it was due", slip*1000/audio.SampleRate)
+		return nil, fmt.Errorf("%w: the end marker is %+d ms from where it was due", ErrLostAudio, slip*1000/audio.SampleRate)
 	}
 	return heard[start+markerLength+int(audio.Samples(gap)):][:length], nil
 }

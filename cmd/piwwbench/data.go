@@ -25,6 +25,7 @@ func dataCommand() *cobra.Command {
 		Example: `  piwwbench data
   piwwbench data get alexa librispeech-test-clean demand
   piwwbench data record --keyword "hey pi" --out hey-pi/
+  piwwbench data room --out kitchen/
   piwwbench data inspect --keyword alexa speech/`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
@@ -35,7 +36,7 @@ func dataCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the list as JSON, with the publishers' addresses")
-	cmd.AddCommand(getCommand(), recordCommand(), inspectCommand())
+	cmd.AddCommand(getCommand(), recordCommand(), roomCommand(), inspectCommand())
 	return cmd
 }
 

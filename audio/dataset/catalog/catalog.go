@@ -3,6 +3,7 @@ package catalog
 
 import (
 	"fmt"
+	"net/url"
 	"path"
 	"strings"
 )
@@ -20,6 +21,8 @@ type Entry struct {
 	place func(member string) string
 	// content is the checksum of the unpacked files, for an archive that has none.
 	content string
+	// loose says that the archives are the dataset's files themselves, with nothing to unpack.
+	loose bool
 }
 
 type archive struct {
@@ -27,6 +30,8 @@ type archive struct {
 	size         int64  // roughly
 	sum          string // SHA-256 or MD5, by its length
 }
+
+func (a archive) address() string { return a.folder + url.PathEscape(a.file) }
 
 // Download is roughly how many bytes have to be fetched.
 func (e Entry) Download() (n int64) {
@@ -39,7 +44,7 @@ func (e Entry) Download() (n int64) {
 // Addresses lists where the publisher has the archives.
 func (e Entry) Addresses() (urls []string) {
 	for _, a := range e.archives {
-		urls = append(urls, a.folder+a.file)
+		urls = append(urls, a.address())
 	}
 	return urls
 }
@@ -75,6 +80,7 @@ func All() []Entry {
 		libriSpeech("train-clean-100", 6_387_309_499, "d4ddd1d5a6ab303066f14971d768ee43278a5f2a0aa43dc716b0e64ecbbbf6e2"),
 		musan(),
 		demand(),
+		homes(),
 	}
 }
 

@@ -156,6 +156,26 @@ func TestEachLayoutIsInstalledOnce(t *testing.T) {
 	}
 }
 
+func TestLooseFiles(t *testing.T) {
+	s := newSite(t)
+	e := s.publish("homes", []byte("one"), []byte("two"))
+	second := filepath.Join(s.dir, e.archives[1].file)
+	must.OK(t, os.WriteFile(second, []byte("another"), 0o644))
+	s.wantRefusal(e, "not the pinned")
+
+	must.OK(t, os.WriteFile(second, []byte("two"), 0o644))
+	copies, err := s.get(e)
+	must.OK(t, err)
+	got, err := os.ReadFile(filepath.Join(copies[0].Dir, "Arroyo House Living Room Close A.wav"))
+	must.OK(t, err)
+	if string(got) != "two" || copies[0].Files != 2 || !copies[0].Verified {
+		t.Errorf("got %q in %+v", got, copies[0])
+	}
+	if address := e.Addresses()[1]; !strings.HasSuffix(address, "/Arroyo%20House/Arroyo%20House%20Living%20Room%20Close%20A.wav") {
+		t.Errorf("the address is %s", address)
+	}
+}
+
 func TestBadArchivesLeaveNothing(t *testing.T) {
 	good := []string{"musan/a.wav"}
 	whole := tarOf(t, good)

@@ -63,6 +63,14 @@ func (g getter) checkAndUnpack(ctx context.Context, e Entry, a archive, path str
 		}
 		return err
 	}
+	if e.loose {
+		// Such files are small and many, so no step is logged.
+		if err := excuse(a.verify(f)); err != nil {
+			return false, err
+		}
+		u.Files = []string{e.place(a.file)}
+		return verified, disk.Copy(filepath.Join(u.Dir, u.Files[0]), path)
+	}
 	if a.sum != "" {
 		if err := excuse(a.verify(read("checking"))); err != nil {
 			return false, err

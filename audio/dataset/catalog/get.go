@@ -194,7 +194,7 @@ func (g getter) add(ctx context.Context, e Entry, a archive, c *Copy) error {
 	if g.From != "" {
 		path := g.find(a)
 		if path == "" {
-			return fmt.Errorf("no %s in %s: download %s to get it", a.file, g.From, a.folder+a.file)
+			return fmt.Errorf("no %s in %s: download %s to get it", a.file, g.From, a.address())
 		}
 		return g.extract(ctx, e, a, path, c)
 	}
@@ -208,16 +208,16 @@ func (g getter) add(ctx context.Context, e Entry, a archive, c *Copy) error {
 			return err
 		}
 	}
-	address := a.folder + a.file
+	address := a.address()
 	if g.Mirror != "" {
-		address = strings.TrimSuffix(g.Mirror, "/") + "/" + a.file
+		address = strings.TrimSuffix(g.Mirror, "/") + "/" + url.PathEscape(a.file)
 	}
 	progress := g.step("downloading", a, a.size)
 	err := download.Get(ctx, download.Request{URL: address, Path: g.cached(a), Limit: limit(a.size), Log: g.Log, Progress: progress})
 	if _, onDisk := errors.AsType[*fs.PathError](err); onDisk {
 		return err
 	} else if err != nil {
-		return fmt.Errorf("%w\nRun this again to go on, or download %s elsewhere and pass its folder with --from", err, a.folder+a.file)
+		return fmt.Errorf("%w\nRun this again to go on, or download %s elsewhere and pass its folder with --from", err, a.address())
 	}
 	return g.extract(ctx, e, a, g.cached(a), c)
 }
