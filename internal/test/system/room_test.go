@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -135,7 +136,7 @@ func TestDataRoomRecoversAKnownRoom(t *testing.T) {
 
 	command, err := shlex.Split(m.Command)
 	must.OK(t, err)
-	args := append(command[1:], "--json", "--no-profile", "--out", t.TempDir(), "--engine", "template", "--max-settings", "2")
+	args := slices.Concat(command[1:], []string{"--json", "--no-profile", "--out", t.TempDir(), "--engine", "template", "--max-settings", "2"})
 	results := decode[metrics.Results](t, native(t).run(t, args...))[0]
 	if len(results.CurvesIn("room")) != 1 || len(results.CurvesIn("room+noise")) != 1 {
 		t.Errorf("%s gave %+v", m.Command, results.Curves)
