@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -37,7 +38,7 @@ func chartsOf(r *metrics.Results) []chart {
 		}
 		charts = append(charts, ch)
 	}
-	return slices.Concat(charts, targetCharts(r), cpuChart(r), snrChart(r), delayChart(r))
+	return slices.Concat(charts, targetCharts(r), conditionsChart(r), clarityChart(r), cpuChart(r), snrChart(r), delayChart(r))
 }
 
 func engineIndex(r *metrics.Results, label string) int {
@@ -132,11 +133,11 @@ func cpuChart(r *metrics.Results) []chart {
 	return []chart{ch}
 }
 
-// snrChart needs several levels of noise. They are evenly spaced, so that clean audio has a place among them.
+// snrChart needs several levels of noise alone. They are evenly spaced, so that clean audio has a place among them.
 func snrChart(r *metrics.Results) []chart {
 	var noisy, conditions []metrics.Condition
 	for _, c := range r.Conditions {
-		if c.SNR != nil {
+		if c.SNR != nil && effect.Uses(effect.Condition(c.Name)) == (effect.Inputs{Noise: true}) && !strings.Contains(c.Name, "+") {
 			noisy = append(noisy, c)
 		} else if c.Name == effect.Clean.String() {
 			conditions = append(conditions, c)

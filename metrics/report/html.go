@@ -26,6 +26,7 @@ var pages = sync.OnceValue(func() *template.Template {
 		"conditionMeaning": conditionMeaning,
 		"boardSummary":     boardSummary,
 		"targetWarning":    targetWarning,
+		"noRoomNote":       noRoomNote,
 		"profileSummary":   profileSummary,
 		"costDetail":       costDetail,
 		"engineMemory":     engineMemory,

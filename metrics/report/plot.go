@@ -124,6 +124,11 @@ func (m mark) Plot(c draw.Canvas, p *plot.Plot) {
 	c.DrawGlyph(glyph, vg.Point{X: x, Y: y})
 }
 
+// divider is a horizontal line across a plot of miss rates.
+func divider(y float64) plot.Plotter {
+	return &plotter.Line{XYs: plotter.XYs{{X: 0, Y: y}, {X: 1, Y: y}}, LineStyle: draw.LineStyle{Color: color.Gray{150}, Width: 0.5}}
+}
+
 // rowAxis names a row for each label, from the top down. Row i is at -i.
 func rowAxis(a *plot.Axis, labels []string) {
 	var ticks plot.ConstantTicks

@@ -48,6 +48,9 @@ func Table(w io.Writer, r *metrics.Results) error {
 	if warning := targetWarning(r); warning != "" {
 		fmt.Fprintf(&b, "* %s.\n", warning)
 	}
+	if sentence := noRoomNote(r); sentence != "" {
+		fmt.Fprintln(&b, sentence)
+	}
 	for _, e := range r.Engines {
 		note(&b, e)
 	}
