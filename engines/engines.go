@@ -36,6 +36,10 @@ type Definition struct {
 	// Info.Shares. Each frame goes to every one in turn. It is optional.
 	OpenTogether func([]Config) ([]Engine, error)
 
+	// ModelTypes are the extensions, in lower case, of the files that its option "model" takes.
+	// They are optional, and let the engine be tried on a folder of models.
+	ModelTypes []string
+
 	// Inventory says what is installed under home. It is optional, and is called in a worker.
 	Inventory func(home string) (Inventory, error)
 	// Secrets returns strings to blank out of whatever the engine prints. It is optional.

@@ -14,7 +14,7 @@ type Comparison struct {
 	// Old and New are the runs' folders.
 	Old string `json:"old"`
 	New string `json:"new"`
-	// Target is in false alarms per hour, and chooses each curve's setting.
+	// Target is in false alarms per hour, and chooses each engine's advised setting.
 	Target float64 `json:"target"`
 	// CostMargin is the share by which cost may grow.
 	CostMargin float64 `json:"cost_margin"`

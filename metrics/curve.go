@@ -11,7 +11,7 @@ import (
 	"github.com/piwwbench/piwwbench/metrics/stats"
 )
 
-// A Point is the accuracy of one setting.
+// A Point is the accuracy of one setting. Its intervals take all clips as independent.
 type Point struct {
 	Setting            float64        `json:"setting"`
 	Hits               int            `json:"hits"`
@@ -29,31 +29,45 @@ type Point struct {
 	NegativesAccepted *int `json:"negatives_accepted,omitempty"`
 }
 
-// NewPoint turns counts into rates. It refuses counts with no keywords or no background.
+// NewPoint turns counts into rates. It refuses counts with no background.
 func NewPoint(setting float64, c Counts) (Point, error) {
-	keywords := c.Hits + c.Misses
-	if keywords == 0 || c.BackgroundSamples == 0 {
-		return Point{}, errors.New("a point needs both keywords and background")
+	if c.BackgroundSamples == 0 {
+		return Point{}, errors.New("a point needs background")
 	}
 	seconds := audio.Seconds(c.BackgroundSamples)
-	return Point{
+	p := Point{
 		Setting:            setting,
 		Hits:               c.Hits,
 		Misses:             c.Misses,
 		FalseAlarms:        c.FalseAlarms,
 		BackgroundSeconds:  seconds,
-		MissRate:           float64(c.Misses) / float64(keywords),
-		MissRateInterval:   stats.Wilson(c.Misses, keywords),
 		FalseAlarmsPerHour: PerHour(c.FalseAlarms, c.BackgroundSamples),
 		FalseAlarmInterval: stats.Poisson(c.FalseAlarms, seconds/3600),
-	}, nil
+	}
+	if keywords := c.Hits + c.Misses; keywords > 0 {
+		p.MissRate = float64(c.Misses) / float64(keywords)
+		p.MissRateInterval = stats.Wilson(c.Misses, keywords)
+	}
+	return p, nil
+}
+
+// HasMissRate is false in a run without positives. The miss rate is then zero in Go, and null in JSON.
+func (p Point) HasMissRate() bool { return p.Hits+p.Misses > 0 }
+
+// MarshalJSON writes null for what was not measured.
+func (p Point) MarshalJSON() ([]byte, error) {
+	type plain Point
+	if !p.HasMissRate() {
+		return withNulls(plain(p), "miss_rate", "miss_rate_interval")
+	}
+	return withNulls(plain(p))
 }
 
 // PerHour is the rate of a count over some samples. It takes one division, so that 1 in 10 hours is exactly the target 0.1.
 func PerHour(count int, samples int64) float64 { return float64(count) * 3600 / audio.Seconds(samples) }
 
 // A Target is an engine's best measured point at or under a false-alarm rate.
-// The pointers are nil when no point is.
+// The pointers are nil when no point is, and in a run without positives.
 type Target struct {
 	// Target is in false alarms per hour.
 	Target           float64         `json:"target"`
@@ -86,6 +100,14 @@ type Curve struct {
 	Detail *Detail `json:"detail,omitempty"`
 }
 
+// PointAt returns the point of a setting, if the curve has one.
+func (c Curve) PointAt(setting float64) (Point, bool) {
+	if i := slices.IndexFunc(c.Points, func(p Point) bool { return p.Setting == setting }); i >= 0 {
+		return c.Points[i], true
+	}
+	return Point{}, false
+}
+
 // NotStarted is a setting whose false alarms were not measured.
 type NotStarted struct {
 	Setting float64 `json:"setting"`
@@ -94,7 +116,7 @@ type NotStarted struct {
 }
 
 // NewCurve reads each target off the points. It never interpolates. Of points
-// with equal misses it takes the one with fewer false alarms, and then the first.
+// with equal misses it takes the middle one: the first only just hears the weakest take, and the last only just meets the target.
 func NewCurve(engine, condition string, points []Point, targets []float64) Curve {
 	var seconds float64
 	for _, p := range points {
@@ -112,11 +134,11 @@ func (c Curve) At(targets []float64, backgroundSeconds float64) Curve {
 		if t.Flagged {
 			t.Warning = fmt.Sprintf("%.3g hours of background cannot show %g false alarms per hour: that takes %.3g hours", hours, target, 3/target)
 		}
-		under := slices.DeleteFunc(slices.Clone(points), func(p Point) bool { return p.FalseAlarmsPerHour > target })
+		under := slices.DeleteFunc(slices.Clone(points), func(p Point) bool { return p.FalseAlarmsPerHour > target || !p.HasMissRate() })
 		if len(under) > 0 {
-			best := slices.MinFunc(under, func(a, b Point) int {
-				return cmp.Or(cmp.Compare(a.MissRate, b.MissRate), cmp.Compare(a.FalseAlarmsPerHour, b.FalseAlarmsPerHour))
-			})
+			least := slices.MinFunc(under, func(a, b Point) int { return cmp.Compare(a.MissRate, b.MissRate) }).MissRate
+			tied := slices.DeleteFunc(under, func(p Point) bool { return p.MissRate > least })
+			best := tied[(len(tied)-1)/2]
 			t.Setting, t.MissRate, t.MissRateInterval = &best.Setting, &best.MissRate, &best.MissRateInterval
 			t.FalseAlarmsPerHour, t.FalseAlarmsUpper = &best.FalseAlarmsPerHour, &best.FalseAlarmInterval.High
 		}

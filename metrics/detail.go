@@ -2,11 +2,11 @@ package metrics
 
 import "github.com/piwwbench/piwwbench/metrics/stats"
 
-// A Detail takes one point of a curve apart: the one that the curve is ranked
-// by. Parts that the run has no data for are empty.
+// A Detail takes one point of a curve apart: that of the setting that is advised for the ranked
+// target. Parts that the run has no data for are empty.
 type Detail struct {
 	Setting float64 `json:"setting"`
-	// WithinTarget is false when no setting stays within the target. The point is then the one with the fewest false alarms.
+	// WithinTarget is false when the point has more false alarms than the target allows.
 	WithinTarget bool `json:"within_target"`
 
 	Delay *Delay `json:"delay,omitempty"`
@@ -92,19 +92,4 @@ type Event struct {
 	End     int64 `json:"end"`
 	// Audio names a WAV file of it within the run's folder, for up to Options.Playable events of a run.
 	Audio string `json:"audio,omitempty"`
-}
-
-// A Contrast asks whether the data separates two engines of one condition, each
-// at the setting that it is ranked by. It is there for each pair that both reach the target.
-type Contrast struct {
-	Condition string `json:"condition"`
-	// Better is ranked no lower than Worse.
-	Better string `json:"better"`
-	Worse  string `json:"worse"`
-	// OnlyBetter and OnlyWorse count the clips that only that engine heard.
-	OnlyBetter int `json:"only_better"`
-	OnlyWorse  int `json:"only_worse"`
-	// P is from the two-sided exact McNemar test. The engines are Separated when it is under 5%.
-	P         float64 `json:"p"`
-	Separated bool    `json:"separated"`
 }

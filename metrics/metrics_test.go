@@ -125,10 +125,12 @@ func TestNewPoint(t *testing.T) {
 	if err != nil || got != want {
 		t.Errorf("got %+v, %v, want %+v", got, err, want)
 	}
-	for _, c := range []metrics.Counts{{Hits: 1}, {BackgroundSamples: 1}} {
-		if _, err := metrics.NewPoint(0, c); err == nil {
-			t.Errorf("%+v made a point", c)
-		}
+	if _, err := metrics.NewPoint(0, metrics.Counts{Hits: 1}); err == nil {
+		t.Error("a point was made without background")
+	}
+	got, err = metrics.NewPoint(0, metrics.Counts{BackgroundSamples: 1})
+	if text, _ := json.Marshal(got); err != nil || !strings.Contains(string(text), `"miss_rate":null`) {
+		t.Errorf("without keywords: %s, %v", text, err)
 	}
 }
 
@@ -156,7 +158,7 @@ func TestTargets(t *testing.T) {
 		"one sample short":        {30*hour - 1, [][2]int{{50, 2}, {40, 3}}, "1* 2 2"},
 		"not reached":             {3 * hour, [][2]int{{5, 3}, {0, 4}}, "-* -* 1"},
 		"not monotonic":           {6 * hour, [][2]int{{30, 1}, {10, 0}, {20, 2}}, "2* 2 2"},
-		"ties":                    {30 * hour, [][2]int{{10, 2}, {10, 1}, {10, 1}}, "2 2 2"},
+		"ties":                    {30 * hour, [][2]int{{10, 0}, {10, 0}, {10, 1}, {10, 9}, {10, 20}}, "2 2 3"},
 		"too little for anything": {hour, [][2]int{{10, 0}}, "1* 1* 1*"},
 	} {
 		c := curve(t, "e", test.background, test.counts...)

@@ -34,15 +34,17 @@ type Results struct {
 
 	Conditions []Condition `json:"conditions"`
 	Engines    []Engine    `json:"engines"`
+	// Advice is grouped by target, and within it ranked.
+	Advice []Advice `json:"advice"`
 	// Curves are grouped by condition, and within it ranked at RankedAt false alarms per hour.
 	Curves   []Curve `json:"curves"`
 	RankedAt float64 `json:"ranked_at"`
-	// Contrasts are in the order of the curves.
+	// Contrasts are in the order of the advice.
 	Contrasts []Contrast `json:"contrasts,omitempty"`
 
 	// Openings are there for a run through listeners.
 	Openings []Opening `json:"openings,omitempty"`
-	// Profile is the cost of each engine, at its setting for RankedAt in clean audio. It may be nil.
+	// Profile is the cost of each engine, at the setting that is advised for RankedAt. It may be nil.
 	Profile *Profile `json:"profile,omitempty"`
 
 	// Failed engines have no curves. Absent ones lack an installation or a model, and were not asked for.
@@ -146,6 +148,8 @@ type Engine struct {
 	Options map[string]string `json:"options,omitempty"`
 	Files   map[string]string `json:"sha256,omitempty"`
 	Note    string            `json:"note,omitempty"`
+	// DefaultSetting is the engine's or the model's own. It is nil for an engine that has no setting, and in runs from before it was stored.
+	DefaultSetting *float64 `json:"default_setting,omitempty"`
 	// ID keys the engine's firings in a run's folder, and Scores says that they have scores.
 	ID     string `json:"id,omitempty"`
 	Scores bool   `json:"scores,omitempty"`
@@ -175,6 +179,16 @@ func (r *Results) CurvesIn(condition string) []Curve {
 		}
 	}
 	return curves
+}
+
+// CurveOf returns an engine's curve in a condition, or the zero Curve.
+func (r *Results) CurveOf(engine, condition string) Curve {
+	for _, c := range r.Curves {
+		if c.Engine == engine && c.Condition == condition {
+			return c
+		}
+	}
+	return Curve{}
 }
 
 // EngineOf returns the engine with a label, or the zero Engine.

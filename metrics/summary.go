@@ -72,6 +72,9 @@ func Summarize(runs []*Results, names []string) (*Summary, error) {
 		if r == nil || len(r.Curves) == 0 {
 			return nil, fmt.Errorf("%s has no results to average: no engine ran", names[i])
 		}
+		if !r.Curves[0].Points[0].HasMissRate() {
+			return nil, fmt.Errorf("%s has no miss rates to average: it ran without positives", names[i])
+		}
 		for _, earlier := range s.Runs {
 			if strings.EqualFold(earlier.Keyword, r.Keyword) {
 				return nil, fmt.Errorf("%s and %s are both runs of %q: an average takes one run for each keyword, and compare takes two of the same", earlier.Name, names[i], r.Keyword)

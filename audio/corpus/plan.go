@@ -46,7 +46,7 @@ const (
 
 // Options says what a corpus is made of.
 type Options struct {
-	// Positives hold one utterance of the wake word in each clip.
+	// Positives hold one utterance of the wake word in each clip. Without them only false alarms are measured.
 	Positives []*dataset.Dataset
 	// Background never holds the wake word.
 	Background []*dataset.Dataset
@@ -154,7 +154,7 @@ func NewContext(ctx context.Context, opts Options) (*Plan, error) {
 		return nil, err
 	}
 	switch {
-	case len(p.keywords) == 0:
+	case len(p.keywords) == 0 && len(opts.Positives) > 0:
 		return nil, dataset.Unusable("positives", opts.Positives, p.sifted[dataset.Positives])
 	case len(p.background) == 0:
 		return nil, dataset.Unusable("background", opts.Background, p.sifted[dataset.Background])

@@ -28,9 +28,10 @@ func init() {
 			{Name: "version", Help: "the generation of the installed model: 2 (default) or 1"},
 			{Name: "quantiser", Help: "whose rounding of the features to use: pymicro (default) or esphome"},
 		},
-		Describe:  describe,
-		Open:      open,
-		Inventory: inventory,
+		ModelTypes: []string{".json", ".tflite"},
+		Describe:   describe,
+		Open:       open,
+		Inventory:  inventory,
 	})
 }
 

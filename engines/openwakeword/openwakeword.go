@@ -35,6 +35,7 @@ func init() {
 			{Name: "embedding", Path: true, Help: "embedding_model.onnx (default: beside the head, or the installed one)"},
 			{Name: "library", Path: true, Help: "your own libonnxruntime.so, 1.23 or later"},
 		},
+		ModelTypes:   []string{".onnx", ".tflite"},
 		Describe:     describe,
 		Open:         open,
 		OpenTogether: openTogether,

@@ -7,7 +7,7 @@
 // program must call worker.Main.
 //
 // Inside the package, an entrant is an engine with its settings, by itself or
-// behind a listener. A chain is an entrant in one condition, with the search that
+// behind a listener. A chain is an entrant with the search that
 // chooses its settings. A task is a pass that the journal lacks.
 package bench
 
@@ -63,7 +63,7 @@ func prepare(ctx context.Context, o Options) (r *run, choice worker.Choice, err 
 	if r.damage, err = r.plan.Damage(*o.MaxUnusable); err != nil {
 		return nil, choice, err
 	}
-	if choice, err = worker.Choose(ctx, o.Engines, o.Keyword, o.Worker); err != nil {
+	if choice, err = worker.ChooseWithModels(ctx, o.Engines, o.Models, o.Keyword, o.Worker); err != nil {
 		return nil, choice, err
 	}
 	for _, e := range choice.Ready {

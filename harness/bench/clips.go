@@ -76,7 +76,7 @@ func attachClips(r *metrics.Results, j *store.Journal, inv *store.Inventory, usa
 				}
 				e := &list[i]
 				at := store.PlaceOf(c.Condition, e.Segment, r.Corpus.KeywordSegments)
-				from, ok := originOf(r, j, inv, score.DetectorAt(r, c.Engine, metrics.Point{Setting: c.Detail.Setting}), at)
+				from, ok := originOf(r, j, inv, score.DetectorAt(r, c, c.Detail.Setting), at)
 				if !ok {
 					r.Warn(noRecordingWarning)
 					continue

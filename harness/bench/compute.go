@@ -15,6 +15,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/score"
 	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
@@ -23,6 +24,8 @@ type run struct {
 	opts       Options
 	plan       *corpus.Plan
 	conditions []effect.Condition
+	// outside names, for each condition, the one under which its background is stored.
+	outside []string
 	// notes say what was left out of the conditions.
 	notes    []string
 	entrants []*entrant
@@ -34,6 +37,8 @@ type run struct {
 	background struct {
 		first, end int
 		samples    int64
+		// spread is nil until a search needs it.
+		spread *score.Spread
 	}
 	// lost are the segments that the room failed to record, and recorded is whether it has recorded any.
 	lost     map[int]error
@@ -113,14 +118,15 @@ func (r *run) begin() {
 		if e.Info.Service != "" {
 			r.services[e.Info.Service] = new(sync.Mutex)
 		}
-		for _, condition := range r.conditions {
-			r.chains = append(r.chains, r.newChain(e, condition))
-		}
+		r.chains = append(r.chains, r.newChain(e))
 		if !e.scores && len(e.settings) > 2 && r.opts.Sweep == SweepFull && r.opts.canTarget() {
 			r.progress.whenLong = func(left time.Duration) {
-				r.opts.Log.Info("this will take long; --sweep targeted gives the same miss rates sooner, and keeps the work so far", "left", left.Round(time.Minute))
+				r.opts.Log.Info("this will take long; --sweep targeted gives the same advice sooner, and keeps the work so far", "left", left.Round(time.Minute))
 			}
 		}
+	}
+	for _, condition := range r.conditions {
+		r.outside = append(r.outside, condition.OutsideKeywords().String())
 	}
 	r.background.first = r.plan.KeywordSegments()
 	for segment := range r.plan.Segments() {
@@ -186,12 +192,12 @@ func (r *run) render(ctx context.Context, at store.Place) (*corpus.Segment, erro
 func (r *run) missing(at store.Place) (tasks []task, stored int) {
 	seen := map[store.Pass]bool{} // two labels may name one engine
 	for _, c := range r.chains {
-		if c.placeOf(at.Segment) != at || r.failure(c.entrant) != nil || r.lost[at.Segment] != nil {
+		if r.failure(c.entrant) != nil || r.lost[at.Segment] != nil {
 			continue
 		}
-		for turn, setting := range c.state.Settings {
+		for turn, setting := range c.wanted() {
 			p := at.By(c.id, setting)
-			if seen[p] || !c.wants(at.Segment, setting) {
+			if seen[p] || !c.wants(at, setting) {
 				continue
 			}
 			seen[p] = true
@@ -220,7 +226,7 @@ func (r *run) expect(first bool) (missing, stored int) {
 			}
 		}
 		if r.plan.Role(segment) == dataset.Background {
-			background += r.plan.Estimate(segment)
+			background += r.plan.Estimate(segment) * time.Duration(len(r.places(segment)))
 		}
 	}
 	// What later rounds will want is a guess: typically two more passes, and one once a search is under way.
@@ -284,7 +290,7 @@ func (r *run) startTasks(ctx context.Context, group *errgroup.Group, slots chan 
 			return ctx.Err()
 		}
 		// The pass that has just ended may have stopped this setting.
-		if !t.chain.wants(at.Segment, t.Setting) {
+		if !t.chain.wants(at, t.Setting) {
 			<-slots
 			continue
 		}

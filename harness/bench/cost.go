@@ -11,7 +11,7 @@ import (
 )
 
 // profile measures the engines that finished, on the start of the background,
-// each at the setting that it is ranked by, or else its middle one. The passes
+// each at its advised setting. The passes
 // ran side by side, so their times cannot serve.
 func (r *run) profile(ctx context.Context, results *metrics.Results) (*metrics.Profile, error) {
 	sound, _, err := profile.Load(r.opts.Corpus.Background, 15*time.Second)
@@ -23,12 +23,8 @@ func (r *run) profile(ctx context.Context, results *metrics.Results) (*metrics.P
 	for _, described := range results.Engines {
 		e := r.entrants[slices.IndexFunc(r.entrants, func(e *entrant) bool { return e.Label == described.Engine })]
 		spec := e.Spec
-		spec.Label, spec.Settings = e.Label, thin(e.settings, 1)
-		for _, c := range results.CurvesIn(r.conditions[0].String()) {
-			if c.Engine == e.Label && c.Detail.WithinTarget {
-				spec.Settings = []float64{c.Detail.Setting}
-			}
-		}
+		spec.Label = e.Label
+		spec.Settings = []float64{results.AdviceFor(e.Label).Setting}
 		specs = append(specs, spec)
 	}
 	r.opts.Log.Info("measuring each engine's cost")

@@ -24,6 +24,7 @@ func (r *run) describe(choice worker.Choice) *metrics.Results {
 		Board:    describe.Board(),
 		Corpus:   metrics.Corpus{Segments: r.plan.Segments(), KeywordSegments: r.plan.KeywordSegments(), Plan: r.plan.Hash(), Skipped: []dataset.Skipped{}},
 		Engines:  []metrics.Engine{},
+		Advice:   []metrics.Advice{},
 		Failed:   describe.Problems(choice.Failed),
 		Absent:   describe.Problems(choice.Absent),
 		Warnings: append([]string{}, r.notes...),

@@ -73,7 +73,7 @@ func newEntrant(e *worker.Engine, opts Options) *entrant {
 	}
 	en.passes, en.scores = en.settings, info.Scores
 	if info.Scores {
-		en.passes = []float64{min(slices.Min(en.settings), slices.Min(info.Sweep))}
+		en.passes = []float64{min(slices.Min(en.settings), slices.Min(info.Sweep), info.DefaultSetting)}
 	}
 	return en
 }

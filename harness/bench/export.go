@@ -166,8 +166,7 @@ func (r *run) listExport(list *exportList, results *metrics.Results, inv *store.
 	number := 1 + slices.IndexFunc(results.Engines, func(e metrics.Engine) bool { return e.Engine == c.Engine })
 	// A memory stick takes no colon in a name.
 	folder := fmt.Sprintf("%d-%s/%s", number, store.FileName(c.Engine), strings.ReplaceAll(c.Condition, ":", "_"))
-	point, _ := score.PointAt(c, results.RankedAt)
-	ranked := score.DetectorAt(results, c.Engine, point)
+	ranked := score.DetectorAt(results, c, c.Detail.Setting)
 	return score.NewTable(results, r.store.Journal).Scan(c.Condition, []score.Detector{ranked}, func(_ int, p *score.Page) {
 		all := p.Mistakes()
 		from, kept := originOf(results, r.store.Journal, inv, ranked, store.PlaceOf(c.Condition, p.Segment, results.Corpus.KeywordSegments))

@@ -28,12 +28,14 @@ type Options struct {
 	Conditions []string
 	// Engines is empty for every installed engine that has a model for the keyword.
 	Engines []engines.Spec
+	// Models are files, and folders of them, that each run on the engine that they fit. With any, Engines may be empty for no others.
+	Models []string
 	// MaxSettings thins the default sweep of engines that run once for each setting. Zero keeps it whole.
 	MaxSettings int
 	// Sweep is SweepFull when empty.
 	Sweep Sweep
-	// Refine adds settings between the two that straddle each target. It applies to
-	// engines that run at their whole default sweep, and not to a shard or a room.
+	// Refine lets a run add settings to an engine's default sweep: the engine's own default, and unless the sweep is
+	// thinned, finer ones beside each advised setting. It does not apply to a shard or a room.
 	Refine bool
 	// Targets are in false alarms per hour: by default 0.1, 0.5 and 1.
 	Targets []float64

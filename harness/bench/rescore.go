@@ -45,6 +45,12 @@ func Rescore(dir string, targets []float64) (*metrics.Results, error) {
 		}
 	}
 	detachSources(f.Results)
+	// Stored advice knew the firings, so it is better than what the counts alone give.
+	if f.Journal != nil || f.Advice == nil {
+		if err := score.Advise(f.Results, f.Journal); err != nil {
+			return nil, fmt.Errorf("%s: %w", f.Dir, err)
+		}
+	}
 	if f.Journal == nil {
 		return f.Results, nil
 	}

@@ -21,6 +21,9 @@ func (r *run) score(choice worker.Choice) (*metrics.Results, error) {
 		if e.alone == nil {
 			described := describe.Engine(e.Engine)
 			described.ID, described.Scores = e.id, e.scores
+			if e.Info.NoSetting == "" {
+				described.DefaultSetting = new(e.Info.DefaultSetting)
+			}
 			results.Engines = append(results.Engines, described)
 		} else if r.failure(e.alone) != nil {
 			continue
@@ -39,7 +42,7 @@ func (r *run) score(choice worker.Choice) (*metrics.Results, error) {
 	var series []score.Series
 	for _, c := range r.chains {
 		if slices.Contains(finished, c.entrant) {
-			series = append(series, c.series())
+			series = append(series, c.series()...)
 		}
 	}
 	return results, score.Fill(results, r.store.Journal, series)

@@ -57,7 +57,7 @@ func TestTargetedSweep(t *testing.T) {
 	targeted := run(t, opts, 6*2+1+2+4+4+2)
 	want := []string{"0.6: 3 misses, 0 in 16 s", "0.5: 2 misses, 0 in 16 s", "0.45: 1 misses, 2 in 8 s", "0.4: 1 misses, 2 in 8 s", "0.2: 0 misses, 2 in 4 s", "0.8: 4 misses"}
 	if diff := cmp.Diff(want, summary(targeted.Curves[0])) + cmp.Diff(full.Curves[0].Targets, targeted.Curves[0].Targets) +
-		cmp.Diff(full.Curves[0].Detail, targeted.Curves[0].Detail) + cmp.Diff(full.Corpus, targeted.Corpus); diff != "" {
+		cmp.Diff(full.Curves[0].Detail, targeted.Curves[0].Detail) + cmp.Diff(full.Corpus, targeted.Corpus) + cmp.Diff(full.Advice, targeted.Advice); diff != "" {
 		t.Error(diff)
 	}
 	// Labels that a power cut tore are made again before the search reads them.
@@ -88,25 +88,25 @@ func TestTargetedSweep(t *testing.T) {
 }
 
 func TestTargetedSweepThatReachesNoTarget(t *testing.T) {
-	opts := options(t, "fake:setting=0.4")
-	opts.Corpus.Background = apart(t, clicks{1: 0.5, 3: 0.5}, clicks{1: 0.5, 3: 0.5}, clicks{1: 0.5, 3: 0.5}, clicks{1: 0.5, 3: 0.5})
+	opts := options(t, "fake:setting=0.45/0.4/0.2")
+	each := clicks{0.5: 0.5, 2: 0.5, 3.2: 0.3}
+	opts.Corpus.Background = apart(t, each, each, each, each)
 	opts.Corpus.Noise, opts.SNRs, opts.Targets = folder(t, noise...), []float64{60}, []float64{700}
 	full, fullOut := run(t, opts, -1), opts.Out
 	opts.Sweep, opts.Out = bench.SweepTargeted, t.TempDir()
 	targeted := run(t, opts, -1)
+	// The nearest setting hears all the background, and the last stops once it cannot be that.
+	want := []string{"0.45: 2 misses, 8 in 16 s", "0.4: 2 misses, 8 in 16 s", "0.2: 1 misses, 9 in 12 s"}
 	for i, c := range targeted.Curves {
-		// The 16 s of the whole can show the target, and the 8 s that were heard could not.
-		if diff := cmp.Diff(full.Curves[i].Targets, c.Targets); diff != "" || c.Points[0].BackgroundSeconds != 8 || c.Targets[0].Flagged {
-			t.Errorf("%v: %s", summary(c), diff)
+		if diff := cmp.Diff(full.Curves[i].Targets, c.Targets) + cmp.Diff(want, summary(c)); diff != "" {
+			t.Error(diff)
 		}
 	}
-	if diff := cmp.Diff(full.Conditions, targeted.Conditions); diff != "" {
-		t.Error(diff)
+	if diff := cmp.Diff(full.Conditions, targeted.Conditions) + cmp.Diff(full.Advice, targeted.Advice); diff != "" || full.Advice[0].Setting != 0.4 {
+		t.Error(full.Advice[0].Setting, diff)
 	}
-	c, err := score.Compare(fullOut, opts.Out, score.CompareOptions{})
-	must.OK(t, err)
-	if notes := strings.Join(c.Notes, "\n"); !c.Passed || !strings.Contains(notes, "fake (clean) was stopped for its false alarms after 0.00222 of the 0.00444 hours") {
-		t.Errorf("passed: %v, with the notes:\n%s", c.Passed, notes)
+	if c, err := score.Compare(fullOut, opts.Out, score.CompareOptions{}); err != nil || !c.Passed {
+		t.Errorf("comparing the two gave %+v, %v", c, err)
 	}
 }
 

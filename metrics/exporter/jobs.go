@@ -51,7 +51,13 @@ func collectBench(out sink, r *metrics.Results) {
 	for _, e := range r.Engines {
 		runtimes[e.Engine] = e.Runtime
 	}
+	for _, a := range r.Advice {
+		collectAdvice(out.with("engine", a.Engine, "runtime", runtimes[a.Engine], "target", strconv.FormatFloat(a.Target, 'f', -1, 64)), a)
+	}
 	for _, c := range r.Curves {
+		if r.Corpus.Keywords == 0 {
+			break // a target is a miss rate
+		}
 		for _, t := range c.Targets {
 			out := out.with("engine", c.Engine, "runtime", runtimes[c.Engine], "condition", c.Condition, "target", strconv.FormatFloat(t.Target, 'f', -1, 64))
 			out.flag("bench_target_reached", "Whether any setting stayed within the target of false alarms per hour.", t.Reached())
@@ -68,6 +74,25 @@ func collectBench(out sink, r *metrics.Results) {
 			if v := t.FalseAlarmsUpper; v != nil {
 				out.gauge("bench_false_alarms_per_hour_upper", "Upper end of the 95% interval of false alarms per hour.", *v)
 			}
+		}
+	}
+}
+
+func collectAdvice(out sink, a metrics.Advice) {
+	out.gauge("advice_setting", "The one setting to use in all conditions, for the target of false alarms per hour.", a.Setting)
+	out.flag("advice_assured", "Whether the background assures the target at the advised setting.", a.Assured)
+	out.gauge("advice_false_alarms_per_hour_upper", "One-sided 90% bound on false alarms per hour at the advised setting, in the worst condition.", a.FalseAlarmsUpper)
+	if a.MissRate != nil {
+		out.gauge("advice_rank", "The engine's place for the target, from 1.", float64(a.Rank))
+		out.gauge("advice_miss_rate", "Mean miss rate over the conditions at the advised setting.", *a.MissRate)
+		out.gauge("advice_miss_rate_lower", "Lower end of that miss rate's 95% interval.", a.MissRateInterval.Low)
+		out.gauge("advice_miss_rate_upper", "Upper end of that miss rate's 95% interval.", a.MissRateInterval.High)
+	}
+	for _, c := range a.Conditions {
+		out := out.with("condition", c.Condition)
+		out.gauge("advice_condition_false_alarms_per_hour", "False alarms per hour at the advised setting, in one condition.", c.FalseAlarmsPerHour)
+		if c.MissRate != nil {
+			out.gauge("advice_condition_miss_rate", "Miss rate at the advised setting, in one condition.", *c.MissRate)
 		}
 	}
 }

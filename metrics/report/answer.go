@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -8,109 +9,205 @@ import (
 
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/stats"
 )
 
-// curveOf, targetAt and pointAt return a zero value for what is not there.
-func curveOf(r *metrics.Results, engine, condition string) metrics.Curve {
-	return find(r.Curves, func(c metrics.Curve) bool { return c.Engine == engine && c.Condition == condition })
-}
+// The table and the page open with the same answer, and say the same caveats.
 
-func targetAt(c metrics.Curve, target float64) metrics.Target {
-	return find(c.Targets, func(t metrics.Target) bool { return t.Target == target })
-}
-
-func pointAt(c metrics.Curve, setting float64) metrics.Point {
-	return find(c.Points, func(p metrics.Point) bool { return p.Setting == setting })
-}
-
-func find[T any](values []T, match func(T) bool) (found T) {
-	if i := slices.IndexFunc(values, match); i >= 0 {
-		found = values[i]
+// answer says which engine to use and at what setting, what to expect of it, and how sure its lead is.
+func answer(r *metrics.Results) []string {
+	ranked := r.AdviceAt(r.RankedAt)
+	if len(ranked) == 0 {
+		return nil
 	}
-	return found
-}
-
-// contenders are the curves of a condition that reach the ranked target, best first.
-func contenders(r *metrics.Results, condition string) []metrics.Curve {
-	return slices.DeleteFunc(r.CurvesIn(condition), func(c metrics.Curve) bool { return !targetAt(c, r.RankedAt).Reached() })
-}
-
-// leader names the engines that miss least in a condition.
-func leader(r *metrics.Results, condition string) string {
-	curves := contenders(r, condition)
-	if len(curves) == 0 {
-		return fmt.Sprintf("No engine stays within %s at any setting that was measured.", alarmRate(r.RankedAt))
-	}
-	t := targetAt(curves[0], r.RankedAt)
-	var tied []string
-	for _, c := range curves {
-		if c.Rank == curves[0].Rank {
-			tied = append(tied, c.Engine)
-		}
-	}
+	best := ranked[0]
 	switch {
-	case len(tied) > 1:
-		return fmt.Sprintf("%s miss least: %s each.", list(tied, "and"), percent(*t.MissRate))
-	case len(curves) > 1:
-		return fmt.Sprintf("%s misses least: %s at setting %s.", tied[0], percent(*t.MissRate), setting(*t.Setting))
-	case len(r.CurvesIn(condition)) > 1:
-		return fmt.Sprintf("Only %s stays within the target. It misses %s at setting %s.", tied[0], percent(*t.MissRate), setting(*t.Setting))
-	}
-	return fmt.Sprintf("%s misses %s at setting %s.", tied[0], percent(*t.MissRate), setting(*t.Setting))
-}
-
-// separation says which differences may be chance: between the leader and any
-// other engine, and between neighbours in rank. It says nothing of pairs that were not tested.
-func separation(r *metrics.Results, condition string, show func(label string) string) []string {
-	curves := contenders(r, condition)
-	contrast := func(better, worse int) (tested, separated bool) {
-		i := slices.IndexFunc(r.Contrasts, func(c metrics.Contrast) bool {
-			return c.Condition == condition && c.Better == curves[better].Engine && c.Worse == curves[worse].Engine
+	case best.MissRate == nil && len(ranked) > 1:
+		return []string{
+			"The table gives each engine's setting and its false alarms.",
+			"Without recordings of the word, the run cannot say which engine hears it best, or hears it at all.",
+		}
+	case best.OverTarget:
+		best = slices.MinFunc(ranked, func(a, b metrics.Advice) int {
+			return cmp.Compare(a.Worst().FalseAlarmsPerHour, b.Worst().FalseAlarmsPerHour)
 		})
-		return i >= 0, i >= 0 && r.Contrasts[i].Separated
-	}
-	var level, neighbours, sentences []string
-	behind, lastBehind := 0, false
-	for i := 1; i < len(curves); i++ {
-		tested, separated := contrast(0, i)
-		if separated {
-			behind++
-		} else if tested {
-			level = append(level, show(curves[i].Engine))
+		return []string{
+			fmt.Sprintf("No engine stays within %s. The nearest is %s at setting %s.", alarmRate(r.RankedAt), best.Engine, setting(best.Setting)),
+			expectation(best),
 		}
-		// Two engines that are both level with the leader have been named already.
-		if compared, apart := contrast(i-1, i); i > 1 && compared && !apart && (separated || lastBehind) {
-			neighbours = append(neighbours, show(curves[i-1].Engine)+" from "+show(curves[i].Engine))
-		}
-		lastBehind = separated
 	}
-	if len(level) > 0 {
-		sentences = append(sentences, fmt.Sprintf("The data cannot separate %s from %s: the difference may be chance.", show(curves[0].Engine), list(level, "or")))
-	} else if behind > 0 && behind == len(curves)-1 {
-		sentences = append(sentences, fmt.Sprintf("The lead of %s is more than chance.", show(curves[0].Engine)))
+	sentences := []string{fmt.Sprintf("Use %s at setting %s.", best.Engine, setting(best.Setting)), expectation(best)}
+	if best.MissRate == nil {
+		return append(sentences, "Without recordings of the word, the run cannot say how often it is missed.")
 	}
-	if len(neighbours) > 0 {
-		sentences = append(sentences, fmt.Sprintf("Further down, the data cannot separate %s.", strings.Join(neighbours, ", nor ")))
+	if sentence := lead(r, ranked); sentence != "" {
+		sentences = append(sentences, sentence)
 	}
 	return sentences
 }
 
-// elsewhere warns of a curve's setting that was found to break the target in another condition, since a device has one setting for all.
-func elsewhere(r *metrics.Results, c metrics.Curve) string {
-	t := targetAt(c, r.RankedAt)
-	if !t.Reached() {
-		return ""
+func expectation(a metrics.Advice) string {
+	alarms := fmt.Sprintf("to wake by mistake at most %s times in an hour of sound like the background.", rough(a.FalseAlarmsUpper))
+	if !a.Assured && a.Worst().FalseAlarms > 0 {
+		alarms = fmt.Sprintf("to wake by mistake about %s times in an hour of sound like the background, and perhaps %s.", rough(a.Worst().FalseAlarmsPerHour), rough(a.FalseAlarmsUpper))
 	}
-	var over []string
-	for _, other := range r.Conditions {
-		if p := pointAt(curveOf(r, c.Engine, other.Name), *t.Setting); p.FalseAlarmsPerHour > r.RankedAt {
-			over = append(over, fmt.Sprintf("%s (%s per hour)", other.Name, number(p.FalseAlarmsPerHour)))
+	if a.MissRate == nil {
+		return "Expect it " + alarms
+	}
+	misses := fmt.Sprintf("%s of the time (%s)", percent(*a.MissRate), percentRange(*a.MissRateInterval))
+	hardest := slices.MaxFunc(a.Conditions, func(x, y metrics.ConditionForecast) int { return cmp.Compare(*x.MissRate, *y.MissRate) })
+	if *hardest.MissRate > *a.MissRate {
+		misses += fmt.Sprintf(", or %s in the hardest condition (%s)", percent(*hardest.MissRate), hardest.Condition)
+	}
+	return "Expect it to miss the word " + misses + ", and " + alarms
+}
+
+// lead is empty when there is nothing to set the first engine against.
+func lead(r *metrics.Results, ranked []metrics.Advice) string {
+	var level []string
+	var tested int
+	for _, c := range r.Contrasts {
+		if c.Better == ranked[0].Engine {
+			tested++
+			if !c.Separated {
+				level = append(level, c.Worse)
+			}
 		}
 	}
-	if len(over) == 0 {
+	switch {
+	case len(level) > 0:
+		return fmt.Sprintf("The data cannot separate it from %s, so its lead may be chance.", some(level, "or"))
+	case tested > 0:
+		return "Its lead is more than chance."
+	case len(ranked) > 1 && ranked[1].OverTarget:
+		return "No other engine stays within the target."
+	case len(ranked) > 1:
+		return "Where two intervals overlap, the difference may be chance."
+	}
+	return ""
+}
+
+// caveats says each thing that qualifies the advice once, with the engines that it holds for.
+func caveats(r *metrics.Results) (sentences []string) {
+	ranked := r.AdviceAt(r.RankedAt)
+	if len(ranked) == 0 {
+		return nil
+	}
+	// say takes the text that names an engine, which is empty if the caveat is not about it.
+	say := func(format string, name func(metrics.Advice) string) {
+		var names []string
+		for _, a := range ranked {
+			if text := name(a); text != "" {
+				names = append(names, text)
+			}
+		}
+		if len(names) > 0 {
+			sentences = append(sentences, fmt.Sprintf(format, some(names, "and")))
+		}
+	}
+	those := func(holds func(metrics.Advice) bool) func(metrics.Advice) string {
+		return func(a metrics.Advice) string {
+			if holds(a) {
+				return a.Engine
+			}
+			return ""
+		}
+	}
+	if sentence := shortBackground(r); sentence != "" {
+		sentences = append(sentences, sentence)
+	}
+	say("No setting assures the target for %s. The one with the fewest false alarms is shown.",
+		those(func(a metrics.Advice) bool { return !a.Assured && a.Worst().FalseAlarms > 0 }))
+	say("Too many false alarms put %s last, whatever the misses.",
+		those(func(a metrics.Advice) bool { return a.OverTarget && !ranked[0].OverTarget && a.Rank > 0 }))
+	say("The sweep ends at the setting for %s: a more sensitive one may miss less.",
+		those(func(a metrics.Advice) bool {
+			return a.EndOfSweep == metrics.MostSensitive && a.Worst().FalseAlarmsPerHour <= a.Target
+		}))
+	say("The sweep ends at the setting for %s: a less sensitive one may have fewer false alarms.",
+		those(func(a metrics.Advice) bool {
+			return a.EndOfSweep == metrics.LeastSensitive || a.EndOfSweep != "" && a.Worst().FalseAlarmsPerHour > a.Target
+		}))
+	say("A less sensitive setting missed no more of these recordings for %s. It may miss more of others.", func(a metrics.Advice) string {
+		if a.AsGood == nil {
+			return ""
+		}
+		return fmt.Sprintf("%s (%s)", a.Engine, setting(*a.AsGood))
+	})
+	say("The default setting was not measured for %s: add it to setting= to see what it gives.", func(a metrics.Advice) string {
+		if usual := r.EngineOf(a.Engine).DefaultSetting; usual != nil && a.Default == nil {
+			return fmt.Sprintf("%s (%s)", a.Engine, setting(*usual))
+		}
+		return ""
+	})
+	for _, a := range ranked {
+		if need := tooSlow(r, a.Engine); need > 0 {
+			sentences = append(sentences, fmt.Sprintf("%s cannot keep up: it needs %.2f s for each second of audio, so on a microphone it answers later and later.", a.Engine, need))
+		}
+	}
+	if sentence := noRoomNote(r); sentence != "" {
+		sentences = append(sentences, sentence)
+	}
+	return sentences
+}
+
+// shortBackground explains the targets that no setting could assure.
+func shortBackground(r *metrics.Results) string {
+	var targets, hours []string
+	for _, a := range r.Advice {
+		if a.Engine == r.Advice[0].Engine && a.HoursNeeded > 0 {
+			targets = append(targets, fmt.Sprint(a.Target))
+			hours = append(hours, rough(a.HoursNeeded))
+		}
+	}
+	if targets == nil {
 		return ""
 	}
-	return fmt.Sprintf("At setting %s, %s has too many false alarms in %s.", setting(*t.Setting), c.Engine, list(over, "and"))
+	best := stats.Alarms{Hours: r.Corpus.BackgroundSeconds / 3600}
+	return fmt.Sprintf("%s of background cannot assure %s false alarms per hour: that takes %s hours. For such a target, the advice is "+
+		"the most sensitive setting with no false alarm, which assures %s per hour.",
+		length(r.Corpus.BackgroundSeconds), list(targets, "or"), list(hours, "or"), rough(best.Upper()))
+}
+
+// tooSlow is the most seconds that an engine needed for one of audio, or 0 if it keeps up with a microphone.
+func tooSlow(r *metrics.Results, engine string) (need float64) {
+	for _, c := range r.Curves {
+		if c.Engine == engine && c.Detail != nil {
+			need = max(need, c.Detail.TooSlow)
+		}
+	}
+	return need
+}
+
+// assurance says in a word or two how far a setting's false alarms can be trusted.
+func assurance(a metrics.Advice) string {
+	switch {
+	case a.Assured:
+		return "assured"
+	case a.OverTarget:
+		return "over the target"
+	}
+	return "not assured"
+}
+
+// engineNotes says each engine's note, and one that several have only once.
+func engineNotes(engines []metrics.Engine) (sentences []string) {
+	var notes []string
+	labels := map[string][]string{}
+	for _, e := range engines {
+		if e.Note != "" && labels[e.Note] == nil {
+			notes = append(notes, e.Note)
+		}
+		labels[e.Note] = append(labels[e.Note], e.Engine)
+	}
+	for _, note := range notes {
+		subject := labels[note][0]
+		if len(labels[note]) > 1 {
+			subject = "Each of " + some(labels[note], "and")
+		}
+		sentences = append(sentences, subject+" is "+note+".")
+	}
+	return sentences
 }
 
 var specField = regexp.MustCompile(`(?s)(?:\\.|[^,])+`)
@@ -120,12 +217,4 @@ func engineFlag(spec string, at float64) string {
 	name, rest, _ := strings.Cut(spec, ":")
 	fields := slices.DeleteFunc(specField.FindAllString(rest, -1), func(field string) bool { return strings.HasPrefix(field, "setting=") })
 	return "--engine " + plain.Word(name+":"+strings.Join(append(fields, "setting="+setting(at)), ","))
-}
-
-// tooSlow is empty for an engine that keeps up with a microphone.
-func tooSlow(c metrics.Curve) string {
-	if c.Detail == nil || c.Detail.TooSlow == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%s cannot keep up: it needs %.2f s for each second of audio, so on a microphone it answers later and later.", c.Engine, c.Detail.TooSlow)
 }

@@ -19,7 +19,7 @@ const plotHeight = 280
 
 // chartsOf lists the charts that a run has the data for.
 func chartsOf(r *metrics.Results) []chart {
-	if len(r.Curves) == 0 || len(r.Conditions) == 0 || len(r.Options.Targets) == 0 || slices.Min(r.Options.Targets) <= 0 || r.Corpus.BackgroundSeconds <= 0 {
+	if !hasMisses(r) || len(r.Conditions) == 0 || len(r.Options.Targets) == 0 || slices.Min(r.Options.Targets) <= 0 || r.Corpus.BackgroundSeconds <= 0 {
 		return nil
 	}
 	var charts []chart
@@ -27,23 +27,21 @@ func chartsOf(r *metrics.Results) []chart {
 		ch := chart{
 			kind: "roc", condition: c.Name, height: plotHeight,
 			Title:  fmt.Sprintf("“%s”, %s: misses against false alarms", r.Keyword, c.Name),
-			Remark: "Bands are 95% intervals, and dotted verticals the targets. A large marker is the ranked setting:\nthe thin bar to its right ends at the highest plausible false-alarm rate.",
+			Remark: "Bands are 95% intervals, and dotted verticals the targets. A large marker is the best within the target:\nthe thin bar to its right ends at the highest plausible false-alarm rate.",
 			plot:   func() *plot.Plot { return rocPlot(r, c.Name) },
 		}
 		if r.Options.TargetedAt != nil {
 			ch.Remark += "\nA ringed setting was stopped early: its rate is from the first part of the background."
 		}
-		for _, curve := range r.CurvesIn(c.Name) {
+		for _, curve := range plottedCurves(r, c.Name) {
 			ch.Legend = append(ch.Legend, legendEntry{curve.Engine, engineIndex(r, curve.Engine), true})
 		}
 		charts = append(charts, ch)
 	}
-	return slices.Concat(charts, targetCharts(r), conditionsChart(r), clarityChart(r), cpuChart(r), snrChart(r), delayChart(r))
+	return slices.Concat(adviceChart(r), charts, targetCharts(r), conditionsChart(r), clarityChart(r), cpuChart(r), snrChart(r), delayChart(r))
 }
 
-func engineIndex(r *metrics.Results, label string) int {
-	return max(0, slices.IndexFunc(r.Engines, func(e metrics.Engine) bool { return e.Engine == label }))
-}
+const advisedRemark = "Each engine is at its advised setting. Bars are 95% intervals."
 
 func targetRemark(target float64, flagged bool) string {
 	remark := "At no more than " + alarmRate(target)
@@ -69,6 +67,7 @@ func missChart(kind, condition, title, remark string, rows []missRow) []chart {
 	if len(rows) == 0 {
 		return nil
 	}
+	rows = rows[:min(len(rows), mostRows)]
 	return []chart{{
 		kind: kind, condition: condition, height: rowsHeight(len(rows)), Title: title, Remark: remark,
 		plot: func() *plot.Plot {
@@ -85,7 +84,7 @@ func missChart(kind, condition, title, remark string, rows []missRow) []chart {
 	}}
 }
 
-// targetCharts draw the ranking for use outside the page, whose own table has bars.
+// targetCharts draw each condition's own ranking for use outside the page, whose own table has bars.
 func targetCharts(r *metrics.Results) (charts []chart) {
 	for _, condition := range r.Conditions {
 		var rows []missRow
@@ -98,23 +97,23 @@ func targetCharts(r *metrics.Results) (charts []chart) {
 	return charts
 }
 
-// cpuChart is of the first condition, whose settings the cost was measured at.
+// cpuChart leaves out an engine that is over the target.
 func cpuChart(r *metrics.Results) []chart {
-	condition := r.Conditions[0].Name
-	ch := chart{kind: "cpu", height: plotHeight, Title: fmt.Sprintf("“%s”, %s: misses against CPU", r.Keyword, condition), Remark: rankedRemark(r)}
+	ch := chart{kind: "cpu", height: plotHeight, Title: fmt.Sprintf("“%s”: misses against CPU", r.Keyword), Remark: advisedRemark}
 	var marks []plot.Plotter
 	low, high := math.Inf(1), 0.0
-	for _, c := range r.CurvesIn(condition) {
-		cost, t := r.Profile.CostOf(c.Engine), targetAt(c, r.RankedAt)
-		if cost == nil || !cost.Measured.HasCost() || cost.CPUPercent <= 0 || !t.Reached() {
+	for engine, label := range plotted(r) {
+		cost, a := r.Profile.CostOf(label), r.AdviceFor(label)
+		if cost == nil || !cost.Measured.HasCost() || cost.CPUPercent <= 0 || a.OverTarget {
 			continue
 		}
-		engine := engineIndex(r, c.Engine)
-		marks = append(marks, mark{engine: engine, at: plotter.XY{X: cost.CPUPercent, Y: *t.MissRate}, y: t.MissRateInterval})
-		ch.Legend = append(ch.Legend, legendEntry{Label: fmt.Sprintf("%s (%s)", c.Engine, cost.Runtime), engine: engine})
+		if a.MissRate != nil {
+			marks = append(marks, mark{engine: engine, at: plotter.XY{X: cost.CPUPercent, Y: *a.MissRate}, y: a.MissRateInterval})
+		}
+		ch.Legend = append(ch.Legend, legendEntry{Label: fmt.Sprintf("%s (%s)", label, cost.Runtime), engine: engine})
 		low, high = min(low, cost.CPUPercent), max(high, cost.CPUPercent)
 	}
-	if len(marks) == 0 {
+	if len(ch.Legend) == 0 {
 		return nil
 	}
 	ch.plot = func() *plot.Plot {
@@ -150,7 +149,7 @@ func snrChart(r *metrics.Results) []chart {
 	conditions = append(conditions, noisy...)
 	ch := chart{kind: "snr", height: plotHeight, Title: fmt.Sprintf("“%s”: misses as noise rises", r.Keyword), Remark: rankedRemark(r)}
 	var parts []plot.Plotter
-	engines := r.CurvesIn(conditions[0].Name)
+	engines := plottedCurves(r, conditions[0].Name)
 	for n, e := range engines {
 		engine, before := engineIndex(r, e.Engine), len(parts)
 		style, _ := styleOf(engine)
@@ -158,7 +157,7 @@ func snrChart(r *metrics.Results) []chart {
 		shift := 0.4 * ((float64(n)+0.5)/float64(len(engines)) - 0.5)
 		var last *plotter.XY
 		for i, c := range conditions {
-			t := targetAt(curveOf(r, e.Engine, c.Name), r.RankedAt)
+			t := targetAt(r.CurveOf(e.Engine, c.Name), r.RankedAt)
 			if !t.Reached() {
 				last = nil
 				continue
@@ -198,7 +197,7 @@ func delayChart(r *metrics.Results) []chart {
 	var marks []plot.Plotter
 	var labels []string
 	low, high := 0.0, 0.1
-	for _, c := range r.CurvesIn(condition) {
+	for _, c := range plottedCurves(r, condition) {
 		if c.Detail == nil || c.Detail.Delay == nil || !c.Detail.WithinTarget {
 			continue
 		}

@@ -12,9 +12,6 @@ import (
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
-// mostPlotted is how many engines, from the best down, one plot can tell apart.
-const mostPlotted = 7
-
 // noRoomNote is empty for a run that has heard a room, simulated or real.
 func noRoomNote(r *metrics.Results) string {
 	inRoom := func(c metrics.Condition) bool { return effect.Uses(effect.Condition(c.Name)).Rooms }
@@ -22,14 +19,6 @@ func noRoomNote(r *metrics.Results) string {
 		return ""
 	}
 	return "No condition has a room, so this run cannot tell how an engine hears from across one, which is usually far worse: add --condition home."
-}
-
-// plotted lists the engines that plots show, best first.
-func plotted(r *metrics.Results) (labels []string) {
-	for _, c := range r.CurvesIn(r.Conditions[0].Name) {
-		labels = append(labels, c.Engine)
-	}
-	return labels[:min(len(labels), mostPlotted)]
 }
 
 // A groupRate gives an engine's miss rate in one row of a chart, if it has one.
@@ -68,30 +57,21 @@ func groupChart(r *metrics.Results, ch chart, rows []string, rate groupRate) []c
 
 // conditionsChart sets the engines against the conditions.
 func conditionsChart(r *metrics.Results) []chart {
-	if len(r.Conditions) < 2 || r.Corpus.Keywords == 0 {
+	if len(r.Conditions) < 2 {
 		return nil
 	}
 	var rows []string
 	for _, c := range r.Conditions {
 		rows = append(rows, c.Name)
 	}
-	ch := chart{kind: "conditions", Title: fmt.Sprintf("“%s”: misses in each condition", r.Keyword), Remark: rankedRemark(r)}
+	ch := chart{kind: "conditions", Title: fmt.Sprintf("“%s”: misses in each condition", r.Keyword), Remark: advisedRemark}
 	return groupChart(r, ch, rows, func(engine string, row int) (metrics.Share, bool) {
-		c := curveOf(r, engine, rows[row])
-		if c.Detail == nil {
+		forecasts := r.AdviceFor(engine).Conditions
+		if row >= len(forecasts) || forecasts[row].MissRate == nil {
 			return metrics.Share{}, false
 		}
-		return missesAt(c, c.Detail.Setting), true
+		return metrics.Share{Rate: *forecasts[row].MissRate, Interval: *forecasts[row].MissRateInterval}, true
 	})
-}
-
-// missesAt is for a setting that the curve has, with or without its background.
-func missesAt(c metrics.Curve, setting float64) metrics.Share {
-	if i := slices.IndexFunc(c.NotStarted, func(p metrics.NotStarted) bool { return p.Setting == setting }); i >= 0 {
-		return metrics.NewShare("", c.NotStarted[i].Misses, c.NotStarted[i].Misses+c.NotStarted[i].Hits)
-	}
-	p := pointAt(c, setting)
-	return metrics.NewShare("", p.Misses, p.Misses+p.Hits)
 }
 
 // clarityChart is of the first condition with rooms. One band alone shows no trend.
@@ -104,9 +84,9 @@ func clarityChart(r *metrics.Results) []chart {
 	for _, band := range first.Detail.MissesByClarity {
 		rows = append(rows, band.Name)
 	}
-	ch := chart{kind: "clarity", Title: fmt.Sprintf("“%s”, %s: misses by the room's clarity", r.Keyword, first.Condition), Remark: rankedRemark(r)}
+	ch := chart{kind: "clarity", Title: fmt.Sprintf("“%s”, %s: misses by the room's clarity", r.Keyword, first.Condition), Remark: advisedRemark}
 	return groupChart(r, ch, rows, func(engine string, row int) (metrics.Share, bool) {
-		d := curveOf(r, engine, first.Condition).Detail
+		d := r.CurveOf(engine, first.Condition).Detail
 		if d == nil || row >= len(d.MissesByClarity) {
 			return metrics.Share{}, false
 		}

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"strings"
+	"regexp"
 	"text/tabwriter"
 
 	"github.com/piwwbench/piwwbench/internal/plain"
@@ -17,9 +17,7 @@ func CostTable(w io.Writer, p *metrics.Profile) error {
 	if len(p.Engines) > 0 {
 		fmt.Fprintf(&b, "%q on %s.\n%s\n\n", p.Keyword, boardSummary(p.Board), plain.Text(profileSummary(p)))
 		costs(&b, p)
-		for _, c := range p.Engines {
-			note(&b, c.Engine)
-		}
+		writeSentences(&b, costNotes(p))
 		b.WriteString("\n")
 		table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "ENGINE\tSETTING\tFRAME: MEDIAN\t99TH\tWORST\tDEADLINE\tLATE\tLOAD TIME")
@@ -37,7 +35,7 @@ func CostTable(w io.Writer, p *metrics.Profile) error {
 		for _, c := range p.Engines {
 			fmt.Fprintf(&b, "%s: %s.\n", plain.Text(c.Engine.Engine), costDetail(c))
 		}
-		costWarnings(&b, p)
+		writeSentences(&b, costWarnings(p))
 	}
 	problems(&b, p.Absent, p.Failed)
 	_, err := b.WriteTo(w)
@@ -68,18 +66,39 @@ func engineMemory(c metrics.Cost) string {
 	return megabytes(c.EngineMemoryBytes)
 }
 
-func note(b *bytes.Buffer, e metrics.Engine) {
-	if e.Note != "" {
-		fmt.Fprintf(b, "%s is %s.\n", plain.Text(e.Engine), plain.Text(e.Note))
+func costNotes(p *metrics.Profile) []string {
+	var engines []metrics.Engine
+	for _, c := range p.Engines {
+		engines = append(engines, c.Engine)
 	}
+	return engineNotes(engines)
 }
 
-func costWarnings(b *bytes.Buffer, p *metrics.Profile) {
+var figures = regexp.MustCompile(`[\d.]+`)
+
+// costWarnings says once what spoilt the figures of several engines. Its numbers are those of the first.
+func costWarnings(p *metrics.Profile) (sentences []string) {
+	var kinds []string
+	first := map[string]string{}
+	labels := map[string][]string{}
 	for _, c := range p.Engines {
-		if len(c.Warnings) > 0 {
-			fmt.Fprintf(b, "Warning: %s: %s.\n", plain.Text(c.Engine.Engine), strings.Join(c.Warnings, "; "))
+		for _, warning := range c.Warnings {
+			kind := figures.ReplaceAllString(warning, "")
+			if labels[kind] == nil {
+				kinds = append(kinds, kind)
+				first[kind] = warning
+			}
+			labels[kind] = append(labels[kind], c.Engine.Engine)
 		}
 	}
+	for _, kind := range kinds {
+		sentence := fmt.Sprintf("Warning: %s: %s.", labels[kind][0], first[kind])
+		if others := labels[kind][1:]; len(others) > 0 {
+			sentence += fmt.Sprintf(" Likewise for %s.", some(others, "and"))
+		}
+		sentences = append(sentences, sentence)
+	}
+	return sentences
 }
 
 func profileSummary(p *metrics.Profile) string {

@@ -29,7 +29,7 @@ func csvNames(curves []metrics.Curve) []string {
 	return names
 }
 
-// CSV writes one curve, a row for each setting. Every cell is a number.
+// CSV writes one curve, a row for each setting. Every cell is a number, but for the miss rates of a run without positives, which are empty.
 func CSV(w io.Writer, c metrics.Curve) error {
 	rows := [][]string{{
 		"sensitivity", "false_alarm_per_hour", "miss_rate", "hits", "misses", "false_alarms", "background_seconds",
@@ -42,6 +42,11 @@ func CSV(w io.Writer, c metrics.Curve) error {
 			p.MissRateInterval.Low, p.MissRateInterval.High, p.FalseAlarmInterval.Low, p.FalseAlarmInterval.High,
 		} {
 			row = append(row, strconv.FormatFloat(v, 'f', -1, 64))
+		}
+		for i, name := range rows[0] {
+			if !p.HasMissRate() && strings.HasPrefix(name, "miss_rate") {
+				row[i] = ""
+			}
 		}
 		rows = append(rows, row)
 	}

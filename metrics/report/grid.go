@@ -11,7 +11,7 @@ import (
 	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
-// A grid is a table that takes the ranked settings apart.
+// A grid is a table that takes the advised settings apart.
 type grid struct {
 	Title   string
 	Corner  string
@@ -67,7 +67,7 @@ func settingRemark(d *metrics.Detail) string {
 }
 
 func (p runPage) detailed(condition string) []metrics.Curve {
-	return slices.DeleteFunc(p.CurvesIn(condition), func(c metrics.Curve) bool { return c.Detail == nil })
+	return slices.DeleteFunc(plottedCurves(p.Results, condition), func(c metrics.Curve) bool { return c.Detail == nil })
 }
 
 // byGroup has a row for each group of clips and a column for each engine. It is nil without groups.
@@ -198,10 +198,10 @@ func (p runPage) byCondition(cell func(*metrics.Detail) figure) *grid {
 	for _, c := range p.Conditions {
 		g.Columns = append(g.Columns, heading{Name: c.Name})
 	}
-	for _, first := range p.CurvesIn(p.Conditions[0].Name) {
+	for _, first := range p.detailed(p.Conditions[0].Name) {
 		row := gridRow{heading{Name: first.Engine}, make([]figure, len(p.Conditions))}
 		for i, c := range p.Conditions {
-			if d := curveOf(p.Results, first.Engine, c.Name).Detail; d != nil {
+			if d := p.CurveOf(first.Engine, c.Name).Detail; d != nil {
 				if f := cell(d); f.Value != "" {
 					f.Remarks = append(f.Remarks, settingRemark(d))
 					row.Cells[i], filled = f, true

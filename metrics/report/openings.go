@@ -10,6 +10,9 @@ import (
 )
 
 func openedShare(p metrics.Point) string {
+	if !p.HasMissRate() {
+		return notMeasured
+	}
 	return fmt.Sprintf("%d (%s)", p.Hits, percent(1-p.MissRate))
 }
 

@@ -46,7 +46,7 @@ func filesFor(r *metrics.Results) []string {
 // dir for the results of these engines in these conditions.
 func CheckFolder(dir string, engines, conditions []string) error {
 	var curves []metrics.Curve
-	charts := []chart{{kind: "conditions"}, {kind: "clarity"}, {kind: "cpu"}, {kind: "snr"}, {kind: "delay"}}
+	charts := []chart{{kind: "advice"}, {kind: "conditions"}, {kind: "clarity"}, {kind: "cpu"}, {kind: "snr"}, {kind: "delay"}}
 	for _, condition := range conditions {
 		charts = append(charts, chart{kind: "roc", condition: condition}, chart{kind: "misses", condition: condition})
 		for _, engine := range engines {

@@ -25,36 +25,19 @@ func (p runPage) Charts(kind string) []chart {
 	return slices.DeleteFunc(slices.Clone(p.charts), func(ch chart) bool { return ch.kind != kind })
 }
 
-func (p runPage) Flagged() bool { return targetAt(p.Curves[0], p.RankedAt).Flagged }
+func (p runPage) HasMisses() bool { return hasMisses(p.Results) }
 
-func (p runPage) Leader(condition string) string { return leader(p.Results, condition) }
+// Unplotted is the number of engines that the plots and breakdowns leave out.
+func (p runPage) Unplotted() int { return max(0, len(p.Engines)-mostPlotted) }
 
-func (p runPage) Separation(condition string) []string {
-	if len(p.Contrasts) == 0 && len(contenders(p.Results, condition)) > 1 {
-		return []string{"Where two intervals overlap, the difference may be chance."}
+// PlottedCurves are in the order of the ranking.
+func (p runPage) PlottedCurves() (curves []metrics.Curve) {
+	for _, label := range plotted(p.Results) {
+		for _, c := range p.Conditions {
+			curves = append(curves, p.CurveOf(label, c.Name))
+		}
 	}
-	return separation(p.Results, condition, func(label string) string { return label })
-}
-
-func (p runPage) Elsewhere(c metrics.Curve) string { return elsewhere(p.Results, c) }
-
-func (p runPage) TooSlow(c metrics.Curve) string { return tooSlow(c) }
-
-// RankingColumns counts the engine, the targets and the cost.
-func (p runPage) RankingColumns() int {
-	if p.Profile == nil {
-		return 1 + len(p.Options.Targets)
-	}
-	return 2 + len(p.Options.Targets)
-}
-
-// Flag is empty for a curve that does not reach the ranked target.
-func (p runPage) Flag(c metrics.Curve) string {
-	t, spec := targetAt(c, p.RankedAt), p.EngineOf(c.Engine).Spec
-	if !t.Reached() || spec == "" {
-		return ""
-	}
-	return engineFlag(spec, *t.Setting)
+	return curves
 }
 
 // Skipped is the start of a list that may run to thousands.

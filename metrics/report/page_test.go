@@ -47,34 +47,10 @@ func withDetail(r *metrics.Results, d metrics.Detail) *metrics.Results {
 	return r
 }
 
-func TestSeparation(t *testing.T) {
-	for want, level := range map[string]string{
-		"\nThe lead of a is more than chance.\n\n":                                                   "",
-		"\nThe data cannot separate a from b or d: the difference may be chance.\n\n":                "ab ad",
-		"\nThe lead of a is more than chance.\nFurther down, the data cannot separate c from d.\n\n": "cd bd",
-		"\nThe data cannot separate a from b or c: the difference may be chance.\n\n":                "ab ac bc",
-	} {
-		r := results(t, "d", "c", "b", "a")
-		for pair := range strings.FieldsSeq("ab ac ad bc bd cd") {
-			r.Contrasts = append(r.Contrasts, metrics.Contrast{Condition: "clean", Better: pair[:1], Worse: pair[1:], Separated: !strings.Contains(level, pair)})
-		}
-		var b bytes.Buffer
-		must.OK(t, report.Table(&b, r))
-		wantIn(t, b.String(), want)
-		wantIn(t, pageOf(t, r), "a misses least: 17.0% at setting 1e-5.", strings.Join(strings.Fields(want), " "))
-	}
-}
-
-func TestTableGivesDetailAtTheRankedTarget(t *testing.T) {
-	var b bytes.Buffer
-	must.OK(t, report.Table(&b, withDetail(results(t, "a"), metrics.Detail{Delay: &metrics.Delay{Median: 0.25}, NegativesAccepted: new(metrics.NewShare("", 1, 4))})))
-	wantIn(t, b.String(), "DELAY   NEAR MISSES\n", " -\n", "0.5 (up to 1.81)  0.25 s  25.0% accepted\n")
-}
-
 func TestSectionsWithoutDataAreLeftOut(t *testing.T) {
 	page := pageOf(t, withDetail(results(t, "a"), metrics.Detail{}))
-	if n := strings.Count(page, "<h2"); n != 4 {
-		t.Errorf("%d sections, want the answer, the curves, every setting and what was measured", n)
+	if n := strings.Count(page, "<h2"); n != 5 {
+		t.Errorf("%d sections, want the advice, the curves, each condition's best, every setting and what was measured", n)
 	}
 }
 
@@ -157,8 +133,8 @@ func TestPlotFiles(t *testing.T) {
 			r.Curves = append(r.Curves, c)
 		}
 	}
-	must.OK(t, report.WriteFolder(dir, r))
-	for _, name := range []string{"misses_clean", "roc_clean", "roc_noisy--5db", "cpu", "snr", "delay"} {
+	must.OK(t, report.WriteFolder(dir, advised(t, r)))
+	for _, name := range []string{"misses_clean", "roc_clean", "roc_noisy--5db", "advice", "conditions", "cpu", "snr", "delay"} {
 		var drawing struct {
 			Texts []string `xml:"g>text"`
 		}
@@ -169,23 +145,7 @@ func TestPlotFiles(t *testing.T) {
 	}
 	must.OK(t, os.WriteFile(filepath.Join(dir, "plots", "mine.png"), nil, 0o644))
 	must.OK(t, report.WriteFolder(dir, results(t, "a")))
-	if diff := cmp.Diff([]string{"mine.png", "misses_clean.png", "misses_clean.svg", "roc_clean.png", "roc_clean.svg"}, plots()); diff != "" {
+	if diff := cmp.Diff([]string{"advice.png", "advice.svg", "mine.png", "misses_clean.png", "misses_clean.svg", "roc_clean.png", "roc_clean.svg"}, plots()); diff != "" {
 		t.Error(diff)
 	}
-}
-
-func TestSettingThatBreaksTheTargetInAnotherCondition(t *testing.T) {
-	r := results(t, "a")
-	quiet := r.Curves[0]
-	best := *quiet.Targets[len(quiet.Targets)-1].Setting
-	noisy := metrics.NewCurve("a", "noisy-5db", []metrics.Point{{Setting: best, FalseAlarmsPerHour: 7, BackgroundSeconds: 3600}}, r.Options.Targets)
-	if page := pageOf(t, r); strings.Contains(page, "too many false alarms") || strings.Contains(page, "one setting for") {
-		t.Error("a single condition has a warning")
-	}
-	r.Conditions, r.Curves = append(r.Conditions, metrics.Condition{Name: "noisy-5db", SNR: new(5.0)}), append(r.Curves, noisy)
-	const warning = "a has too many false alarms in noisy-5db (7 per hour)."
-	var b bytes.Buffer
-	must.OK(t, report.Table(&b, r))
-	wantIn(t, b.String(), warning)
-	wantIn(t, pageOf(t, r), warning, "5 dB quieter than the voice", "one setting for")
 }

@@ -139,4 +139,7 @@ func rowAxis(a *plot.Axis, labels []string) {
 	a.Tick.Width = 0
 }
 
-func rowsHeight(rows int) vg.Length { return 50 + 24*vg.Length(min(rows, 40)) }
+// mostRows is how many a plot has room for.
+const mostRows = 40
+
+func rowsHeight(rows int) vg.Length { return 50 + 24*vg.Length(rows) }

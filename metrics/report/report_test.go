@@ -13,6 +13,7 @@ import (
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/score"
 	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
@@ -40,6 +41,13 @@ func results(t *testing.T, labels ...string) *metrics.Results {
 		r.Curves = append(r.Curves, metrics.NewCurve(label, "clean", points, r.Options.Targets))
 	}
 	r.RankedAt = metrics.Rank(r.Curves)
+	return advised(t, r)
+}
+
+func advised(t *testing.T, r *metrics.Results) *metrics.Results {
+	t.Helper()
+	must.OK(t, score.Advise(r, nil))
+	r.Warnings = nil
 	return r
 }
 
@@ -50,14 +58,30 @@ func TestTable(t *testing.T) {
 	}
 	want := `"alexa": 100 recordings of the word, and 4.00 hours of background in 9 clips.
 
-clean, ranked at 1 false alarm per hour
-RANK  ENGINE  TARGET/H  MISS RATE    95% INTERVAL  SETTING  FALSE ALARMS/H
-1     better  0.1*      not reached  -             -        -
-              1         19.0%        12.5–27.8%    1e-5     0.5 (up to 1.81)
-2     worse   0.1*      not reached  -             -        -
-              1         20.0%        13.3–28.9%    1e-5     0.5 (up to 1.81)
+Use better at setting 1e-5.
+Expect it to miss the word 19.0% of the time (11.8–28.1%), and to wake by mistake about 0.5 times in an hour of sound like the background, and perhaps 1.3.
+Where two intervals overlap, the difference may be chance.
 
+advice: one setting for all conditions, ranked at 1 false alarm per hour
+RANK  ENGINE  TARGET/H  SETTING  MISSED  95% INTERVAL  FALSE ALARMS/H    TARGET IS
+1     better  0.1 1     1e-5     19.0%   11.8–28.1%    0.5 (up to 1.33)  not assured
+2     worse   0.1 1     1e-5     20.0%   12.7–29.2%    0.5 (up to 1.33)  not assured
+
+4.00 hours of background cannot assure 0.1 false alarms per hour: that takes 23 hours. For such a target, the advice is the most sensitive setting with no false alarm, which assures 0.58 per hour.
+No setting assures the target for better and worse. The one with the fewest false alarms is shown.
+The sweep ends at the setting for better and worse: a less sensitive one may have fewer false alarms.
+No condition has a room, so this run cannot tell how an engine hears from across one, which is usually far worse: add --condition home.
+
+For comparison with published figures, each condition at its own best setting, which a device cannot match:
+
+clean, ranked at 1 false alarm per hour
+RANK  ENGINE  TARGET/H  MISS RATE  95% INTERVAL  SETTING  FALSE ALARMS/H
+1     better  0.1*      19.0%      12.5–27.8%    1e-5     0.5 (up to 1.81), not reached
+              1         19.0%      12.5–27.8%    1e-5     0.5 (up to 1.81)
+2     worse   0.1*      20.0%      13.3–28.9%    1e-5     0.5 (up to 1.81), not reached
+              1         20.0%      13.3–28.9%    1e-5     0.5 (up to 1.81)
 * 4.00 hours of background cannot show a rate of 0.1 false alarms per hour: that takes 30 hours.
+
 `
 	if diff := cmp.Diff(want, b.String()); diff != "" {
 		t.Error(diff)
@@ -69,7 +93,7 @@ func TestTargetsWithOneAnswerShareARow(t *testing.T) {
 	r.Curves[0] = r.Curves[0].At([]float64{0.1, 0.2, 0.5, 1, 2}, r.Corpus.BackgroundSeconds)
 	var b bytes.Buffer
 	must.OK(t, report.Table(&b, r))
-	wantIn(t, strings.Join(strings.Fields(b.String()), " "), "a 0.1* 0.2* not reached - - - 0.5* 1 20.0%", ") 2 10.0%",
+	wantIn(t, strings.Join(strings.Fields(b.String()), " "), "a 0.1* 0.2* 20.0% 13.3–28.9% 1e-5 0.5 (up to 1.81), not reached 0.5* 1 20.0%", ") 2 10.0%",
 		"a rate of 0.1, 0.2 or 0.5 false alarms per hour: that takes 30, 15 or 6 hours.")
 }
 

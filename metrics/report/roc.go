@@ -21,7 +21,11 @@ import (
 func falseAlarmAxis(a *plot.Axis, r *metrics.Results) {
 	knee := math.Pow(10, math.Floor(math.Log10(slices.Min(r.Options.Targets))))
 	reach := max(100*slices.Max(r.Options.Targets), 10*3600/r.Corpus.BackgroundSeconds)
+	shown := plotted(r)
 	for _, c := range r.Curves {
+		if !slices.Contains(shown, c.Engine) {
+			continue
+		}
 		least := math.Inf(1)
 		for _, p := range c.Points {
 			least = min(least, p.FalseAlarmsPerHour)
@@ -47,7 +51,7 @@ func rocPlot(r *metrics.Results, condition string) *plot.Plot {
 			LineStyle: draw.LineStyle{Color: color.Gray{120}, Width: 0.7, Dashes: []vg.Length{1, 2}},
 		})
 	}
-	for _, c := range r.CurvesIn(condition) {
+	for _, c := range plottedCurves(r, condition) {
 		// The step to a point past the edge would be drawn at the edge, where it is not.
 		shown := slices.DeleteFunc(slices.Clone(c.Points), func(p metrics.Point) bool { return p.FalseAlarmsPerHour > edge })
 		if len(shown) == 0 {

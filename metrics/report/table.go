@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/internal/plain"
@@ -14,25 +13,19 @@ import (
 	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
-// Table writes the ranking for a terminal.
+// mostCurves is how many a terminal shows one by one.
+const mostCurves = 12
+
+// Table writes the advice and the ranking for a terminal.
 func Table(w io.Writer, r *metrics.Results) error {
 	var b bytes.Buffer
 	if len(r.Curves) > 0 {
 		fmt.Fprintf(&b, "%q: %s.\n", r.Keyword, corpusSummary(r.Corpus))
-		for _, c := range r.Conditions {
-			fmt.Fprintf(&b, "\n%s, ranked at %s\n", conditionTitle(c), alarmRate(r.RankedAt))
-			ranking(&b, r.CurvesIn(c.Name), r.RankedAt)
-			for _, sentence := range separation(r, c.Name, plain.Text) {
-				fmt.Fprintln(&b, sentence)
-			}
-			for _, curve := range r.CurvesIn(c.Name) {
-				if sentence := tooSlow(curve); sentence != "" {
-					fmt.Fprintln(&b, plain.Text(sentence))
-				}
-				if sentence := elsewhere(r, curve); sentence != "" {
-					fmt.Fprintln(&b, plain.Text(sentence))
-				}
-			}
+		if len(r.Advice) > 0 {
+			adviceTables(&b, r)
+		}
+		if hasMisses(r) && len(r.Curves) <= mostCurves {
+			curveTables(&b, r)
 		}
 		if len(r.Openings) > 0 {
 			openings(&b, r)
@@ -40,20 +33,11 @@ func Table(w io.Writer, r *metrics.Results) error {
 		if p := r.Profile; p != nil && len(p.Engines) > 0 {
 			fmt.Fprintf(&b, "\ncost on %s\n", boardSummary(p.Board))
 			costs(&b, p)
-			fmt.Fprintln(&b, plain.Text(profileSummary(p)))
-			costWarnings(&b, p)
+			writeSentences(&b, append([]string{profileSummary(p)}, costWarnings(p)...))
 		}
 		b.WriteString("\n")
 	}
-	if warning := targetWarning(r); warning != "" {
-		fmt.Fprintf(&b, "* %s.\n", warning)
-	}
-	if sentence := noRoomNote(r); sentence != "" {
-		fmt.Fprintln(&b, sentence)
-	}
-	for _, e := range r.Engines {
-		note(&b, e)
-	}
+	writeSentences(&b, engineNotes(r.Engines))
 	for _, warning := range r.Warnings {
 		fmt.Fprintln(&b, plain.Text(warning))
 	}
@@ -95,57 +79,42 @@ func sameAnswer(a, b metrics.Target) bool {
 	return a.Reached() == b.Reached() && (!a.Reached() || *a.Setting == *b.Setting)
 }
 
-// ranking gives targets with the same answer one row. Delay and near misses, where the run has them, are in that of the ranked target.
-func ranking(b *bytes.Buffer, curves []metrics.Curve, rankedAt float64) {
-	var rows bytes.Buffer
-	table := tabwriter.NewWriter(&rows, 0, 0, 2, ' ', 0)
-	fmt.Fprint(table, "RANK\tENGINE\tTARGET/H\tMISS RATE\t95% INTERVAL\tSETTING\tFALSE ALARMS/H")
-	delays := slices.ContainsFunc(curves, func(c metrics.Curve) bool { return c.Detail != nil && c.Detail.Delay != nil })
-	nearMisses := slices.ContainsFunc(curves, func(c metrics.Curve) bool { return c.Detail != nil && c.Detail.NegativesAccepted != nil })
-	extras := func(delay, accepted string) {
-		if delays {
-			fmt.Fprint(table, "\t", delay)
-		}
-		if nearMisses {
-			fmt.Fprint(table, "\t", accepted)
-		}
-		fmt.Fprintln(table)
+func curveTables(b *bytes.Buffer, r *metrics.Results) {
+	b.WriteString("\nFor comparison with published figures, each condition at its own best setting, which a device cannot match:\n")
+	for _, c := range r.Conditions {
+		fmt.Fprintf(b, "\n%s, ranked at %s\n", plain.Text(conditionTitle(c)), alarmRate(r.RankedAt))
+		ranking(b, r.CurvesIn(c.Name))
 	}
-	extras("DELAY", "NEAR MISSES")
+	if warning := targetWarning(r); warning != "" {
+		fmt.Fprintf(b, "* %s.\n", warning)
+	}
+}
+
+// ranking gives targets with the same answer one row.
+func ranking(b *bytes.Buffer, curves []metrics.Curve) {
+	rows := [][]string{{"RANK", "ENGINE", "TARGET/H", "MISS RATE", "95% INTERVAL", "SETTING", "FALSE ALARMS/H"}}
 	for _, c := range curves {
-		first := fmt.Sprintf("%d\t%s", c.Rank, plain.Text(c.Engine))
+		first := []string{fmt.Sprint(c.Rank), c.Engine}
 		var targets []string
-		var ranked bool
 		for i, t := range c.Targets {
-			targets, ranked = append(targets, starred(t.Target, t.Flagged)), ranked || t.Target == rankedAt
+			targets = append(targets, starred(t.Target, t.Flagged))
 			if i+1 < len(c.Targets) && sameAnswer(t, c.Targets[i+1]) {
 				continue
 			}
-			fmt.Fprintf(table, "%s\t%s\t", first, strings.Join(targets, " "))
-			if t.Reached() {
-				fmt.Fprintf(table, "%s\t%s\t%s\t%s (up to %s)", percent(*t.MissRate),
-					percentRange(*t.MissRateInterval), setting(*t.Setting), number(*t.FalseAlarmsPerHour), number(*t.FalseAlarmsUpper))
-			} else {
-				fmt.Fprint(table, "not reached\t-\t-\t-")
-			}
-			var delay, accepted string
-			if d := c.Detail; d != nil && ranked && t.Reached() {
-				if d.Delay != nil {
-					delay = seconds(d.Delay.Median)
-				}
-				if d.TooSlow > 0 {
-					delay += " (cannot keep up)"
-				}
-				if n := d.NegativesAccepted; n != nil {
-					accepted = percent(n.Rate) + " accepted"
-				}
-			}
-			extras(delay, accepted)
-			first, targets, ranked = "\t", nil, false
+			rows = append(rows, slices.Concat(first, []string{strings.Join(targets, " ")}, targetCells(c, t)))
+			first = []string{"", ""}
+			targets = nil
 		}
 	}
-	_ = table.Flush()
-	for line := range strings.Lines(rows.String()) {
-		fmt.Fprintln(b, strings.TrimRight(line, " \n"))
+	writeRows(b, rows)
+}
+
+// targetCells gives the nearest point for a target that none reaches.
+func targetCells(c metrics.Curve, t metrics.Target) []string {
+	p, remark := nearest(c), ", not reached"
+	if t.Reached() {
+		p, remark = pointAt(c, *t.Setting), ""
 	}
+	alarms := fmt.Sprintf("%s (up to %s)%s", number(p.FalseAlarmsPerHour), number(p.FalseAlarmInterval.High), remark)
+	return []string{percent(p.MissRate), percentRange(p.MissRateInterval), setting(p.Setting), alarms}
 }

@@ -40,6 +40,14 @@ func number(v float64) string {
 	return fmt.Sprintf("%.3g", v)
 }
 
+// rough gives two significant digits, for a sentence.
+func rough(v float64) string {
+	if v >= 10 {
+		return fmt.Sprintf("%.0f", v)
+	}
+	return fmt.Sprintf("%.2g", v)
+}
+
 func length(seconds float64) string {
 	switch {
 	case seconds >= 3600:
@@ -60,6 +68,15 @@ func list(words []string, conjunction string) string {
 	return strings.Join(words, "")
 }
 
+// some is list for names that may be many.
+func some(names []string, conjunction string) string {
+	const shown = 4
+	if len(names) > shown+1 {
+		names = append(names[:shown:shown], fmt.Sprint(len(names)-shown, " others"))
+	}
+	return list(names, conjunction)
+}
+
 func alarmRate(perHour float64) string {
 	if perHour == 1 {
 		return "1 false alarm per hour"
@@ -75,7 +92,10 @@ func count(n int, noun string) string {
 }
 
 func corpusSummary(c metrics.Corpus) string {
-	summary := fmt.Sprintf("%s of the word, and %s of background in %s", count(c.Keywords, "recording"), length(c.BackgroundSeconds), count(c.BackgroundClips, "clip"))
+	summary := fmt.Sprintf("%s of background in %s", length(c.BackgroundSeconds), count(c.BackgroundClips, "clip"))
+	if c.Keywords > 0 {
+		summary = count(c.Keywords, "recording") + " of the word, and " + summary
+	}
 	if c.SilentSeconds > 0 {
 		summary += fmt.Sprintf(", not counting %s of digital silence", length(c.SilentSeconds))
 	}

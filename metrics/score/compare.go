@@ -14,7 +14,7 @@ const DefaultCostMargin = 0.5
 
 // CompareOptions say which curves are compared, and what counts as a regression.
 type CompareOptions struct {
-	// Target, in false alarms per hour, chooses each curve's setting. Zero is the one that the old run is ranked at.
+	// Target, in false alarms per hour, chooses each engine's advised setting. Zero is the one that the old run is ranked at.
 	Target float64
 	// CostMargin is DefaultCostMargin when zero. When it is negative, cost is not compared.
 	CostMargin float64
@@ -57,6 +57,12 @@ func Compare(oldDir, newDir string, opts CompareOptions) (*metrics.Comparison, e
 		return nil, err
 	}
 	for _, m := range matches {
+		if !slices.Contains(before.conditions, m.before.condition) {
+			before.conditions = append(before.conditions, m.before.condition)
+		}
+	}
+	after.conditions = before.conditions
+	for _, m := range matches {
 		if err := c.addPair(m); err != nil {
 			return nil, err
 		}
@@ -91,6 +97,9 @@ func CheckBaseline(dir string, opts CompareOptions) error {
 type comparedRun struct {
 	*store.Finished
 	table Table
+	// advised holds each label's advised setting, in the conditions that are compared.
+	advised    map[string]trial
+	conditions []string
 }
 
 func openComparable(dir string) (*comparedRun, error) {
@@ -101,7 +110,7 @@ func openComparable(dir string) (*comparedRun, error) {
 	if f.Journal == nil {
 		return nil, fmt.Errorf("comparing goes clip by clip, so it needs each run's whole folder: %w", f.NoJournal)
 	}
-	return &comparedRun{f, NewTable(f.Results, f.Journal)}, nil
+	return &comparedRun{Finished: f, table: NewTable(f.Results, f.Journal), advised: map[string]trial{}}, nil
 }
 
 // A comparer fills in a comparison of two runs.

@@ -10,7 +10,7 @@ import (
 	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
-// A side is one half of a pair: a curve at its setting for the target, clip by clip.
+// A side is one half of a pair: a curve at its advised setting, clip by clip.
 type side struct {
 	point metrics.Point
 	// within is whether the point meets the target, and swept whether the curve has others.
@@ -121,39 +121,84 @@ func (c comparer) lostTarget(k curveKey, before, after side) bool {
 }
 
 func (c comparer) side(f *comparedRun, k curveKey) (side, error) {
-	curve := metrics.Curve{Points: f.pointsOf(k)}
-	s := side{swept: len(curve.Points) > 1}
-	s.point, s.within = PointAt(curve, c.Target)
-	if !s.within && s.swept {
-		c.note("In %s, no setting of %s stays within the target, so it is taken at its fewest false alarms.", f.Dir, k)
+	advised, err := f.advise(k, c.Target)
+	if err != nil {
+		return side{}, err
 	}
-	if s.point.StoppedAt > 0 {
+	cell := advised.cells[slices.Index(f.conditions, k.condition)]
+	curve := f.curveOf(k)
+	s := side{point: cell.Point, within: cell.FalseAlarmsPerHour <= c.Target, swept: len(curve.Points)+len(curve.NotStarted) > 1}
+	if !s.within && s.swept {
+		c.note("In %s, no setting of %s stays within the target, so it is taken at its fewest false alarms.", f.Dir, k.label())
+	}
+	switch {
+	case cell.inferred:
+		c.note("In %s, a targeted sweep did not run %s on the background at its advised setting, so the false alarms are a more sensitive setting's.", f.Dir, k)
+	case cell.StoppedAt > 0:
 		c.note("In %s, %s was stopped for its false alarms after %.3g of the %.3g hours. The test allows for that; a full sweep counts them all.",
 			f.Dir, k, s.point.BackgroundSeconds/3600, f.Corpus.BackgroundSeconds/3600)
 	}
-	d := DetectorAt(f.Results, k.engine, s.point)
+	d := DetectorAt(f.Results, curve, advised.setting)
 	if k.listener != "" {
-		var err error
 		if d, err = f.behindListener(d, k, s.point); err != nil {
 			return s, err
 		}
 	}
-	err := f.table.Scan(k.condition, []Detector{d}, func(_ int, p *Page) { s.add(p) })
+	var tally Tally
+	err = f.table.Scan(k.condition, []Detector{d}, func(_ int, p *Page) {
+		s.add(p)
+		tally.Count(p)
+	})
+	if cell.inferred {
+		// The cell has only the counts of its keywords.
+		share := metrics.NewShare("", tally.Misses, max(1, tally.Hits+tally.Misses))
+		s.point.MissRate, s.point.MissRateInterval = share.Rate, share.Interval
+		if tally.Negatives > 0 {
+			s.point.NegativesAccepted = &tally.Accepted
+		}
+	}
 	return s, err
 }
 
-func (f *comparedRun) pointsOf(k curveKey) (points []metrics.Point) {
-	for _, c := range f.Curves {
-		if k == (curveKey{c.Engine, "", c.Condition}) {
-			return c.Points
+// advise chooses one setting for all the conditions that are compared, as [Advise] does for all that a run has.
+func (f *comparedRun) advise(k curveKey, target float64) (trial, error) {
+	if t, known := f.advised[k.label()]; known {
+		return t, nil
+	}
+	var curves []metrics.Curve
+	for _, condition := range f.conditions {
+		curves = append(curves, f.curveOf(curveKey{k.engine, k.listener, condition}))
+	}
+	s, err := newSweep(k.label(), curves)
+	if err != nil {
+		return trial{}, err
+	}
+	// A listener's openings are taken as independent, since they are of one setting or a few.
+	if k.listener == "" && len(s) > 1 {
+		a, err := newAdviser(f.Results, f.table, f.conditions)
+		if err != nil {
+			return trial{}, err
+		}
+		if s, err = a.sweepOf(f.EngineOf(k.engine)); err != nil {
+			return trial{}, err
 		}
 	}
+	i, _ := s.choose(target)
+	f.advised[k.label()] = s[i]
+	return s[i], nil
+}
+
+func (f *comparedRun) curveOf(k curveKey) metrics.Curve {
+	if k.listener == "" {
+		return f.CurveOf(k.engine, k.condition)
+	}
+	curve := metrics.Curve{Engine: k.engine, Condition: k.condition}
 	for _, o := range f.Openings {
 		if k == (curveKey{o.Engine, o.Listener, o.Condition}) {
-			points = append(points, o.Opened)
+			curve.Points = append(curve.Points, o.Opened)
 		}
 	}
-	return points
+	return curve
 }
 
 // behindListener finds the openings of a detector behind a listener. Results do not
@@ -165,7 +210,7 @@ func (f *comparedRun) behindListener(alone Detector, k curveKey, stored metrics.
 			continue
 		}
 		d := Detector{ID: id, Setting: stored.Setting}
-		points, err := f.table.points(k.condition, []Detector{d})
+		points, err := pointsOf(f.table, k.condition, []Detector{d})
 		if err == nil && sameCounts(points[0], stored) {
 			return d, nil
 		}

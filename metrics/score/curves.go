@@ -1,6 +1,7 @@
 package score
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -34,8 +35,8 @@ func (t *Tally) Count(p *Page) {
 	}
 }
 
-// points scores detectors in one condition. One that was not started on the background has no false alarms in no time.
-func (t Table) points(condition string, detectors []Detector) ([]metrics.Point, error) {
+// pointsOf scores detectors in one condition. One that was not started on the background has no false alarms in no time.
+func pointsOf(t Scanner, condition string, detectors []Detector) ([]metrics.Point, error) {
 	tallies := make([]Tally, len(detectors))
 	err := t.Scan(condition, detectors, func(i int, p *Page) { tallies[i].Count(p) })
 	if err != nil {
@@ -44,7 +45,7 @@ func (t Table) points(condition string, detectors []Detector) ([]metrics.Point, 
 	points := make([]metrics.Point, len(detectors))
 	for i, d := range detectors {
 		tally := tallies[i]
-		if d.StoppedAt > 0 && tally.BackgroundSamples == 0 {
+		if (d.NotStarted || d.StoppedAt > 0) && tally.BackgroundSamples == 0 {
 			points[i] = metrics.Point{Setting: d.Setting, Hits: tally.Hits, Misses: tally.Misses}
 		} else if points[i], err = metrics.NewPoint(d.Setting, tally.Counts); err != nil {
 			return nil, fmt.Errorf("too few segments could be recorded, so run again to retry them: %w", err)
@@ -83,27 +84,41 @@ func FullSeries(sweeps []metrics.Sweep, conditions []metrics.Condition) (series 
 	return series
 }
 
-// Fill adds to results all that follows from the journal: the corpus's counts, and the ranked curves with their details.
+// Fill adds to results all that follows from the journal: the corpus's counts, the ranked curves, the advice, and its details.
 func Fill(r *metrics.Results, j *store.Journal, series []Series) error {
 	if err := DescribeAudio(r, j); err != nil {
 		return err
 	}
+	hasPositives := r.Corpus.KeywordSegments > 0
+	if hasPositives && r.Corpus.Keywords == 0 && len(series) > 0 {
+		return errors.New("too few segments could be recorded, so run again to retry them: none with keywords is left")
+	}
+	if err := addAllCurves(r, NewTable(r, j), series); err != nil {
+		return err
+	}
+	if err := Advise(r, j); err != nil {
+		return err
+	}
+	return Explain(r, j)
+}
+
+func addAllCurves(r *metrics.Results, table Scanner, series []Series) error {
 	for _, condition := range r.Conditions {
 		own := slices.DeleteFunc(slices.Clone(series), func(s Series) bool { return s.Condition != condition.Name })
-		if err := addCurves(r, NewTable(r, j), condition.Name, own); err != nil {
+		if err := addCurves(r, table, condition.Name, own); err != nil {
 			return err
 		}
 	}
 	rank(r)
-	return Explain(r, j)
+	return nil
 }
 
-func addCurves(r *metrics.Results, table Table, condition string, series []Series) error {
+func addCurves(r *metrics.Results, table Scanner, condition string, series []Series) error {
 	var detectors []Detector
 	for _, s := range series {
 		detectors = append(detectors, s.Detectors...)
 	}
-	rest, err := table.points(condition, detectors)
+	rest, err := pointsOf(table, condition, detectors)
 	if err != nil {
 		return err
 	}

@@ -14,60 +14,38 @@ import (
 	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
-// Explain adds each ranked curve's detail, and the contrasts between the curves.
+// Explain gives each curve the detail of its advised setting.
 func Explain(r *metrics.Results, j *store.Journal) error {
-	r.Contrasts = nil
-	for _, condition := range r.Conditions {
+	for n, condition := range r.Conditions {
 		var detectors []Detector
 		var analyses []*analysis
 		for i, c := range r.Curves {
 			if c.Condition != condition.Name {
 				continue
 			}
-			point, within := PointAt(c, r.RankedAt)
-			detectors = append(detectors, DetectorAt(r, c.Engine, point))
+			advice := r.AdviceFor(c.Engine)
+			detectors = append(detectors, DetectorAt(r, c, advice.Setting))
 			analyses = append(analyses, &analysis{
-				results: r, curve: &r.Curves[i], detail: metrics.Detail{Setting: point.Setting, WithinTarget: within},
+				results: r, curve: &r.Curves[i],
+				detail: metrics.Detail{Setting: advice.Setting, WithinTarget: advice.Conditions[n].FalseAlarmsPerHour <= r.RankedAt},
 				scenes: groups{}, clarities: groups{}, missesBy: columns{}, acceptedBy: columns{}, alarms: map[int]metrics.Counts{},
 			})
 		}
 		if err := NewTable(r, j).Scan(condition.Name, detectors, func(i int, p *Page) { analyses[i].add(p) }); err != nil {
 			return err
 		}
-		for i, better := range analyses {
-			better.curve.Detail = better.finish()
-			for _, worse := range analyses[i+1:] {
-				if better.detail.WithinTarget && worse.detail.WithinTarget {
-					r.Contrasts = append(r.Contrasts, newContrast(condition.Name, better.curve.Engine, worse.curve.Engine, better.heard, worse.heard))
-				}
-			}
+		for _, a := range analyses {
+			a.curve.Detail = a.finish()
 		}
 	}
 	return nil
 }
 
-// newContrast sets two engines against each other, given whether each heard each clip.
-func newContrast(condition, better, worse string, heardByBetter, heardByWorse []bool) metrics.Contrast {
-	c := metrics.Contrast{Condition: condition, Better: better, Worse: worse}
-	for i, heard := range heardByBetter {
-		if heard && !heardByWorse[i] {
-			c.OnlyBetter++
-		} else if heardByWorse[i] && !heard {
-			c.OnlyWorse++
-		}
-	}
-	c.P = min(1, 2*stats.McNemar(max(c.OnlyBetter, c.OnlyWorse), min(c.OnlyBetter, c.OnlyWorse)))
-	c.Separated = c.P < stats.Level
-	return c
-}
-
 // An analysis gathers one curve's detail.
 type analysis struct {
-	results *metrics.Results
-	curve   *metrics.Curve
-	detail  metrics.Detail
-	// heard has an element for each keyword.
-	heard                []bool
+	results              *metrics.Results
+	curve                *metrics.Curve
+	detail               metrics.Detail
 	delays               []float64
 	scenes, clarities    groups
 	missesBy, acceptedBy columns
@@ -84,7 +62,6 @@ func (a *analysis) add(p *Page) {
 		d.TooSlow = max(d.TooSlow, 1+p.Behind/length)
 	}
 	for o := range p.Of(dataset.Positives) {
-		a.heard = append(a.heard, o.Woke())
 		if o.Woke() && o.WordEnd > 0 {
 			first := o.Detections[0]
 			a.delays = append(a.delays, audio.Seconds(first.At-o.WordEnd)+first.Lag)
@@ -123,12 +100,13 @@ func (a *analysis) finish() *metrics.Detail {
 		quantile := func(p float64) float64 { return stat.Quantile(p, stat.Empirical, a.delays, nil) }
 		d.Delay = &metrics.Delay{Hits: len(a.delays), P10: quantile(0.1), Median: quantile(0.5), P90: quantile(0.9)}
 	}
-	d.MissesByScene = a.scenes.shares(a.tally.Misses, len(a.heard))
-	d.MissesByClarity = a.clarities.shares(a.tally.Misses, len(a.heard))
+	keywords := a.tally.Hits + a.tally.Misses
+	d.MissesByScene = a.scenes.shares(a.tally.Misses, keywords)
+	d.MissesByClarity = a.clarities.shares(a.tally.Misses, keywords)
 	slices.SortFunc(d.MissesByClarity, func(x, y metrics.Share) int {
 		return slices.Index(metrics.ClarityBands, x.Name) - slices.Index(metrics.ClarityBands, y.Name)
 	})
-	d.MissesByColumn = a.missesBy.breakdowns(a.tally.Misses, len(a.heard))
+	d.MissesByColumn = a.missesBy.breakdowns(a.tally.Misses, keywords)
 	d.AcceptedByColumn = a.acceptedBy.breakdowns(a.tally.Accepted, a.tally.Negatives)
 	if a.tally.Negatives > 0 {
 		d.NegativesAccepted = new(metrics.NewShare("", a.tally.Accepted, a.tally.Negatives))

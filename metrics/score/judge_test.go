@@ -8,17 +8,6 @@ import (
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
-func TestContrast(t *testing.T) {
-	// Five clips all one way come up by chance once in 16 times, and six once in 32.
-	for only, want := range map[int]bool{0: false, 5: false, 6: true} {
-		better, worse := slices.Repeat([]bool{true}, 20), slices.Repeat([]bool{true}, 20)
-		clear(worse[:only])
-		if c := newContrast("clean", "a", "b", better, worse); c.Separated != want || c.OnlyBetter != only || c.OnlyWorse != 0 {
-			t.Errorf("got %+v", c)
-		}
-	}
-}
-
 func TestHolm(t *testing.T) {
 	pair := func(missed, alarms int) metrics.Pair {
 		return metrics.Pair{Old: metrics.Point{BackgroundSeconds: 60}, New: metrics.Point{BackgroundSeconds: 60, FalseAlarms: alarms}, NewlyMissed: make([]string, missed)}

@@ -7,7 +7,7 @@
 // number of false alarms.
 //
 // Every analysis is a function of that table. [Fill] makes a run's curves,
-// [Explain] takes their ranked points apart, and [Compare] sets two runs against
+// [Advise] chooses one setting for each engine, [Explain] takes those settings apart, and [Compare] sets two runs against
 // each other clip by clip. The table is read a [Page] at a time, so that memory
 // does not grow with the background.
 package score
@@ -28,12 +28,23 @@ type Detector struct {
 	Setting float64
 	// StoppedAt, unless it is 0, is the first background segment that it is not scored on.
 	StoppedAt int
+	// NotStarted is true for one that is scored on no background at all.
+	NotStarted bool
 }
 
-// DetectorAt returns the detector that gave a point of an engine's curve.
-func DetectorAt(r *metrics.Results, label string, p metrics.Point) Detector {
-	e := r.EngineOf(label)
-	return Detector{ID: e.ID, Scores: e.Scores, Setting: p.Setting, StoppedAt: p.StoppedAt}
+// deaf is a detector that needs no firings and never wakes, for reading the clips alone.
+var deaf Detector
+
+// A Scanner gives the table of outcomes, as [Table] does.
+type Scanner interface {
+	Scan(condition string, detectors []Detector, visit func(detector int, p *Page)) error
+}
+
+// DetectorAt returns the detector that gave a setting of a curve.
+func DetectorAt(r *metrics.Results, c metrics.Curve, setting float64) Detector {
+	e := r.EngineOf(c.Engine)
+	p, started := c.PointAt(setting)
+	return Detector{ID: e.ID, Scores: e.Scores, Setting: setting, StoppedAt: p.StoppedAt, NotStarted: !started}
 }
 
 // A Table is the outcomes of some segments, which it computes from the journal as they are read.
@@ -76,7 +87,14 @@ func (t Table) scanPlace(at store.Place, detectors []Detector, visit func(int, *
 	var last store.Line
 	var pass *store.Record
 	for i, d := range detectors {
-		if d.StoppedAt > 0 && at.Segment >= d.StoppedAt && !hasUtterances {
+		if d == deaf {
+			if page != nil {
+				page.fill(nil, &store.Record{})
+				visit(i, page)
+			}
+			continue
+		}
+		if stopped := d.NotStarted || d.StoppedAt > 0 && at.Segment >= d.StoppedAt; stopped && !hasUtterances {
 			continue
 		}
 		line, ok := t.Journal.Find(at.By(d.ID, d.Setting), d.Scores)

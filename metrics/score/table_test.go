@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/corpus"
@@ -146,13 +145,12 @@ func TestRetargetRanksAgain(t *testing.T) {
 	f, err := store.OpenFinished(clips.finish(t, at("strict", 0.8), at("lax", 0.4)))
 	must.OK(t, err)
 	defer f.Close()
-	if f.Curves[0].Engine != "strict" || len(f.Contrasts) != 0 {
+	if f.Curves[0].Engine != "strict" {
 		t.Errorf("only one is within the first targets: %+v", f.Results)
 	}
 	must.OK(t, score.Retarget(f, []float64{450}))
-	must.OK(t, score.Explain(f.Results, f.Journal))
-	want := []metrics.Contrast{{Condition: "clean", Better: "lax", Worse: "strict", OnlyBetter: 6, P: 2.0 / 64, Separated: true}}
-	if diff := cmp.Diff(want, f.Contrasts, cmpopts.EquateApprox(1e-12, 0)); diff != "" {
-		t.Error(diff)
+	must.OK(t, score.Advise(f.Results, f.Journal))
+	if c := f.Contrasts; f.Curves[0].Engine != "lax" || len(f.Advice) != 2 || f.Advice[0].Target != 450 || c[0].Better != "lax" || !c[0].Separated {
+		t.Errorf("got %+v", f.Results)
 	}
 }

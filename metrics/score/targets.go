@@ -1,7 +1,6 @@
 package score
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -19,7 +18,7 @@ func CheckTargets(targets []float64) ([]float64, error) {
 	return slices.Compact(slices.Sorted(slices.Values(targets))), nil
 }
 
-// Retarget reads a finished run's curves off at other targets. They have no details until [Explain] is called.
+// Retarget reads a finished run's curves off at other targets. [Advise] and [Explain] must follow.
 func Retarget(f *store.Finished, targets []float64) (err error) {
 	if f.Options.Targets, err = CheckTargets(targets); err != nil {
 		return err
@@ -27,7 +26,7 @@ func Retarget(f *store.Finished, targets []float64) (err error) {
 	if err := checkAnswers(f, targets...); err != nil {
 		return err
 	}
-	f.Contrasts = nil
+	f.Advice = nil
 	rank(f.Results)
 	return nil
 }
@@ -55,14 +54,4 @@ func rank(r *metrics.Results) {
 		ranked = append(ranked, curves...)
 	}
 	r.Curves = ranked
-}
-
-// PointAt returns a curve's point for a target, or else the one that comes nearest to it.
-func PointAt(c metrics.Curve, target float64) (p metrics.Point, within bool) {
-	if t := metrics.NewCurve("", "", c.Points, []float64{target}).Targets[0]; t.Reached() {
-		return c.Points[slices.IndexFunc(c.Points, func(p metrics.Point) bool { return p.Setting == *t.Setting })], true
-	}
-	return slices.MinFunc(c.Points, func(a, b metrics.Point) int {
-		return cmp.Or(cmp.Compare(a.FalseAlarmsPerHour, b.FalseAlarmsPerHour), cmp.Compare(a.MissRate, b.MissRate))
-	}), false
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
+	"github.com/piwwbench/piwwbench/metrics/score"
 	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
@@ -91,8 +92,9 @@ func sixEngines(t *testing.T, keyword string) *metrics.Results {
 		}
 		r.RankedAt = metrics.Rank(curves)
 		r.Curves = append(r.Curves, curves...)
-		r.Contrasts = append(r.Contrasts, metrics.Contrast{Condition: condition.Name, Better: "first", Worse: "second"})
 	}
+	must.OK(t, score.Advise(r, nil))
+	r.Contrasts = []metrics.Contrast{{Better: "first", Worse: "second"}}
 	return r
 }
 

@@ -33,6 +33,7 @@ type Bench struct {
 	Playable      int           `yaml:"playable"`
 	SNRs          []float64     `yaml:"snr"`
 	Engines       []string      `yaml:"engines"`
+	Models        []string      `yaml:"models"`
 	MaxSettings   int           `yaml:"max_settings"`
 	Sweep         string        `yaml:"sweep"`
 	NoRefine      bool          `yaml:"no_refine"`
@@ -62,8 +63,8 @@ func (b *Bench) Declare() []Option {
 	defaults := bench.DefaultOptions()
 	return slices.Concat(
 		Under("Audio", slices.Concat([]Option{
-			{Value: &b.Keyword, Flag: "keyword", Help: "the wake `WORD` that is spoken in the positives"},
-			{Value: &b.Positives, Flag: "positives", Help: "dataset `PATH` of recordings of the word, one utterance in each (repeatable)"},
+			{Value: &b.Keyword, Flag: "keyword", Help: "the wake `WORD` that the engines listen for"},
+			{Value: &b.Positives, Flag: "positives", Help: "dataset `PATH` of recordings of the word, one utterance in each (repeatable; without any, only false alarms are measured)"},
 			{Value: &b.Background, Flag: "background", Help: "dataset `PATH` of audio without the word (repeatable)"},
 			{Value: &b.Negatives, Flag: "negatives", Help: "dataset `PATH` of near misses, one utterance in each, which should wake nothing (repeatable)"},
 			FileChannel(&b.FileChannel),
@@ -85,11 +86,12 @@ func (b *Bench) Declare() []Option {
 		}...),
 		Under("Engines and settings", []Option{
 			engineSpecs(&b.Engines),
-			{Value: &b.Targets, Flag: "target", Help: "false alarms per hour `FA` to report the miss rate at (repeatable; default: 0.1, 0.5 and 1)"},
+			{Value: &b.Models, Flag: "models", Help: "run every model file at `PATH` (.onnx, .tflite or .json), each on the engine that it fits (repeatable)"},
+			{Value: &b.Targets, Flag: "target", Help: "false alarms per hour `FA` to advise a setting for (repeatable; default: 0.1, 0.5 and 1)"},
 			{Value: &b.Sweep, Flag: "sweep", Default: string(defaults.Sweep),
-				Help: "`KIND` of sweep: full, or targeted for the same miss rates at the targets in less time"},
+				Help: "`KIND` of sweep: full, or targeted for the same advice in less time"},
 			{Value: &b.MaxSettings, Flag: "max-settings", Check: NotNegative, Help: "thin each default sweep to `N` settings, for a quick look"},
-			{Value: &b.NoRefine, Flag: "no-refine", Help: "add no settings between the two that straddle each target"},
+			{Value: &b.NoRefine, Flag: "no-refine", Help: "add no settings to a sweep: neither finer ones beside the advised setting, nor the default"},
 			{Value: &b.NoProfile, Flag: "no-profile", Help: "do not end with a short measurement of each engine's cost"},
 			{Value: &b.Listeners, Flag: "listener", Commas: true,
 				Help: "also run each engine behind this `KIND` of listener: dinkum, simple or classic (repeatable)"},
@@ -117,6 +119,7 @@ func (b Bench) Options() (bench.Options, error) {
 		Keyword:     b.Keyword,
 		SNRs:        b.SNRs,
 		Conditions:  b.Conditions,
+		Models:      b.Models,
 		MaxSettings: b.MaxSettings,
 		Sweep:       bench.Sweep(b.Sweep),
 		Refine:      !b.NoRefine,
@@ -167,12 +170,10 @@ func (b Bench) Options() (bench.Options, error) {
 		if b.Keyword != "" && engines.NormalKeyword(b.Keyword) != opts.Keyword {
 			return opts, fmt.Errorf("the embedded sample says %q: give positives and background for %q", opts.Keyword, b.Keyword)
 		}
-	case len(b.Positives) == 0:
-		return opts, errors.New("positives are needed too: recordings of the keyword, to measure misses on")
 	case len(b.Background) == 0:
 		return opts, errors.New("background is needed too: speech without the keyword, to measure false alarms on")
 	case b.Keyword == "":
-		return opts, errors.New("a keyword is needed: the word that is spoken in the positives")
+		return opts, errors.New("a keyword is needed: the word that the engines listen for")
 	}
 	opts.Corpus.Seed = b.Seed
 	opts.Corpus.Tail = b.Tail

@@ -1,8 +1,12 @@
-// Package search decides which settings of an engine are measured, and on how much of the corpus.
+// Package search decides which settings of an engine are measured, and on how much of the background.
 //
 // A search is a pure function of what has been measured. It is replayed from
 // the start whenever more is known, so neither the number of jobs nor an
 // interruption can change where it ends.
+//
+// It measures all that two answers need. The advice is one setting for all conditions,
+// which false alarms alone decide, so settings are added by false alarms alone.
+// A curve's target is the fewest misses within a rate, in one condition.
 package search
 
 import (
@@ -10,138 +14,130 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/piwwbench/piwwbench/metrics/stats"
 )
+
+// A Cell is one setting in one condition, by its number.
+type Cell struct {
+	Condition int
+	Setting   float64
+}
+
+// NoLimit is the limit of a cell that hears the whole background.
+const NoLimit = math.MaxInt
 
 // Evidence is what has been measured. Each method reports false until it can answer.
 type Evidence interface {
-	Misses(setting float64) (int, bool)
-	// Rate is the false alarms per hour over the whole background. Once it is
-	// known to be above the highest target, any rate above that will do.
-	Rate(setting float64) (float64, bool)
+	Misses(Cell) (int, bool)
+	// Alarms are those of the whole background. Once they are known to be over the limit, any count above that will do.
+	Alarms(c Cell, limit int) (stats.Alarms, bool)
 }
 
-// A Search is over one engine in one condition.
+// A Search is over one engine.
 type Search struct {
 	// Settings run from least to most sensitive, although an engine need not behave so.
-	Settings []float64
-	// Targets ascend.
+	Settings   []float64
+	Conditions int
+	// Targets ascend. Allowed is the most false alarms in the background that are within each.
 	Targets []float64
-	// Halvings is how often the gap at each target is halved.
+	Allowed []int
+	// Halvings is how often the gap beyond each advised setting is halved.
 	Halvings int
+	// NoKeywords is true of a corpus that gives no misses, and so no curves' targets.
+	NoKeywords bool
 }
 
 // A State is as far as a search gets on the evidence.
 type State struct {
 	// Settings are the search's own and those that it has added, in their order. All need their misses.
 	Settings []float64
-	// Started are those of them whose rate it has asked for. No other can miss less within a target.
-	Started []float64
-	Done    bool
+	// Limits has the cells whose false alarms it has asked for. Each can stop once it has more than its limit.
+	Limits map[Cell]int
+	Done   bool
 }
 
 type walk struct {
 	Search
 	Evidence
 	State
-	misses map[float64]int
-	rates  map[float64]float64
 }
 
 // Run goes on until the evidence runs out.
 func (s Search) Run(e Evidence) State {
-	w := &walk{Search: s, Evidence: e, State: State{Settings: slices.Clone(s.Settings)}, misses: map[float64]int{}, rates: map[float64]float64{}}
-	w.Done = w.run()
+	w := &walk{Search: s, Evidence: e, State: State{Settings: slices.Clone(s.Settings), Limits: map[Cell]int{}}}
+	w.Done = w.advise() && w.settleAll()
 	return w.State
 }
 
-func (w *walk) run() bool {
-	for _, setting := range w.Search.Settings {
-		if !w.hear(setting) {
+// usualLimit is enough for any target.
+func (w *walk) usualLimit() int { return slices.Max(w.Allowed) }
+
+func (w *walk) alarms(c Cell, limit int) (stats.Alarms, bool) {
+	w.Limits[c] = max(w.Limits[c], limit)
+	return w.Alarms(c, limit)
+}
+
+// worst gives a setting's highest count and bound over the conditions. The bound is 0 without a false alarm, since no setting does better.
+func (w *walk) worst(setting float64, limit int) (count int, bound float64, known bool) {
+	known = true
+	for condition := range w.Conditions {
+		a, ok := w.alarms(Cell{condition, setting}, limit)
+		known = known && ok
+		count = max(count, a.Count)
+		if ok && a.Count > limit {
+			bound = math.Inf(1)
+		} else if ok && a.Count > 0 {
+			bound = max(bound, a.Upper())
+		}
+	}
+	return count, bound, known
+}
+
+// advise goes from the most sensitive setting down, until it has one for each target. Those above are soon over the limit.
+func (w *walk) advise() bool {
+	own := w.Search.Settings
+	advised := map[float64]int{}
+	for at := len(own) - 1; at >= 0 && len(advised) < len(w.Targets); at-- {
+		_, bound, known := w.worst(own[at], w.usualLimit())
+		if !known {
 			return false
 		}
-	}
-	if !w.settle() {
-		return false
-	}
-	// The gaps are found before any is refined, so that each lies between two of the engine's own settings.
-	own, gaps := w.Search.Settings, make([]int, len(w.Targets))
-	for i, target := range w.Targets {
-		gaps[i] = w.gap(target)
-	}
-	for i, at := range gaps {
-		if at > 0 && !w.refine(w.Targets[i], own[at-1], own[at]) {
-			return false
-		}
-	}
-	// A setting that was added for one target may be the answer to a lower one.
-	return w.settle()
-}
-
-func (w *walk) hear(setting float64) bool {
-	misses, ok := w.Misses(setting)
-	w.misses[setting] = misses
-	return ok
-}
-
-func (w *walk) start(setting float64) bool {
-	if !slices.Contains(w.Started, setting) {
-		w.Started = append(w.Started, setting)
-	}
-	rate, ok := w.Rate(setting)
-	if ok {
-		w.rates[setting] = rate
-	}
-	return ok
-}
-
-// byMisses puts the least sensitive first among equals: it is the likeliest to meet a target, which spares the others.
-func (w *walk) byMisses() []float64 {
-	order := slices.Clone(w.State.Settings)
-	slices.SortStableFunc(order, func(a, b float64) int { return cmp.Compare(w.misses[a], w.misses[b]) })
-	return order
-}
-
-// best is the started setting that misses least within a target.
-func (w *walk) best(target float64) (float64, bool) {
-	for _, setting := range w.byMisses() {
-		if rate, started := w.rates[setting]; started && rate <= target {
-			return setting, true
-		}
-	}
-	return 0, false
-}
-
-func (w *walk) beats(setting, target float64) bool {
-	best, ok := w.best(target)
-	return !ok || w.misses[setting] < w.misses[best]
-}
-
-// gap is the place of the first own setting beyond a target's best that misses less, or 0 if there is none.
-func (w *walk) gap(target float64) int {
-	if best, ok := w.best(target); ok {
-		own := w.Search.Settings
-		for at := slices.Index(own, best) + 1; at < len(own); at++ {
-			if w.misses[own[at]] < w.misses[best] {
-				return at
+		for _, target := range w.Targets {
+			if _, found := advised[target]; !found && bound <= target {
+				advised[target] = at
 			}
 		}
 	}
-	return 0
-}
-
-// settle starts each setting that could still be the answer to a target.
-func (w *walk) settle() bool {
-	for _, setting := range w.byMisses() {
-		if w.beats(setting, w.Targets[0]) && !w.start(setting) {
+	for _, target := range w.Targets {
+		if at, found := advised[target]; found && at+1 < len(own) && !w.refine(target, own[at], own[at+1]) {
 			return false
 		}
+	}
+	return len(advised) > 0 || w.findNearest()
+}
+
+// findNearest measures enough to tell which setting has the fewest false alarms, when all have too many.
+func (w *walk) findNearest() bool {
+	fewest := NoLimit
+	for _, setting := range w.State.Settings {
+		if count, _, _ := w.worst(setting, w.usualLimit()); count <= w.usualLimit() {
+			return true
+		}
+	}
+	for _, setting := range w.State.Settings {
+		count, _, known := w.worst(setting, fewest)
+		if !known {
+			return false
+		}
+		fewest = min(fewest, count)
 	}
 	return true
 }
 
-// refine halves the gap between a setting that gains nothing and a more sensitive one beyond the target, while that one misses less.
+// refine halves the gap between the setting for a target and the next more sensitive one.
 func (w *walk) refine(target, within, beyond float64) bool {
-	for i := 0; i < w.Halvings && w.beats(beyond, target); i++ {
+	for range w.Halvings {
 		middle, ok := w.between(within, beyond)
 		if !ok {
 			break
@@ -150,18 +146,51 @@ func (w *walk) refine(target, within, beyond float64) bool {
 			*settings = append(*settings, middle)
 			slices.SortFunc(*settings, func(a, b float64) int { return cmp.Compare(a, b) * cmp.Compare(beyond, within) })
 		}
-		if !w.hear(middle) {
+		_, bound, known := w.worst(middle, w.usualLimit())
+		if !known {
 			return false
 		}
-		// One that misses no less needs no background: any gain lies further on.
-		gains := w.beats(middle, target)
-		if gains && !w.start(middle) {
-			return false
-		}
-		if gains && w.rates[middle] > target {
-			beyond = middle
-		} else {
+		if bound <= target {
 			within = middle
+		} else {
+			beyond = middle
+		}
+	}
+	return true
+}
+
+func (w *walk) settleAll() bool {
+	done := true
+	for condition := 0; condition < w.Conditions && !w.NoKeywords; condition++ {
+		done = w.settle(condition) && done
+	}
+	return done
+}
+
+// settle starts each setting that could still miss least within a target in one condition.
+func (w *walk) settle(condition int) bool {
+	var cells []Cell
+	misses := map[Cell]int{}
+	for _, setting := range w.State.Settings {
+		c := Cell{condition, setting}
+		n, known := w.Misses(c)
+		if !known {
+			return false
+		}
+		cells = append(cells, c)
+		misses[c] = n
+	}
+	unstarted := func(c Cell) int {
+		if _, started := w.Limits[c]; started {
+			return 0
+		}
+		return 1
+	}
+	// Of equals, one that is measured costs nothing, and the least sensitive is the likeliest to spare the others.
+	slices.SortStableFunc(cells, func(a, b Cell) int { return cmp.Or(misses[a]-misses[b], unstarted(a)-unstarted(b)) })
+	for _, c := range cells {
+		if a, known := w.alarms(c, w.usualLimit()); !known || a.Count <= w.Allowed[0] {
+			return known
 		}
 	}
 	return true
