@@ -72,7 +72,7 @@ type Contrast struct {
 	Leads float64 `json:"leads"`
 	// P is from a two-sided paired test at the advised settings, which guards against few recordings.
 	P float64 `json:"p"`
-	// Separated means that Leads is at least 99%, and P under 5%.
+	// Separated means that Leads is at least 99.5%, and P under 5%.
 	Separated bool `json:"separated"`
 }
 

@@ -51,7 +51,7 @@ func watchPanels(s scope) []panel {
 func benchPanels(s scope) []panel {
 	misses := noted(s.engines("bench_miss_rate"), "synthetic", ", SYNTHETIC", "device, job_name", s.metric("bench_synthetic")+" == 1")
 	misses = noted(misses, "flagged", ", BACKGROUND TOO SHORT", "device, job_name, engine, runtime, condition, target", s.engines("bench_target_flagged")+" == 1")
-	return []panel{s.accuracy(), s.profiles(), {
+	return []panel{s.advice(), s.accuracy(), s.profiles(), {
 		title: "Miss rate over time", width: 14, height: 9, about: "Each benchmark's figure holds until the next. A target that was not reached has no line.",
 		body: chart("percentunit", line{misses, "{{engine}} ({{runtime}}): {{job_name}}, {{condition}}, {{target}} FA/h{{synthetic}}{{flagged}}"}).
 			Min(0).LineInterpolation(common.LineInterpolationStepAfter),

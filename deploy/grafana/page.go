@@ -30,7 +30,7 @@ func (p page) builder() *dashboard.DashboardBuilder {
 		WithVariable(dashboard.NewDatasourceVariableBuilder("datasource").Label("Data source").Type("prometheus").
 			Current(choice("piwwbench", "piwwbench"))).
 		WithVariable(variable("device", "Device", `up{job="piwwbench"}`, p.scope == manyDevices)).
-		WithVariable(variable("engine", "Engine", `{__name__=~"piwwbench_(engine_up|engine_profile_info|bench_target_reached)", `+string(p.scope)+`}`, true))
+		WithVariable(variable("engine", "Engine", `{__name__=~"piwwbench_(engine_up|engine_profile_info|bench_target_reached|advice_setting)", `+string(p.scope)+`}`, true))
 	if p.uid != fleetUID {
 		b.Link(dashboard.NewDashboardLinkBuilder("Fleet").Type(dashboard.DashboardLinkTypeLink).Icon("dashboard").
 			Url("/d/" + fleetUID + "?${datasource:queryparam}").KeepTime(true))
@@ -71,7 +71,7 @@ func fleet() page {
 		uid: fleetUID, title: "piwwbench fleet", about: "Every device's health and latest results.", scope: s,
 		sections: []section{
 			{"Devices", []panel{s.devices(8), s.alerts(), s.realTimeFactor(12), s.temperature(12)}},
-			{"Results", []panel{s.jobs(), s.accuracy(), s.profiles()}},
+			{"Results", []panel{s.jobs(), s.advice(), s.accuracy(), s.profiles()}},
 		},
 	}
 }

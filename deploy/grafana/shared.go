@@ -64,6 +64,26 @@ func (s scope) profiles() panel {
 	}
 }
 
+func (s scope) advice() panel {
+	setting := s.engines("advice_setting")
+	return panel{
+		title: "Advice from the last benchmark", width: 24, height: 8,
+		about: "The one setting for all conditions at each target of false alarms per hour (FA/h), and its mean miss rate with a 95% interval. " +
+			"A target is assured when the 90% bound is within it. Compare only within a job and a target.",
+		body: s.grid([]string{"job_name", "target", "engine", "runtime"},
+			column{title: "Rank", expr: s.engines("advice_rank")},
+			column{title: "Setting", expr: setting},
+			column{title: "Miss rate", expr: s.engines("advice_miss_rate"), unit: "percentunit"},
+			column{title: "At least", expr: s.engines("advice_miss_rate_lower"), unit: "percentunit"},
+			column{title: "At most", expr: s.engines("advice_miss_rate_upper"), unit: "percentunit"},
+			column{title: "FA/h at most", expr: s.engines("advice_false_alarms_per_hour_upper")},
+			column{title: "Assured", expr: s.engines("advice_assured"), states: states{{"no", "orange"}, {"yes", "text"}}},
+			column{title: "Speech", expr: setting + " * 0 + on (device, job_name) group_left () " + s.metric("bench_synthetic"),
+				states: states{{"own data", "text"}, {"SYNTHETIC", "orange"}}},
+		),
+	}
+}
+
 func (s scope) accuracy() panel {
 	reached := s.engines("bench_target_reached")
 	ofJob := func(name string) string {

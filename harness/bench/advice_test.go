@@ -50,7 +50,7 @@ func TestARunWithoutRecordingsClaimsNoMissRate(t *testing.T) {
 	if rows := string(must.Read(t, opts.Out, "fake_clean.csv")); !strings.Contains(rows, "\n0.8,0,,0,0,0,12,,,") {
 		t.Error(rows)
 	}
-	if r, err := bench.Rescore(opts.Out, []float64{3000}); err != nil || r.Advice[0].Setting != 0.4 {
+	if r, err := bench.Rescore(opts.Out, []float64{3000}); err != nil || r.Advice[0].Setting != 0.2 {
 		t.Errorf("at another target: %+v, %v", r.Advice, err)
 	}
 	if c, err := score.Compare(opts.Out, opts.Out, score.CompareOptions{}); err != nil || !c.Passed {
@@ -59,7 +59,7 @@ func TestARunWithoutRecordingsClaimsNoMissRate(t *testing.T) {
 }
 
 func TestTheDefaultIsMeasuredOutsideTheCurve(t *testing.T) {
-	opts := options(t, "fake", "fake:scores=true,setting=0.8", "fake:label=given,setting=0.8")
+	opts := options(t, "fake", "fake:scores=true,setting=0.8", "fake:label=given,version=2,setting=0.8")
 	opts.Refine, opts.MaxSettings = true, 2
 	r := run(t, opts, 2*(3+1+1))
 	for _, a := range r.AdviceAt(r.RankedAt) {

@@ -13,7 +13,7 @@ const (
 	redraws = 2000
 	// sureLead is the share of the redraws that a leader must win. It is more than 97.5% because a redraw
 	// cannot give a false alarm to a setting that had none, and so understates how settings move.
-	sureLead = 0.99
+	sureLead = 0.995
 	// mostGroups keeps the work from growing with the recordings. Further speakers are pooled with the first ones.
 	mostGroups = 500
 )

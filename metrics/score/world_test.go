@@ -89,7 +89,8 @@ var worldSettings = func() (settings []float64) {
 
 const keywordMean, keywordSpread = 6.0, 2.0
 
-func trueAlarms(setting float64) float64 { return 20 * math.Exp(-setting) }
+// trueAlarms puts a setting just over each target, which is the hardest case.
+func trueAlarms(setting float64) float64 { return 20.2 * math.Exp(-setting) }
 
 func trueMisses(setting float64) float64 {
 	return distuv.Normal{Mu: keywordMean, Sigma: keywordSpread}.CDF(setting)
@@ -137,19 +138,23 @@ func (w world) draw(random *rand.Rand) memoryTable {
 	return memoryTable{"clean": clips}
 }
 
-// errorRates are shares of runs.
+// errorRates are shares of runs, and broken of those with an assured setting.
 type errorRates struct{ broken, uncovered, different float64 }
 
 // simulate counts each run once for each engine and target, but for the verdict.
 func (w world) simulate(t testing.TB, runs int) (e errorRates) {
 	random := rand.New(rand.NewPCG(uint64(w.hours), uint64(w.recordings)))
-	targets := []float64{1, 3}
+	targets := []float64{1, 2.7}
+	var assured float64
 	each := 1 / float64(runs*2*len(targets))
 	for range runs {
 		r := w.draw(random).advise(t, []string{"clean"}, targets, worldSettings, "a", "b")
 		for _, a := range r.Advice {
+			if a.Assured {
+				assured++
+			}
 			if a.Assured && trueAlarms(a.Setting) > a.Target {
-				e.broken += each
+				e.broken++
 			}
 			if truth := trueMisses(a.Setting); truth < a.MissRateInterval.Low || truth > a.MissRateInterval.High {
 				e.uncovered += each
@@ -159,6 +164,7 @@ func (w world) simulate(t testing.TB, runs int) (e errorRates) {
 			e.different += 1 / float64(runs)
 		}
 	}
+	e.broken /= max(1, assured)
 	return e
 }
 

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
@@ -26,6 +28,9 @@ func BenchmarkTargeted(b *testing.B) {
 		full := measuredBench(b, append(args, "--out", targeted.folder)...)
 		if full.Work.PassesReused != targeted.Work.PassesComputed {
 			b.Errorf("the full sweep needed %d of the targeted one's %d passes", full.Work.PassesReused, targeted.Work.PassesComputed)
+		}
+		if diff := cmp.Diff(full.Advice, targeted.Advice); diff != "" {
+			b.Error(diff)
 		}
 		for i, c := range full.Curves {
 			if got := targeted.Curves[i]; got.Engine != c.Engine || got.Targets[0].Reached() != c.Targets[0].Reached() ||
