@@ -34,18 +34,19 @@ func TestAFolderOfModels(t *testing.T) {
 		must.OK(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
 		must.OK(t, os.WriteFile(filepath.Join(dir, name), must.Read(t, models, from), 0o644))
 	}
-	c, err := worker.ChooseWithModels(t.Context(), []engines.Spec{{Name: "template"}}, []string{dir, dir + "/v2/"}, "alexa", worker.Options{})
+	t.Chdir(dir)
+	c, err := worker.ChooseWithModels(t.Context(), []engines.Spec{{Name: "template"}}, []string{".", "v2/../heads/", "v2/"}, "alexa", worker.Options{})
 	must.OK(t, err)
 	var got []string
 	for _, e := range c.Ready {
 		got = append(got, e.Label+" on "+e.Spec.Name)
 	}
 	for _, p := range c.Absent {
-		got = append(got, "not "+strings.TrimPrefix(p.Label, dir))
+		got = append(got, "not "+p.Label)
 	}
 	want := []string{
 		"template on template", "a, b=c on openwakeword", "alexa.json on microwakeword", "alexa.onnx on openwakeword", "alexa.tflite on openwakeword",
-		"bare on microwakeword", "template.onnx on openwakeword", "not /v2/lonely.json", "not /broken.onnx",
+		"bare on microwakeword", "template.onnx on openwakeword", "not v2/lonely.json", "not broken.onnx",
 	}
 	if diff := cmp.Diff(want, got); diff != "" || len(c.Failed) > 0 {
 		t.Error(diff, c.Failed)

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +37,7 @@ func ChooseWithModels(ctx context.Context, specs []engines.Spec, paths []string,
 	// parts are the files that models load, such as a manifest's network, or the embedding beside a head.
 	parts := map[string]bool{}
 	for _, file := range files {
-		if parts[file] {
+		if parts[absolute(file)] {
 			continue
 		}
 		e, err := prepareModel(ctx, file, keyword, opts)
@@ -44,18 +45,21 @@ func ChooseWithModels(ctx context.Context, specs []engines.Spec, paths []string,
 			return c, ctx.Err()
 		}
 		if err != nil {
-			refused = append(refused, Problem{file, err})
+			// A manifest's refusal speaks for the network of the same name.
+			if !slices.ContainsFunc(refused, func(p Problem) bool { return p.Label == stem(file)+".json" }) {
+				refused = append(refused, Problem{file, err})
+			}
 			continue
 		}
 		loaded = append(loaded, e)
 		for _, path := range e.Info.Paths {
-			parts[filepath.Clean(path)] = true
+			parts[absolute(path)] = true
 		}
 	}
 	if len(loaded) == 0 {
 		return c, fmt.Errorf("none of the %d model files loads. %s: %w", len(files), refused[0].Label, refused[0].Err)
 	}
-	c.Absent = append(c.Absent, slices.DeleteFunc(refused, func(p Problem) bool { return parts[p.Label] })...)
+	c.Absent = append(c.Absent, slices.DeleteFunc(refused, func(p Problem) bool { return parts[absolute(p.Label)] })...)
 	c.addModels(loaded)
 	return c, nil
 }
@@ -70,6 +74,14 @@ func modelTypes() (extensions []string) {
 }
 
 func extension(file string) string { return strings.ToLower(filepath.Ext(file)) }
+
+func stem(file string) string { return strings.TrimSuffix(file, filepath.Ext(file)) }
+
+// absolute leaves a path as it is if there is no working folder, in which case it does not open either.
+func absolute(file string) string {
+	path, _ := filepath.Abs(file)
+	return cmp.Or(path, file)
+}
 
 // modelFiles puts manifests first, so that each claims its network.
 func modelFiles(paths []string) (files []string, err error) {
@@ -120,7 +132,7 @@ func prepareModel(ctx context.Context, file, keyword string, opts Options) (*Eng
 			if err == nil {
 				return e, nil
 			}
-			reasons = append(reasons, name+": "+strings.ReplaceAll(err.Error(), file+": ", ""))
+			reasons = append(reasons, name+": "+strings.NewReplacer(absolute(file)+": ", "", file+": ", "").Replace(err.Error()))
 		}
 	}
 	if len(reasons) == 0 {
@@ -161,7 +173,7 @@ func labelsFor(file string) (labels []string) {
 	folders := strings.Split(file, "/")
 	for i := len(folders) - 1; i >= 0; i-- {
 		end := strings.Join(folders[i:], "/")
-		labels = append(labels, strings.TrimSuffix(end, filepath.Ext(end)), end)
+		labels = append(labels, stem(end), end)
 	}
 	return labels
 }

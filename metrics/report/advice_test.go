@@ -28,7 +28,7 @@ func TestTheAnswerSaysHowSureTheLeadIs(t *testing.T) {
 			r.Contrasts = append(r.Contrasts, metrics.Contrast{Better: pair[:1], Worse: pair[1:], Separated: !strings.Contains(level, pair)})
 		}
 		for _, text := range []string{tableOf(t, r), pageOf(t, r)} {
-			wantIn(t, text, "Use a at setting 1e-5.", "miss the word 17.0% of the time", "about 0.5 times in an hour of sound like the background, and perhaps 1.3.", want)
+			wantIn(t, text, "Use a at setting 1e-5.", "miss the word 17.0% of the time", "about 0.5 times in an hour of sound like the background, and perhaps 1.33.", want)
 		}
 	}
 }
@@ -68,7 +68,7 @@ func TestFiftyModelsShareTheirCaveats(t *testing.T) {
 				t.Errorf("%q is said %d times", caveat, n)
 			}
 		}
-		wantIn(t, text, "m0, m1, m2, m3 and 46 others", "m49")
+		wantIn(t, text, "m0, m1, m2 and 47 others", "m49")
 	}
 }
 

@@ -47,9 +47,9 @@ func answer(r *metrics.Results) []string {
 }
 
 func expectation(a metrics.Advice) string {
-	alarms := fmt.Sprintf("to wake by mistake at most %s times in an hour of sound like the background.", rough(a.FalseAlarmsUpper))
+	alarms := fmt.Sprintf("to wake by mistake at most %s times in an hour of sound like the background.", number(a.FalseAlarmsUpper))
 	if !a.Assured && a.Worst().FalseAlarms > 0 {
-		alarms = fmt.Sprintf("to wake by mistake about %s times in an hour of sound like the background, and perhaps %s.", rough(a.Worst().FalseAlarmsPerHour), rough(a.FalseAlarmsUpper))
+		alarms = fmt.Sprintf("to wake by mistake about %s times in an hour of sound like the background, and perhaps %s.", rough(a.Worst().FalseAlarmsPerHour), number(a.FalseAlarmsUpper))
 	}
 	if a.MissRate == nil {
 		return "Expect it " + alarms
@@ -164,9 +164,9 @@ func shortBackground(r *metrics.Results) string {
 		return ""
 	}
 	best := stats.Alarms{Hours: r.Corpus.BackgroundSeconds / 3600}
-	return fmt.Sprintf("%s of background cannot assure %s false alarms per hour: that takes %s hours. For such a target, the advice is "+
+	return fmt.Sprintf("%s of background cannot assure a target of %s per hour: that takes %s hours. The advice is then "+
 		"the most sensitive setting with no false alarm, which assures %s per hour.",
-		length(r.Corpus.BackgroundSeconds), list(targets, "or"), list(hours, "or"), rough(best.Upper()))
+		length(r.Corpus.BackgroundSeconds), list(targets, "or"), list(hours, "or"), number(best.Upper()))
 }
 
 // tooSlow is the most seconds that an engine needed for one of audio, or 0 if it keeps up with a microphone.

@@ -70,7 +70,7 @@ func list(words []string, conjunction string) string {
 
 // some is list for names that may be many.
 func some(names []string, conjunction string) string {
-	const shown = 4
+	const shown = 3
 	if len(names) > shown+1 {
 		names = append(names[:shown:shown], fmt.Sprint(len(names)-shown, " others"))
 	}

@@ -3,6 +3,7 @@
 package system
 
 import (
+	"os"
 	"runtime"
 	"syscall"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/effect"
+	"github.com/piwwbench/piwwbench/internal/proc"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 	"github.com/piwwbench/piwwbench/metrics"
@@ -22,7 +24,7 @@ func ownCPU() time.Duration {
 	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
 }
 
-// renderAll gives the CPU time for each second of audio, and the most that was on the heap.
+// renderAll gives the CPU time for each second of audio, and what is left on the heap while the last segment is open.
 func renderAll(b *testing.B, opts corpus.Options, condition effect.Condition) (factor, heapMB float64) {
 	plan, err := corpus.New(opts)
 	must.OK(b, err)
@@ -33,16 +35,19 @@ func renderAll(b *testing.B, opts corpus.Options, condition effect.Condition) (f
 		segment, err := plan.Render(b.Context(), i, condition)
 		must.OK(b, err)
 		samples += segment.Samples
-		var memory runtime.MemStats
-		runtime.ReadMemStats(&memory)
-		heapMB = max(heapMB, float64(memory.HeapInuse)/1e6)
+		if i == plan.Segments()-1 {
+			var memory runtime.MemStats
+			runtime.GC()
+			runtime.ReadMemStats(&memory)
+			heapMB = float64(memory.HeapAlloc) / 1e6
+		}
 		must.OK(b, segment.Close())
 	}
 	return (ownCPU() - before).Seconds() / (float64(samples) / 16000), heapMB
 }
 
 // BenchmarkRoom reports what the room effect adds to making clean audio, over native openWakeWord's
-// CPU time on that audio (the aim is at most a quarter), and the heap for ten hours over that for one.
+// CPU time on that audio (the aim is at most a quarter), and the memory for one hour and for ten.
 func BenchmarkRoom(b *testing.B) {
 	list := func(path string) []*dataset.Dataset {
 		set, err := dataset.Find(path, dataset.Options{})
@@ -62,7 +67,8 @@ func BenchmarkRoom(b *testing.B) {
 		b.ReportMetric((builtIn-clean)/engine, "built-in/engine")
 		b.ReportMetric((inMeasured-clean)/engine, "measured/engine")
 		b.ReportMetric(clean/engine, "decoding/engine")
-		b.ReportMetric(long/short, "heap-ratio")
-		b.ReportMetric(long, "heap-MB")
+		b.ReportMetric(short, "heap-MB-1h")
+		b.ReportMetric(long, "heap-MB-10h")
+		b.ReportMetric(float64(proc.MemoryOf(os.Getpid()).Peak)/1e6, "peak-MB")
 	}
 }
