@@ -13,10 +13,10 @@ import (
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
-// TestAcceptanceAMeasuredRoomScoresLikeTheRoom puts a real living room between a virtual speaker and microphone.
+// TestAcceptanceAMeasuredRoomScoresLikeTheRoom puts a real hall between a virtual speaker and microphone.
 func TestAcceptanceAMeasuredRoomScoresLikeTheRoom(t *testing.T) {
-	const rt60 = 0.68 // from reference/rooms.csv
-	decoder, err := audio.Open(testenv.Data(t, "data/rooms/arroyo-house-living-room-mid-a.flac"))
+	const rt60 = 0.74 // from reference/rooms.csv
+	decoder, err := audio.Open(testenv.Data(t, "data/rooms/ranch-house-hall-1-a-closed.flac"))
 	must.OK(t, err)
 	defer decoder.Close()
 	samples, err := decoder.ReadFloats(int(audio.Samples(room.MaxLength)))
