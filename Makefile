@@ -89,7 +89,7 @@ test-pi: toolchain build/pi/.done
 
 ## acceptance: whole-dataset checks, which take over an hour; needs PIWWBENCH_TEST_DATA
 acceptance: test-engines
-	$(TEST_ENV) PIWWBENCH_TEST_STRICT=1 go test -tags acceptance -run Acceptance -count=1 -timeout 4h -v ./engines/... ./metrics/score/ ./cmd/piwwbench/ ./internal/test/system/
+	$(TEST_ENV) PIWWBENCH_TEST_STRICT=1 go test -tags system,acceptance -run Acceptance -count=1 -timeout 4h -v ./engines/... ./metrics/score/ ./cmd/piwwbench/ ./internal/test/system/
 
 ## benchmarks: the speed and memory figures; needs PIWWBENCH_TEST_DATA and an idle machine
 benchmarks: test-engines test-arm

@@ -93,6 +93,9 @@ func forecastCells(f metrics.Forecast) []string {
 // detailCells are those of the first condition.
 func detailCells(r *metrics.Results, engine string) (delay, accepted string) {
 	d := r.CurveOf(engine, r.Conditions[0].Name).Detail
+	if d != nil && d.Setting != r.AdviceFor(engine).Setting {
+		d = nil
+	}
 	if d != nil && d.Delay != nil {
 		delay = seconds(d.Delay.Median)
 	}

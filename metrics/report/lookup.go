@@ -75,3 +75,10 @@ func nearest(c metrics.Curve) metrics.Point {
 		return cmp.Or(cmp.Compare(a.FalseAlarmsPerHour, b.FalseAlarmsPerHour), cmp.Compare(a.MissRate, b.MissRate))
 	})
 }
+
+// detailedAsAdvised is false for a run that stored the details of other settings.
+func detailedAsAdvised(r *metrics.Results) bool {
+	return !slices.ContainsFunc(r.Curves, func(c metrics.Curve) bool {
+		return c.Detail != nil && c.Detail.Setting != r.AdviceFor(c.Engine).Setting
+	})
+}

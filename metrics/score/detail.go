@@ -14,7 +14,7 @@ import (
 	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
-// Explain gives each curve the detail of its advised setting.
+// Explain gives each curve the detail of its advised setting. A stored detail keeps its own setting, which its clips are of.
 func Explain(r *metrics.Results, j *store.Journal) error {
 	for n, condition := range r.Conditions {
 		var detectors []Detector
@@ -24,10 +24,13 @@ func Explain(r *metrics.Results, j *store.Journal) error {
 				continue
 			}
 			advice := r.AdviceFor(c.Engine)
-			detectors = append(detectors, DetectorAt(r, c, advice.Setting))
+			detail := metrics.Detail{Setting: advice.Setting, WithinTarget: advice.Conditions[n].FalseAlarmsPerHour <= r.RankedAt}
+			if c.Detail != nil {
+				detail = metrics.Detail{Setting: c.Detail.Setting, WithinTarget: c.Detail.WithinTarget}
+			}
+			detectors = append(detectors, DetectorAt(r, c, detail.Setting))
 			analyses = append(analyses, &analysis{
-				results: r, curve: &r.Curves[i],
-				detail: metrics.Detail{Setting: advice.Setting, WithinTarget: advice.Conditions[n].FalseAlarmsPerHour <= r.RankedAt},
+				results: r, curve: &r.Curves[i], detail: detail,
 				scenes: groups{}, clarities: groups{}, missesBy: columns{}, acceptedBy: columns{}, alarms: map[int]metrics.Counts{},
 			})
 		}

@@ -77,7 +77,7 @@ func (b *Bench) Declare() []Option {
 		})...),
 		Under("Conditions beside clean", []Option{
 			{Value: &b.Conditions, Flag: "condition",
-				Help: "`EFFECTS` joined by +, as in room+noise:snr=5, or home for the standard set (repeatable); " +
+				Help: "a `CONDITION`: effects joined by +, as in room+noise:snr=5, or home for the standard set (repeatable); " +
 					"the effects are room, noise:snr=DB, talker:snr=DB, level:db=DB and command"},
 			{Value: &b.Noise, Flag: "noise", Help: "dataset `PATH` of noise, which adds noisy conditions (repeatable)"},
 			{Value: &b.SNRs, Flag: "snr", Help: "signal-to-noise ratio in `DB` of a noisy condition, from -40 to 60 (repeatable; default: 10)"},

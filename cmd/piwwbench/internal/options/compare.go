@@ -17,7 +17,7 @@ type Compare struct {
 func (c *Compare) Declare() []Option {
 	return []Option{
 		{Value: &c.Engines, Flag: "engine", Help: "compare only the engine with this `LABEL`; OLD=NEW pairs two labels (repeatable; default: all of OLD's)"},
-		{Value: &c.Conditions, Flag: "condition", Help: "compare only the condition of this `NAME`, such as clean (repeatable; default: all of OLD's)"},
+		{Value: &c.Conditions, Flag: "condition", Help: "compare only this `CONDITION`, such as clean or home (repeatable; default: all of OLD's)"},
 		{Value: &c.Listeners, Flag: "listener", Commas: true,
 			Help: "of the curves through listeners, compare only this `KIND`, or none (repeatable; default: all of OLD's)"},
 		{Value: &c.Target, Flag: "target", Check: AboveZero("must be more than 0"),
