@@ -138,6 +138,32 @@ var drafts = map[string]*onnx.Model{
 		x = d.op("Gather", with{"axis": 2}, d.op("Transpose", with{"perm": []int{0, 3, 1, 2}}, x), d.ints(-1, 0))
 		return d.op("Add", nil, d.op("Squeeze", nil, d.op("ReduceMean", nil, x, d.ints(1)), d.ints(1)), d.op("ReduceMean", nil, "x"))
 	}),
+	"convolutions in time": written(13, func(d *draft) string {
+		x := d.op("Reshape", nil, "x", d.ints(1, 12, 24))
+		return d.op("Concat", with{"axis": 2},
+			d.op("Conv", with{"pads": []int{1, 1}}, x, d.weights(6, 12, 3), d.weights(6)),
+			d.op("Conv", with{"pads": []int{4, 0}, "dilations": []int{2}, "group": 3}, x, d.weights(6, 4, 3), d.weights(6)),
+			d.op("Conv", with{"auto_pad": "SAME_LOWER", "strides": []int{5}}, x, d.weights(6, 12, 7)),
+			d.op("Conv", with{"auto_pad": "SAME_UPPER"}, d.op("Conv", with{"group": 12}, x, d.weights(12, 1, 5)), d.weights(6, 12, 2)))
+	}),
+	"convolutions and pools in two dimensions": written(13, func(d *draft) string {
+		x := d.op("Conv", with{"pads": []int{1, 2, 2, 0}, "strides": []int{1, 3}}, d.op("Unsqueeze", nil, "x", d.ints(1)), d.weights(19, 1, 2, 5), d.weights(19))
+		padded := with{"kernel_shape": []int{3, 2}, "pads": []int{1, 0, 1, 1}, "strides": []int{2, 2}}
+		parts := []string{
+			d.op("MaxPool", padded, x), d.op("AveragePool", padded, x), d.op("GlobalAveragePool", nil, x),
+			d.op("AveragePool", with{"kernel_shape": []int{2, 3}, "auto_pad": "SAME_UPPER", "count_include_pad": 1}, x),
+		}
+		for i, part := range parts {
+			parts[i] = d.op("Flatten", nil, part)
+		}
+		return d.op("Concat", with{"axis": 1}, parts...)
+	}),
+	"attention": written(18, func(d *draft) string {
+		x := d.op("Reshape", nil, "x", d.ints(1, 4, 6, 12))
+		keys := d.op("Transpose", with{"perm": []int{0, 1, 3, 2}}, d.op("Slice", nil, x, d.ints(1), d.ints(1<<30), d.ints(-2)))
+		values := d.op("Slice", nil, x, d.ints(-5, 1), d.ints(6, -1), d.ints(2, 3), d.ints(1, 3))
+		return d.op("Slice", nil, d.op("MatMul", nil, d.op("Softmax", nil, d.op("MatMul", nil, x, keys)), values), d.ints(-1<<30, 1), d.ints(1, 3))
+	}),
 	"branches": written(13, func(d *draft) string {
 		first := small(d)
 		return d.op("If", with{"then_branch": small, "else_branch": func(d *draft) string { return d.op("Identity", nil, first) }},
@@ -236,6 +262,9 @@ func TestRefusals(t *testing.T) {
 		model(func(d *draft) string { return d.op("Sigmoid", nil, "x") }):                                    `has 288 outputs: choose .* class=`,
 		model(func(d *draft) string { return d.op("Sub", nil, small(d), d.scalar(2)) }):                      `my.onnx gave -.* no score from 0 to 1`,
 		model(func(d *draft) string { return d.op("MatMul", nil, "x", d.weights(95, 1)) }):                   `operator MatMul: the shapes`,
+		model(func(d *draft) string { return d.op("Conv", nil, "x", d.weights(1, 4, 3)) }):                   `operator Conv: weights of the shape`,
+		model(func(d *draft) string { return d.op("Conv", nil, "x", d.weights(1, 3, 97)) }):                  `operator Conv: its window of \[97\] is larger`,
+		model(small) + ",frontend=livekit":                                                                   `takes 3 embeddings, and livekit-wakeword gives 16`,
 		model(func(d *draft) string { return d.op("Add", nil, "x", d.weights(40000, 1, 1)) }):                `operator Add: a head of more than`,
 
 		"embedding=" + changed("embedding_model.onnx", func(g *onnx.Graph) { g.Nodes[1].Attributes["pads"] = onnx.Attribute{Ints: []int{1, 1, 1, 1}} }): `Conv has pads \[1 1 1 1\]`,
@@ -266,7 +295,7 @@ func TestONNXRuntimeRefusals(t *testing.T) {
 }
 
 func TestSweep(t *testing.T) {
-	got := sweep()
+	got := sweep(defaultThreshold)
 	if len(got) < 50 || len(slices.Compact(slices.Clone(got))) != len(got) || !slices.Contains(got, 0.5) || got[0] != 0.99999917 || got[len(got)-1] != 0.011 {
 		t.Errorf("got %v", got)
 	}

@@ -18,9 +18,6 @@ func isTFLite(path string) bool { return strings.EqualFold(filepath.Ext(path), "
 // loadModel reads a model's file, and adds the files that it names to those of the setup.
 func (s *setup) loadModel(role string) (*onnx.Model, error) {
 	path := s.files[role]
-	if strings.EqualFold(filepath.Ext(path), ".json") {
-		return nil, errors.New("it is no .onnx or .tflite file: for a microWakeWord manifest, try microwakeword:model=")
-	}
 	if !isTFLite(path) {
 		m, err := onnx.Load(path)
 		for i := 0; err == nil && i < len(m.External); i++ {
@@ -64,12 +61,21 @@ func build[Stage any](s *setup, role string, from func(*onnx.Model) (Stage, erro
 	return stage, err
 }
 
-func (s *setup) nativeFeatures(into *stream) (err error) {
-	if into.mel, err = build(s, "melspectrogram", features.NewMel); err != nil {
+func (s *setup) nativeFeatures(into *stream) error {
+	mel, err := build(s, "melspectrogram", features.NewMel)
+	if err != nil {
 		return err
 	}
-	into.embedding, err = build(s, "embedding", func(m *onnx.Model) (*features.Embedding, error) { return features.NewEmbedding(m, s.kernel) })
-	return err
+	embedding, err := build(s, "embedding", func(m *onnx.Model) (*features.Embedding, error) { return features.NewEmbedding(m, s.kernel) })
+	if err != nil {
+		return err
+	}
+	if s.livekit {
+		into.front = &nativeLivekit{mel: mel, embedding: embedding}
+	} else {
+		into.front = &streaming{mel: mel, embedding: embedding}
+	}
+	return nil
 }
 
 func nativeHead(m *onnx.Model, k kernel.Kernel) (headStage, error) {

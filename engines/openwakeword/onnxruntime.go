@@ -158,7 +158,11 @@ func (s *setup) runtimeFeatures(into *stream) error {
 	if len(embedding.output) != features.Size {
 		return fmt.Errorf("%s: its output has %d values, not %d", s.files["embedding"], len(embedding.output), features.Size)
 	}
-	into.mel, into.embedding = runtimeMel{mel}, runtimeEmbedding{embedding}
+	if s.livekit {
+		into.front = &runtimeLivekit{mel: runtimeMel{mel}, embedding: runtimeEmbedding{embedding}}
+	} else {
+		into.front = &streaming{mel: runtimeMel{mel}, embedding: runtimeEmbedding{embedding}}
+	}
 	return nil
 }
 

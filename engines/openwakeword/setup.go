@@ -11,6 +11,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/install"
 	"github.com/piwwbench/piwwbench/engines/internal/model"
+	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/features"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/kernel"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnx"
 	"github.com/piwwbench/piwwbench/internal/disk"
@@ -27,6 +28,10 @@ type setup struct {
 	runtimeVersion string
 	kernel         kernel.Kernel
 	class          string
+	// livekit is true when the front end is livekit-wakeword's, not openWakeWord's.
+	livekit bool
+	// threshold is the default setting.
+	threshold float64
 }
 
 func installed(root string) model.Set { return model.In(disk.EngineDir(root, name), headSuffix) }
@@ -36,8 +41,11 @@ func configure(c engines.Config) (*setup, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &setup{files: map[string]string{}, kernel: kernel.Best(), class: c.Options["class"]}
+	s := &setup{files: map[string]string{}, kernel: kernel.Best(), class: c.Options["class"], threshold: defaultThreshold}
 	if err := s.findModels(c); err != nil {
+		return nil, err
+	}
+	if err := s.chooseFrontEnd(c); err != nil {
 		return nil, err
 	}
 	switch {
@@ -65,6 +73,11 @@ func (s *setup) findModels(c engines.Config) (err error) {
 			s.files[role] = path
 		}
 	}
+	if isManifest(s.files["model"]) {
+		if err := s.followManifest(); err != nil {
+			return err
+		}
+	}
 	for role, file := range map[string]string{"melspectrogram": "melspectrogram.onnx", "embedding": "embedding_model.onnx"} {
 		// Upstream keeps these two beside its heads.
 		beside := s.files["model"] != "" && s.find(role, filepath.Join(filepath.Dir(s.files["model"]), file))
@@ -74,6 +87,19 @@ func (s *setup) findModels(c engines.Config) (err error) {
 	}
 	if s.files["model"] == "" {
 		s.files["model"], err = installed(c.Home).For(name, c.Keyword)
+	}
+	return err
+}
+
+// chooseFrontEnd takes the one that the head was trained on, unless an option names one.
+func (s *setup) chooseFrontEnd(c engines.Config) error {
+	which, err := c.Choice("frontend", "auto", name, livekit)
+	if err != nil {
+		return err
+	}
+	s.livekit = which == livekit
+	if which == "auto" && !isTFLite(s.files["model"]) {
+		s.livekit, err = build(s, "model", func(m *onnx.Model) (bool, error) { return exportedByLivekit(m), nil })
 	}
 	return err
 }
@@ -91,7 +117,7 @@ func (s *setup) nativeHead() bool { return s.runtimeVersion == "" || isTFLite(s.
 
 // open opens only the head when there is a leader, which must not have had audio yet.
 func (s *setup) open(leader *stream) (_ *stream, err error) {
-	into := &stream{file: s.files["model"], leader: leader}
+	into := &stream{file: s.files["model"], leader: leader, muted: mutedSteps}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, into.Close())
@@ -107,6 +133,12 @@ func (s *setup) open(leader *stream) (_ *stream, err error) {
 	}
 	if into.class, err = s.chooseClass(len(into.head.output)); err != nil {
 		return nil, err
+	}
+	if s.livekit {
+		into.muted = livekitMutedSteps
+		if n := len(into.head.input) / features.Size; n != livekitEmbeddings {
+			return nil, fmt.Errorf("%s takes %d embeddings, and livekit-wakeword gives %d: try frontend=openwakeword", into.file, n, livekitEmbeddings)
+		}
 	}
 	switch {
 	case leader != nil:

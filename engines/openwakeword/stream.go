@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-
-	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/features"
 )
 
 // The three stages, which either runtime can run.
@@ -26,53 +24,48 @@ type (
 	}
 )
 
-// mutedSteps is how many scores upstream sets to 0 after a start.
-const mutedSteps = 5
+// A frontEnd takes audio through the first two stages, as one upstream library does.
+// Both methods return the newest embeddings, oldest first, which are valid until the next call.
+type frontEnd interface {
+	// start gives the embeddings that stand for the time before any audio.
+	start() ([]float32, error)
+	next(frame []int16) ([]float32, error)
+}
 
-// A stream takes audio through the stages, as upstream's Python does.
+// A stream gives a front end's embeddings to a head.
 type stream struct {
-	mel       melStage
-	embedding embeddingStage
-	head      headStage
+	front frontEnd
+	head  headStage
 	// class is the output that is the score, and file the head's, for errors.
 	class   int
 	file    string
 	closers []io.Closer
-	// leader, if not nil, has just had each frame. Its embedding, latest, then serves this stream, which has no stages but its head.
+	// leader, if not nil, has just had each frame. Its embeddings, latest, then serve this stream, which has no front end.
 	leader *stream
 	latest []float32
-
-	samples [features.History + features.Step]float32
-	rows    [features.StepRows * features.Bands]float32
-	steps   int
+	// muted counts the steps to come for which upstream gives no score.
+	muted int
 }
 
-// start sets up the state before any audio. Upstream's mel history is all
-// ones. Its embedding history comes from unseeded noise; the embedding of the
-// ones stands in for that, so that results repeat.
 func (s *stream) start() (err error) {
 	if s.leader != nil {
 		s.latest = s.leader.latest
-	} else {
-		s.latest, err = s.embedding.Fill(1)
+	} else if s.latest, err = s.front.start(); err != nil {
+		return err
 	}
-	for i := 0; i < len(s.head.input) && err == nil; i += features.Size {
+	for i := 0; i < len(s.head.input); i += len(s.latest) {
 		copy(s.head.input[i:], s.latest)
 	}
-	for i := range s.rows {
-		s.rows[i] = 1
-	}
-	return err
+	return nil
 }
 
 func (s *stream) Process(frame []int16) (_ float64, err error) {
 	if s.leader != nil {
 		s.latest = s.leader.latest
-	} else if s.latest, err = s.embed(frame); err != nil {
+	} else if s.latest, err = s.front.next(frame); err != nil {
 		return 0, err
 	}
-	input := s.head.input
-	copy(input[copy(input, input[features.Size:]):], s.latest)
+	copy(slide(s.head.input, len(s.latest)), s.latest)
 	if err := s.head.run(); err != nil {
 		return 0, err
 	}
@@ -81,32 +74,15 @@ func (s *stream) Process(frame []int16) (_ float64, err error) {
 	if inRange := score >= 0 && score <= 1+1e-6; !inRange {
 		return 0, fmt.Errorf("%s gave %g, which is no score from 0 to 1: its last operator should be a sigmoid or a softmax", s.file, score)
 	}
-	if s.steps < mutedSteps {
-		s.steps++
+	if s.muted > 0 {
+		s.muted--
 		return 0, nil
 	}
 	return score, nil
 }
 
-func (s *stream) embed(frame []int16) ([]float32, error) {
-	copy(s.samples[:], s.samples[features.Step:])
-	for i, v := range frame {
-		s.samples[features.History+i] = float32(v)
-	}
-	// The first step has no history. It yields fewer rows, and the ones before them stay.
-	samples := s.samples[:]
-	if s.steps == 0 {
-		samples = samples[features.History:]
-	}
-	rows := s.rows[len(s.rows)-features.Rows(len(samples))*features.Bands:]
-	if err := s.mel.Compute(samples, rows); err != nil {
-		return nil, err
-	}
-	for i, decibels := range rows {
-		rows[i] = decibels/10 + 2
-	}
-	return s.embedding.Next(s.rows[:])
-}
+// slide drops the oldest n values of a window, and returns the room for as many new ones.
+func slide(window []float32, n int) []float32 { return window[copy(window, window[n:]):] }
 
 func (s *stream) Close() error {
 	var errs []error

@@ -140,7 +140,18 @@ func Rows(samples int) int { return (samples-frame)/hop + 1 }
 // Compute fills out with the rows of samples. Quiet values are raised towards
 // the loudest of the call, so how audio is cut into calls changes the result.
 func (m *Mel) Compute(samples, out []float32) error {
-	loudest := math.Inf(-1)
+	m.floor(out, m.decibels(samples, out))
+	return nil
+}
+
+// Unfloored is the first half of Compute, in which each row depends only on its own samples.
+func (m *Mel) Unfloored(samples, out []float32) { m.decibels(samples, out) }
+
+// Floor is the second half of Compute, for rows that may come from several calls of Unfloored.
+func (m *Mel) Floor(rows []float32) { m.floor(rows, float64(slices.Max(rows))) }
+
+func (m *Mel) decibels(samples, out []float32) (loudest float64) {
+	loudest = math.Inf(-1)
 	for row := range Rows(len(samples)) {
 		m.fft.power((*[frame]float32)(samples[row*hop:]), &m.window, m.spectrum)
 		for b, band := range &m.bands {
@@ -152,8 +163,11 @@ func (m *Mel) Compute(samples, out []float32) error {
 			out[row*Bands+b], loudest = float32(decibels), max(loudest, decibels)
 		}
 	}
-	for i, v := range out {
-		out[i] = max(v, float32(loudest-m.depth))
+	return loudest
+}
+
+func (m *Mel) floor(rows []float32, loudest float64) {
+	for i, v := range rows {
+		rows[i] = max(v, float32(loudest-m.depth))
 	}
-	return nil
 }

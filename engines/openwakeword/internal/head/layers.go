@@ -14,11 +14,49 @@ import (
 // The operators that combine many values into each result.
 func init() {
 	operators["Gemm"] = operator{2, 3, dense}
-	operators["MatMul"] = operator{2, 2, dense}
+	operators["MatMul"] = operator{2, 2, matMul}
 	operators["ReduceMean"] = operator{1, 2, reduceMean}
 	operators["LayerNormalization"] = operator{2, 3, layerNormalization}
 	operators["BatchNormalization"] = operator{5, 5, batchNormalization}
 	operators["Softmax"] = operator{1, 1, softmax}
+}
+
+func matMul(c *compiler, n onnx.Node, in []*value) (*value, error) {
+	if x, w := in[0], in[1]; !x.constant && w.constant && len(w.Shape) == 2 {
+		return dense(c, n, in)
+	}
+	return c.products(in[0], in[1])
+}
+
+// products multiplies two equal stacks of matrices, as attention does.
+func (c *compiler) products(x, y *value) (*value, error) {
+	stack := len(x.Shape) - 2
+	if stack < 0 || len(y.Shape) != len(x.Shape) || !slices.Equal(x.Shape[:stack], y.Shape[:stack]) {
+		return nil, fmt.Errorf("multiplying the shapes %v and %v is %w", x.Shape, y.Shape, ErrUnsupported)
+	}
+	rows := x.Shape[stack]
+	inner := x.Shape[stack+1]
+	columns := y.Shape[stack+1]
+	if y.Shape[stack] != inner || len(y.Data) == 0 {
+		return nil, fmt.Errorf("the shapes %v and %v cannot be multiplied", x.Shape, y.Shape)
+	}
+	if err := c.spend(0, int64(len(x.Data))*int64(columns)); err != nil {
+		return nil, err
+	}
+	out, err := c.allocate(onnx.Float32, append(slices.Clone(x.Shape[:stack+1]), columns))
+	c.add(func() {
+		clear(out.Data)
+		for row := range len(x.Data) / inner {
+			to := out.Data[row*columns:][:columns]
+			matrix := y.Data[row/rows*inner*columns:]
+			for i, factor := range x.Data[row*inner:][:inner] {
+				for column, v := range matrix[i*columns:][:columns] {
+					to[column] += factor * v
+				}
+			}
+		}
+	})
+	return out, err
 }
 
 // dense serves MatMul too, which has none of Gemm's attributes.

@@ -1,6 +1,8 @@
 package head
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -8,7 +10,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnx"
 )
 
-// The operators that only rearrange. Shape, Gather and Concat are how exporters compute a Reshape's target.
+// The operators that only rearrange. Shape, Gather, Slice and Concat are how exporters compute a Reshape's target.
 func init() {
 	operators["Identity"] = operator{1, 1, func(_ *compiler, _ onnx.Node, in []*value) (*value, error) { return view(in[0], in[0].Shape) }}
 	operators["Dropout"] = operator{1, 3, dropout}
@@ -19,6 +21,7 @@ func init() {
 	operators["Transpose"] = operator{1, 1, transpose}
 	operators["Shape"] = operator{1, 1, shapeOf}
 	operators["Gather"] = operator{2, 2, gather}
+	operators["Slice"] = operator{3, 5, slice}
 	operators["Concat"] = operator{1, 16, concat}
 }
 
@@ -155,29 +158,87 @@ func transpose(c *compiler, n onnx.Node, in []*value) (*value, error) {
 	for _, from := range order {
 		shape, steps = append(shape, in[0].Shape[from]), append(steps, dims.Strides(in[0].Shape)[from])
 	}
-	out, err := c.allocate(in[0].Type, shape)
-	if err != nil {
-		return nil, err
+	return c.pick(in[0], shape, 0, steps)
+}
+
+// pick copies the elements that lie the given steps apart in each dimension, from start on.
+func (c *compiler) pick(x *value, shape []int, start int, steps []int) (*value, error) {
+	out, err := c.allocate(x.Type, shape)
+	if err != nil || len(out.Data) == 0 {
+		return out, err
 	}
 	from := dims.Offsets(shape, steps)
 	c.add(func() {
 		for i, at := range from {
-			out.Data[i] = in[0].Data[at]
+			out.Data[i] = x.Data[start+int(at)]
 		}
 	})
 	return out, nil
 }
 
+// bounds reads one of Slice's lists, or gives fallback without it. Exporters write an open end as the largest integer.
+func bounds(v *value, fallback []int) ([]int, error) {
+	if v == nil {
+		return fallback, nil
+	}
+	if len(v.Data) != len(fallback) {
+		return nil, errors.New("its starts, ends, axes and steps differ in length")
+	}
+	clamped := *v
+	clamped.Data = make([]float32, len(v.Data))
+	for i, x := range v.Data {
+		clamped.Data[i] = min(max(x, 1-maxElements), maxElements-1)
+	}
+	return clamped.ints(onnx.MaxRank)
+}
+
+func slice(c *compiler, _ onnx.Node, in []*value) (*value, error) {
+	x := in[0]
+	count := min(len(in[1].Data), onnx.MaxRank)
+	leading := make([]int, count)
+	for i := range leading {
+		leading[i] = i
+	}
+	ones := slices.Repeat([]int{1}, count)
+	starts, startsErr := bounds(in[1], ones)
+	ends, endsErr := bounds(in[2], ones)
+	over, overErr := bounds(in[3], leading)
+	by, byErr := bounds(in[4], ones)
+	if err := cmp.Or(startsErr, endsErr, overErr, byErr); err != nil {
+		return nil, err
+	}
+	shape := slices.Clone(x.Shape)
+	steps := dims.Strides(shape)
+	start := 0
+	for i, axis := range over {
+		axis, err := dims.Axis(axis, len(shape))
+		if err != nil {
+			return nil, err
+		}
+		if by[i] < 1 {
+			return nil, fmt.Errorf("a step of %d is %w", by[i], ErrUnsupported)
+		}
+		first := clampIndex(starts[i], shape[axis])
+		length := max(0, clampIndex(ends[i], shape[axis])-first)
+		start += first * steps[axis]
+		shape[axis] = (length + by[i] - 1) / by[i]
+		steps[axis] *= min(by[i], length)
+	}
+	return c.pick(x, shape, start, steps)
+}
+
+// clampIndex turns an end of a range, which may count from the back, into one from 0 to size.
+func clampIndex(at, size int) int {
+	if at < 0 {
+		at += size
+	}
+	return max(0, min(size, at))
+}
+
 func shapeOf(_ *compiler, n onnx.Node, in []*value) (*value, error) {
 	rank := len(in[0].Shape)
-	clamp := func(at int) int {
-		if at < 0 {
-			at += rank
-		}
-		return max(0, min(rank, at))
-	}
-	end := clamp(n.Int("end", rank))
-	return integers(in[0].Shape[min(end, clamp(n.Int("start", 0))):end]), nil
+	end := clampIndex(n.Int("end", rank), rank)
+	return integers(in[0].Shape[min(end, clampIndex(n.Int("start", 0), rank)):end]), nil
 }
 
 func gather(c *compiler, n onnx.Node, in []*value) (*value, error) {
