@@ -46,6 +46,12 @@ func quantize(n *node) (step, error) {
 	if err != nil {
 		return nil, err
 	}
+	if out.Type == tflite.Float32 {
+		return nil, errFloat
+	}
+	if in.Type == tflite.Float32 {
+		return quantizeFloats(in, out)
+	}
 	f, err := newFactor(float64(in.Scale) / float64(out.Scale))
 	if err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 
 // The operators in this file only move values.
 
-// A run is a stretch that is contiguous in both a part and the whole.
+// A run is a stretch of bytes that is contiguous in both a part and the whole.
 type run struct{ part, whole, length int32 }
 
 // A view is where a small tensor lies within a larger one.
@@ -22,14 +22,15 @@ type view struct {
 
 func newView(part, whole *Tensor, shape []int, start int, steps []int) view {
 	v := view{part: part.Data, whole: whole.Data}
+	size := whole.Type.Size()
 	next := -1
 	for i, offset := range dims.Offsets(shape, steps) {
-		at := start + int(offset)
+		at := (start + int(offset)) * size
 		if at != next {
-			v.runs = append(v.runs, run{int32(i), int32(at), 0})
+			v.runs = append(v.runs, run{int32(i * size), int32(at), 0})
 		}
-		v.runs[len(v.runs)-1].length++
-		next = at + 1
+		v.runs[len(v.runs)-1].length += int32(size)
+		next = at + size
 	}
 	return v
 }
@@ -73,8 +74,8 @@ func tile(whole *Tensor, axis int, parts []*Tensor, shapes [][]int) ([]view, err
 }
 
 func sameScale(a, b *Tensor) error {
-	if a.Scale != b.Scale || a.Zero != b.Zero {
-		return errors.New("an input and the output differ in scale or zero_point")
+	if a.Type != b.Type || a.Scale != b.Scale || a.Zero != b.Zero {
+		return errors.New("an input and the output differ in type, scale or zero_point")
 	}
 	return nil
 }
@@ -106,11 +107,11 @@ func join(n *node, axis int, newAxis bool) (step, error) {
 	parts, shapes := make([]*Tensor, len(n.op.Inputs)), make([][]int, len(n.op.Inputs))
 	var err error
 	for i := range parts {
-		if parts[i], err = n.input(i); err != nil {
+		if parts[i], err = n.operand(i); err != nil {
 			return nil, err
 		}
 	}
-	out, err := signed(n.result())
+	out, err := n.result()
 	if err != nil {
 		return nil, err
 	}
@@ -163,7 +164,7 @@ func split(n *node) (step, error) {
 }
 
 func stridedSlice(n *node) (step, error) {
-	in, out, err := n.ends()
+	in, out, err := n.sameEnds()
 	if err != nil {
 		return nil, err
 	}

@@ -1,5 +1,6 @@
 // Package network runs a streaming int8 TensorFlow Lite model with the
-// arithmetic of the reference kernels. It has the operators that ESPHome admits.
+// arithmetic of the reference kernels. It has the operators that ESPHome admits,
+// and DEQUANTIZE for models that keep their state in float32.
 //
 // Shapes are fixed, so all checks and all allocation happen in [New].
 package network
@@ -21,6 +22,7 @@ const (
 )
 
 // A Tensor holds 8-bit values, each of which stands for Scale * (value - Zero).
+// Inside a network, it may hold little-endian float32 values instead.
 type Tensor struct {
 	Type  tflite.Type
 	Shape []int
@@ -64,11 +66,14 @@ func New(m *tflite.Model) (*Network, error) {
 	if len(main.Inputs) != 1 || len(main.Outputs) != 1 {
 		return nil, fmt.Errorf("it has %d inputs and %d outputs, not one of each", len(main.Inputs), len(main.Outputs))
 	}
-	g := (&compiler{model: m, variables: map[variable][]byte{}}).graph(main)
+	g := (&compiler{model: m, variables: map[variable]*Tensor{}}).graph(main)
 	n := &Network{}
 	var err error
 	if n.Input, err = g.create(main.Inputs[0]); err != nil {
 		return nil, fmt.Errorf("input: %w", err)
+	}
+	if n.Input.Type == tflite.Float32 {
+		return nil, fmt.Errorf("input: %w", errFloat)
 	}
 	if n.steps, err = g.compile(); err != nil {
 		return nil, err
@@ -76,8 +81,13 @@ func New(m *tflite.Model) (*Network, error) {
 	if n.Output = g.values[main.Outputs[0]]; n.Output == nil {
 		return nil, errors.New("output: no operator writes it")
 	}
+	if n.Output.Type == tflite.Float32 {
+		return nil, fmt.Errorf("output: %w", errFloat)
+	}
 	return n, nil
 }
+
+var errFloat = errors.New("a tensor is float32, not int8: the model must be fully quantised")
 
 func unsupported(index int, op tflite.Operator) error {
 	kind := ""
@@ -104,14 +114,14 @@ func init() {
 		"RESHAPE": reshape, "CONCATENATION": concatenation, "PACK": pack, "SPLIT_V": split, "STRIDED_SLICE": stridedSlice, "PAD": pad,
 		"CONV_2D": convolution, "DEPTHWISE_CONV_2D": depthwise, "FULLY_CONNECTED": fullyConnected,
 		"AVERAGE_POOL_2D": pool, "MAX_POOL_2D": pool, "MEAN": mean,
-		"ADD": add, "MUL": mul, "LOGISTIC": logistic, "QUANTIZE": quantize,
+		"ADD": add, "MUL": mul, "LOGISTIC": logistic, "QUANTIZE": quantize, "DEQUANTIZE": dequantize,
 	}
 }
 
 // A compiler holds what the subgraphs of a model share.
 type compiler struct {
 	model     *tflite.Model
-	variables map[variable][]byte
+	variables map[variable]*Tensor
 	allocated int
 	work      float64
 }
@@ -169,14 +179,16 @@ func (g *graph) compile() ([]step, error) {
 
 func usable(scale float32) bool { return scale > 0 && !math.IsInf(float64(scale), 0) }
 
-// describe checks that a tensor has 8-bit values on one scale.
+// describe checks that a tensor has 8-bit values on one scale, or float32 ones.
 func (g *graph) describe(index int) (*Tensor, error) {
 	t := &g.Tensors[index]
 	switch {
-	case t.Type != tflite.Int8 && t.Type != tflite.Uint8:
+	case t.Type != tflite.Int8 && t.Type != tflite.Uint8 && t.Type != tflite.Float32:
 		return nil, fmt.Errorf("tensor %d is %s, not int8: the model must be fully quantised", index, t.Type)
 	case t.Elements() == 0:
 		return nil, fmt.Errorf("tensor %d has the empty shape %v", index, t.Shape)
+	case t.Type == tflite.Float32:
+		return &Tensor{Type: t.Type, Shape: t.Shape, Data: t.Data}, nil
 	case len(t.Scale) != 1 || !usable(t.Scale[0]):
 		return nil, fmt.Errorf("tensor %d needs one positive scale", index)
 	}
@@ -196,7 +208,7 @@ func (g *graph) create(index int) (*Tensor, error) {
 	if t.Data != nil || g.values[index] != nil {
 		return nil, fmt.Errorf("tensor %d already has a value", index)
 	}
-	size := dims.Product(t.Shape)
+	size := dims.Product(t.Shape) * t.Type.Size()
 	if err := g.reserve(size); err != nil {
 		return nil, err
 	}

@@ -18,9 +18,10 @@ const (
 	opAdd, opAveragePool, opConcatenation, opConv, opDepthwise = 0, 1, 2, 3, 4
 	opFullyConnected, opLogistic, opMaxPool, opMul, opSoftmax  = 9, 14, 17, 18, 25
 	opPad, opMean, opStridedSlice, opPack, opSplit, opQuantize = 34, 40, 45, 83, 102, 114
+	opDequantize                                               = 6
 )
 
-// A tensor is int8 unless its data is []int32.
+// A tensor is int8 unless its data is []int32, or []float32 (which is nil for a result).
 type tensor struct {
 	shape []int32
 	scale float32
@@ -31,29 +32,53 @@ type tensor struct {
 func plain(shape ...int32) tensor { return tensor{shape: shape, scale: 1} }
 func list(v ...int32) tensor      { return tensor{shape: []int32{int32(len(v))}, data: v} }
 
+func floats(shape ...int32) tensor { return tensor{shape: shape, data: []float32(nil)} }
+
 func (t tensor) with(v ...int8) tensor { t.data = v; return t }
 
 func (t tensor) on(scale float32, zero int64) tensor { t.scale, t.zero = scale, zero; return t }
 
 // single makes a model of one operator. Its input is the first tensor, and its output the last.
 func single(code int, options fields, inputs []tensor, outputs ...tensor) []byte {
-	var tensors, buffers []fields
+	all := slices.Concat(inputs, outputs)
 	var indices []int32
-	for i, t := range slices.Concat(inputs, outputs) {
+	for i := range all {
+		indices = append(indices, int32(i))
+	}
+	return chain(all, link{code, options, indices[:len(inputs)], indices[len(inputs):]})
+}
+
+// A link is an operator, with the indices of its tensors.
+type link struct {
+	code            int
+	options         fields
+	inputs, outputs []int32
+}
+
+// chain is like single, for several operators.
+func chain(all []tensor, links ...link) []byte {
+	var tensors, buffers, codes, ops []fields
+	for i, t := range all {
 		kind := tflite.Int8
-		if _, ok := t.data.([]int32); ok {
+		switch t.data.(type) {
+		case []int32:
 			kind = tflite.Int32
+		case []float32:
+			kind = tflite.Float32
 		}
 		buffer := fields{}
 		if t.data != nil {
 			buffer[0], _ = binary.Append(nil, binary.LittleEndian, t.data)
 		}
 		tensors = append(tensors, fields{0: t.shape, 1: int(kind), 2: i, 4: fields{2: []float32{t.scale}, 3: []int64{t.zero}}})
-		buffers, indices = append(buffers, buffer), append(indices, int32(i))
+		buffers = append(buffers, buffer)
 	}
-	op := fields{1: indices[:len(inputs)], 2: indices[len(inputs):], 4: options}
-	graph := fields{0: tensors, 1: indices[:1], 2: indices[len(indices)-1:], 3: []fields{op}}
-	return tflitetest.File(fields{0: 3, 1: []fields{{3: code}}, 2: []fields{graph}, 4: buffers})
+	for i, l := range links {
+		codes = append(codes, fields{3: l.code})
+		ops = append(ops, fields{0: i, 1: l.inputs, 2: l.outputs, 4: l.options})
+	}
+	graph := fields{0: tensors, 1: []int32{0}, 2: []int32{int32(len(all) - 1)}, 3: ops}
+	return tflitetest.File(fields{0: 3, 1: codes, 2: []fields{graph}, 4: buffers})
 }
 
 func load(file []byte) (*Network, error) {
@@ -90,6 +115,14 @@ var operators = []struct {
 	{"dilated depthwise", single(opDepthwise, fields{0: 1, 1: 1, 2: 1, 6: 2}, []tensor{column, plain(1, 2, 1, 4).with(1, 2, 3, 4, 1, 0, 0, 1)}, plain(1, 1, 1, 4)), []int8{-4, 2, -6, -2}},
 	{"dense without bias", single(opFullyConnected, nil, []tensor{matrix, plain(1, 3).with(1, 2, 3)}, plain(2, 1)), []int8{6, 12}},
 	{"logistic", single(opLogistic, nil, []tensor{matrix}, matrix.on(1.0/256, -128)), []int8{59, -97, 116, 123, -126, 127}},
+	// The values are 0, -1.5, 1 and 1.5, -3, 2.5. Each row gains one and loses its first.
+	{"through float32", chain(
+		[]tensor{matrix.on(0.5, 1), floats(2, 3), {shape: []int32{2, 1}, data: []float32{1000, -0.4}}, floats(2, 4), list(0, 1), list(2, 4), list(1, 1), floats(2, 3), matrix.on(1, 10)},
+		link{opDequantize, nil, []int32{0}, []int32{1}},
+		link{opConcatenation, fields{0: 1}, []int32{1, 2}, []int32{3}},
+		link{opStridedSlice, nil, []int32{3, 4, 5, 6}, []int32{7}},
+		link{opQuantize, nil, []int32{7}, []int32{8}},
+	), []int8{8, 11, 127, 7, 13, 10}},
 	// 1/4 becomes 1/2, which rounds to 1, and is halved and rounded again.
 	{"rounding twice", single(opQuantize, nil, []tensor{matrix}, matrix.on(4, 0)), []int8{1, -1, 1, 1, -1, 2}},
 }
@@ -125,6 +158,9 @@ func TestRefusals(t *testing.T) {
 		"read before it is written":             single(opAdd, nil, []tensor{matrix, matrix}, matrix),
 		"is int32, not int8":                    single(opAdd, nil, []tensor{matrix, list(1)}, matrix),
 		"but the inputs give [2 3]":             single(opQuantize, nil, []tensor{matrix}, plain(6)),
+		"input: a tensor is float32":            single(opQuantize, nil, []tensor{floats(2, 3)}, matrix),
+		"output: a tensor is float32":           single(opDequantize, nil, []tensor{matrix}, floats(2, 3)),
+		"(ADD): a tensor is float32":            single(opAdd, nil, []tensor{matrix, matrix.with(input...)}, floats(2, 3)),
 		"one positive scale":                    single(opQuantize, nil, []tensor{matrix}, matrix.on(0, 0)),
 		"zero_point 200":                        single(opQuantize, nil, []tensor{matrix}, matrix.on(1, 200)),
 		"working memory":                        single(opQuantize, nil, []tensor{plain(5000, 5000)}, matrix),

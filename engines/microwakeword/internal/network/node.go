@@ -16,7 +16,7 @@ type node struct {
 
 func (n *node) has(input int) bool { return input < len(n.op.Inputs) && n.op.Inputs[input] >= 0 }
 
-// operand returns an input of either 8-bit type.
+// operand returns an input of any type.
 func (n *node) operand(i int) (*Tensor, error) {
 	if !n.has(i) {
 		return nil, fmt.Errorf("input %d is missing", i)
@@ -34,13 +34,16 @@ func (n *node) operand(i int) (*Tensor, error) {
 func (n *node) input(i int) (*Tensor, error) { return signed(n.operand(i)) }
 
 func signed(t *Tensor, err error) (*Tensor, error) {
+	if err == nil && t.Type == tflite.Float32 {
+		return nil, errFloat
+	}
 	if err == nil && t.Type != tflite.Int8 {
 		return nil, fmt.Errorf("a tensor is %s, not int8", t.Type)
 	}
 	return t, err
 }
 
-// result creates the only output, of either 8-bit type.
+// result creates the only output, of any type.
 func (n *node) result() (*Tensor, error) {
 	if len(n.op.Outputs) != 1 {
 		return nil, fmt.Errorf("it has %d outputs, not one", len(n.op.Outputs))
@@ -56,10 +59,18 @@ func (n *node) ends() (in, out *Tensor, err error) {
 	return in, out, err
 }
 
-// anyEnds is like ends, for either 8-bit type.
+// anyEnds is like ends, for any types.
 func (n *node) anyEnds() (in, out *Tensor, err error) {
 	if in, err = n.operand(0); err == nil {
 		out, err = n.result()
+	}
+	return in, out, err
+}
+
+// sameEnds is like ends, for an operator that moves values of any one type.
+func (n *node) sameEnds() (in, out *Tensor, err error) {
+	if in, out, err = n.anyEnds(); err == nil && in.Type != out.Type {
+		err = fmt.Errorf("%s cannot become %s", in.Type, out.Type)
 	}
 	return in, out, err
 }

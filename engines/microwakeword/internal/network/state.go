@@ -54,15 +54,18 @@ func readVariable(n *node) (step, error) {
 	if err != nil {
 		return nil, err
 	}
-	out, err := signed(n.result())
+	out, err := n.result()
 	if err != nil {
 		return nil, err
 	}
 	state := n.variables[v]
-	if len(state) != len(out.Data) {
-		return nil, fmt.Errorf("variable %.80q has been given %d values, not %d", v.name, len(state), len(out.Data))
+	if state == nil {
+		return nil, fmt.Errorf("variable %.80q has been given no values", v.name)
 	}
-	return func() { copy(out.Data, state) }, nil
+	if state.Type != out.Type || len(state.Data) != len(out.Data) {
+		return nil, fmt.Errorf("variable %.80q has been given %s %v, not %s %v", v.name, state.Type, state.Shape, out.Type, out.Shape)
+	}
+	return func() { copy(out.Data, state.Data) }, nil
 }
 
 func assignVariable(n *node) (step, error) {
@@ -70,7 +73,7 @@ func assignVariable(n *node) (step, error) {
 	if err != nil {
 		return nil, err
 	}
-	in, err := n.input(1)
+	in, err := n.operand(1)
 	if err != nil {
 		return nil, err
 	}
@@ -81,11 +84,11 @@ func assignVariable(n *node) (step, error) {
 		if err := n.reserve(len(in.Data)); err != nil {
 			return nil, err
 		}
-		n.variables[v] = make([]byte, len(in.Data))
+		n.variables[v] = &Tensor{Type: in.Type, Shape: in.Shape, Data: make([]byte, len(in.Data))}
 	}
 	state := n.variables[v]
-	if len(state) != len(in.Data) {
-		return nil, fmt.Errorf("variable %.80q changes from %d values to %d", v.name, len(state), len(in.Data))
+	if state.Type != in.Type || len(state.Data) != len(in.Data) {
+		return nil, fmt.Errorf("variable %.80q changes from %s %v to %s %v", v.name, state.Type, state.Shape, in.Type, in.Shape)
 	}
-	return func() { copy(state, in.Data) }, nil
+	return func() { copy(state.Data, in.Data) }, nil
 }
