@@ -26,6 +26,9 @@ linters:
             - pkg: github.com/piwwbench/piwwbench/harness
         engines:
           files: ["${config-path}/engines/**", "!$test"]
+          # The same trigger rules apply as an engine listens, and when its stored scores are read.
+          list-mode: lax
+          allow: [github.com/piwwbench/piwwbench/metrics/trigger]
           deny:
             - pkg: github.com/piwwbench/piwwbench/metrics
             - pkg: github.com/piwwbench/piwwbench/harness

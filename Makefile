@@ -56,7 +56,7 @@ engines: build
 
 test-engines: build
 	@$(NEED) $(ENGINE_PACKAGES) sox=sox flac=flac ffmpeg=ffmpeg python3=python3
-	@$(TEST_ENV) bin/piwwbench engines install pocketsphinx snowboy porcupine onnxruntime || $(WITHOUT)
+	@$(TEST_ENV) bin/piwwbench engines install pocketsphinx snowboy porcupine onnxruntime silero || $(WITHOUT)
 	@$(TEST_ENV) bin/piwwbench engines install $(MODELS) openwakeword microwakeword || $(WITHOUT)
 
 test-arm: build cross $(ARM:%=build/sysroot-%/.done)

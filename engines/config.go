@@ -15,6 +15,10 @@ type Config struct {
 	Home string
 	// Options are the Spec's, so a key that the user left out is absent.
 	Options map[string]string
+
+	// The rest is for the engines that package deploy has rules for. Unsmoothed asks for a network's outputs,
+	// where the engine would average them: see [Info.Network]. Voice asks for the engine's voice detector in place of a model.
+	Unsmoothed, Voice bool
 }
 
 // Choice returns an option that must be one of the allowed values, of which

@@ -65,7 +65,7 @@ type Option struct {
 	// Required marks an option without which the engine can never run, so that a run
 	// of all the engines passes over it. Describe still says what is missing.
 	Required bool
-	// Incidental marks a value that changes no detection, so stored results outlive it.
+	// Incidental marks a value that changes no stored firing, so stored results outlive it.
 	Incidental bool
 }
 
@@ -80,10 +80,12 @@ type Inventory struct {
 // Reasons that an engine cannot run, for Describe to wrap with what to do next.
 // A run of all the engines leaves out one that is not installed or has no model
 // for the keyword. A bad option ends the run as wrong usage.
+// One that the deployed software cannot run is left out even if it was named.
 var (
 	ErrNotInstalled = errors.New("not installed")
 	ErrNoModel      = errors.New("no model")
 	ErrOption       = errors.New("bad option")
+	ErrCannotRun    = errors.New("it cannot be deployed there")
 )
 
 // A Remote is an Engine that sends its audio to a service, whose detections come

@@ -38,6 +38,9 @@ type Info struct {
 	// for all, such as an embedding. Those that give the same name go to Definition.OpenTogether.
 	Shares string
 
+	// Network is there when Process gives a network's 8-bit outputs in place of scores, and [NoOutput] for the frames between them.
+	Network *Network
+
 	// NoSetting says why the engine has no knob. Its Sweep is then one value, and any other is refused.
 	NoSetting string
 	// Measured is left at MeasuredWorker by an engine that does its work inside Process.
@@ -47,3 +50,16 @@ type Info struct {
 	// RealTime is true when the engine must get audio no faster than a microphone gives it.
 	RealTime bool
 }
+
+// A Network says how an engine's outputs become scores.
+type Network struct {
+	// Step is the number of samples from one output to the next, and Rows that of feature rows.
+	Step int64
+	Rows int
+	// Window is how many outputs the model's makers average, and Scale the probability that an output of 1 stands for.
+	Window int
+	Scale  float64
+}
+
+// NoOutput is below every output of a network.
+const NoOutput = -1

@@ -22,6 +22,8 @@ type Advice struct {
 	AsGood *float64 `json:"as_good_setting,omitempty"`
 	// Default is what the engine's or the model's own setting gives. It is nil if that was not measured.
 	Default *Forecast `json:"default,omitempty"`
+	// Config is text to paste into the software that the run was deployed as.
+	Config string `json:"config,omitempty"`
 }
 
 // The ends of a sweep.

@@ -13,6 +13,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics/stats"
+	"github.com/piwwbench/piwwbench/metrics/trigger"
 )
 
 // Format is the version of a run's folder that this release writes.
@@ -64,6 +65,8 @@ type Options struct {
 	TargetedAt *stats.Interval `json:"targeted_at,omitempty"`
 	// Refined means that settings were added around the targets.
 	Refined bool `json:"refined,omitempty"`
+	// Deploy names the software whose trigger rules applied, if any.
+	Deploy string `json:"deploy,omitempty"`
 	// Room names the speaker and microphone of an acoustic run.
 	Room string `json:"room,omitempty"`
 	// Playable is the most events whose audio is kept for the report.
@@ -148,6 +151,8 @@ type Engine struct {
 	Options map[string]string `json:"options,omitempty"`
 	Files   map[string]string `json:"sha256,omitempty"`
 	Note    string            `json:"note,omitempty"`
+	// Rule is that of the software that the engine was scored as. It is nil for piwwbench's own.
+	Rule *trigger.Deployed `json:"rule,omitempty"`
 	// DefaultSetting is the engine's or the model's own. It is nil for an engine that has no setting, and in runs from before it was stored.
 	DefaultSetting *float64 `json:"default_setting,omitempty"`
 	// ID keys the engine's firings in a run's folder, and Scores says that they have scores.

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+
+	"github.com/piwwbench/piwwbench/metrics/trigger"
 )
 
 // maxShards is the most parts that a benchmark can be cut into.
@@ -55,6 +57,8 @@ type Sweep struct {
 	ID       string    `json:"id"`
 	Scores   bool      `json:"scores"`
 	Settings []float64 `json:"settings"`
+	// Rule is applied to the stored scores. It is nil for piwwbench's own, and behind a listener, whose openings are stored.
+	Rule *trigger.Deployed `json:"rule,omitempty"`
 }
 
 // Label names the sweep's engine, with its listener.

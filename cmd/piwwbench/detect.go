@@ -47,6 +47,7 @@ A file that cannot be read is reported and the rest go on; the exit status is th
 		{Value: &d.keyword, Flag: "keyword", Help: "the wake `WORD` to listen for"},
 		{Value: &d.opts.Pad, Flag: "pad", Help: "add a `DURATION` of silence, such as 1s, on both sides of each file"},
 		{Value: &d.opts.Jobs, Flag: "jobs", Check: options.AtLeastOne, Help: "process `N` files at once (default: one for each core)"},
+		options.Deploy(&d.worker.Deploy),
 		options.FileChannel(&d.channel),
 		options.EngineTimeout(&d.worker.Timeout),
 		{Value: &d.json, Flag: "json", Help: "print a line of JSON for each file"},
@@ -89,6 +90,9 @@ func (d *detectFlags) run(ctx context.Context, paths []string) error {
 	}
 	if len(choice.Failed) > 0 {
 		return failure{fmt.Errorf("%s: %w", choice.Failed[0].Label, choice.Failed[0].Err)}
+	}
+	if len(choice.Ready) > 1 {
+		return errors.New("detect takes one value for each knob; bench compares several")
 	}
 	var files, detected, unreadable int
 	err = detect.Run(ctx, choice.Ready[0], sets, d.opts, func(r detect.Result) error {

@@ -26,10 +26,11 @@ func installCommand() *cobra.Command {
 
 Every download is checked against a pinned SHA-256. System packages that an
 engine needs are not installed, but those that are missing are named. The name
-onnxruntime installs what openwakeword:runtime=onnx runs on.`,
+onnxruntime installs what openwakeword:runtime=onnx runs on, and silero the voice
+detector for openwakeword:vad=, which needs that too.`,
 		Example: `  piwwbench engines install openwakeword microwakeword snowboy porcupine
   piwwbench engines install --arch arm64 --from downloads/ porcupine`,
-		ValidArgs: append(engines.Names(), "onnxruntime"),
+		ValidArgs: append(engines.Names(), "onnxruntime", "silero"),
 		RunE:      func(cmd *cobra.Command, names []string) error { return installEngines(cmd.Context(), names, opts) },
 	}
 	cmd.Flags().StringVar(&opts.From, "from", "", "take the downloads from folder `DIR`, and use no network")

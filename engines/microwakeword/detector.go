@@ -8,6 +8,7 @@ import (
 	"sort"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/internal/tflite"
 	"github.com/piwwbench/piwwbench/engines/microwakeword/internal/frontend"
 	"github.com/piwwbench/piwwbench/engines/microwakeword/internal/network"
@@ -32,6 +33,8 @@ type detector struct {
 	recent    []int
 	next, sum int
 	full      bool
+	// unsmoothed makes Process give each output as it is.
+	unsmoothed bool
 }
 
 func newDetector(model []byte, m manifest, quantiser string) (*detector, error) {
@@ -62,7 +65,7 @@ func newDetector(model []byte, m manifest, quantiser string) (*detector, error) 
 		return nil, fmt.Errorf("output: scale %g and zero_point %d do not span the probabilities 0 to 1", out.Scale, out.Zero)
 	}
 	if quantiser == esphome && in.Type != tflite.Int8 {
-		return nil, fmt.Errorf("input: ESPHome's quantiser needs int8, not %s", in.Type)
+		return nil, fmt.Errorf("%w: ESPHome's quantiser needs an input of int8, not %s", engines.ErrCannotRun, in.Type)
 	}
 	d := &detector{features: frontend.New(m.step * audio.SampleRate / 1000), net: net, recent: make([]int, m.window)}
 	for feature := range d.quantised {
@@ -80,12 +83,17 @@ func newDetector(model []byte, m manifest, quantiser string) (*detector, error) 
 // Process returns the score of an inference that ends in this frame, and otherwise 0.
 func (d *detector) Process(frame []int16) (float64, error) {
 	var score float64
+	if d.unsmoothed {
+		score = engines.NoOutput
+	}
 	for len(frame) > 0 {
 		var row *frontend.Row
 		if row, frame = d.features.Feed(frame); row == nil {
 			break
 		}
-		if output, ok := d.infer(row); ok {
+		if output, ok := d.infer(row); ok && d.unsmoothed {
+			score = float64(output)
+		} else if ok {
 			score = max(score, d.smooth(output))
 		}
 	}

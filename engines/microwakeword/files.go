@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/deploy"
 	"github.com/piwwbench/piwwbench/engines/install"
 	"github.com/piwwbench/piwwbench/engines/internal/model"
 	"github.com/piwwbench/piwwbench/internal/disk"
@@ -39,6 +41,18 @@ func installed(root, generation string) (model.Set, error) {
 		return nil, install.NotInstalled(root, name)
 	}
 	return set, nil
+}
+
+// voiceManifest finds the model that ESPHome uses to tell speech from other sound.
+func voiceManifest(c engines.Config) (string, error) {
+	if file, err := model.Given(c, deploy.VADModel); file != "" || err != nil {
+		return file, err
+	}
+	file := filepath.Join(disk.EngineDir(c.Home, name), "v2", "vad.json")
+	if _, err := os.Stat(file); err != nil {
+		return "", install.NotInstalled(c.Home, name)
+	}
+	return file, nil
 }
 
 // read takes a manifest or a model, and finds the other.

@@ -19,6 +19,8 @@ var models = slices.Concat(
 		{File: "hey_mycroft.tflite", SHA256: "c2a9b6ed51182db72e014781d5a4ece1929dc232a40b5b4be384f0295f0e1571"},
 		{File: "okay_nabu.json", SHA256: "6dd65604f70fe5ea9d1af73a7bf239529d1fbabc363807f45d2b22ce464ddbed"},
 		{File: "okay_nabu.tflite", SHA256: "0689abe1912a95a3318a0d8cb2e67bad0cbcfe3e24dd6e050c75debddfb6f891"},
+		{File: "vad.json", SHA256: "bd8c9cd4350814f761e651685ae5196e2a56521aaf5670071ba742927de58ed7"},
+		{File: "vad.tflite", SHA256: "7aa4db6d5fb7c5358609f6931e7847d303c16a43d178638bc14104f50d7eff5f"},
 	}),
 	install.Under(modelsURL, "v1", []install.Download{
 		{File: "alexa.json", SHA256: "4144dd703dedeafb2251ff4152a04083df5ad0b10ce8f706cf49ce4b98d33f16"},

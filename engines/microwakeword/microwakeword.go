@@ -6,7 +6,9 @@ package microwakeword
 import (
 	"fmt"
 
+	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/deploy"
 	"github.com/piwwbench/piwwbench/engines/internal/model"
 )
 
@@ -23,11 +25,11 @@ func init() {
 		Name:    name,
 		Licence: "Apache-2.0",
 		Setting: engines.Setting{Help: "probability cutoff; smaller is more sensitive", Min: 0, Max: 1},
-		Options: []engines.Option{
+		Options: append([]engines.Option{
 			{Name: "model", Path: true, Help: "a manifest (.json), or a model (.tflite)"},
 			{Name: "version", Help: "the generation of the installed model: 2 (default) or 1"},
 			{Name: "quantiser", Help: "whose rounding of the features to use: pymicro (default) or esphome"},
-		},
+		}, deploy.Knobs(name)...),
 		ModelTypes: []string{".json", ".tflite"},
 		Describe:   describe,
 		Open:       open,
@@ -39,6 +41,8 @@ type setup struct {
 	*source
 	detector *detector
 	options  map[string]string
+	// unsmoothed is that of the configuration.
+	unsmoothed bool
 }
 
 func configure(c engines.Config) (*setup, error) {
@@ -50,7 +54,14 @@ func configure(c engines.Config) (*setup, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &setup{options: map[string]string{"quantiser": quantiser}}
+	s := &setup{options: map[string]string{"quantiser": quantiser}, unsmoothed: c.Unsmoothed}
+	if c.Voice {
+		file, err := voiceManifest(c)
+		if err != nil {
+			return nil, err
+		}
+		return s, s.load(file, quantiser)
+	}
 	if file := c.Options["model"]; file != "" {
 		if c.Options["version"] != "" {
 			return nil, fmt.Errorf("%w: version= chooses among the installed models; with model=, the manifest gives the version", engines.ErrOption)
@@ -83,7 +94,25 @@ func (s *setup) load(file, quantiser string) (err error) {
 	if s.manifestPath == "" && s.detector.net.Input.Shape[1] == 1 {
 		return fmt.Errorf("%s takes one row at a time, so its feature step may be 10 or 20 ms: give its manifest", s.modelPath)
 	}
+	if !s.unsmoothed {
+		return nil
+	}
+	if s.step*audio.SampleRate/1000%frameLength != 0 {
+		return fmt.Errorf("%w: its feature step of %d ms is not a multiple of 10", engines.ErrCannotRun, s.step)
+	}
+	s.detector.unsmoothed = true
+	s.options["output"] = "unsmoothed"
 	return nil
+}
+
+// network is nil unless the outputs are given as they are.
+func (s *setup) network() *engines.Network {
+	if !s.unsmoothed {
+		return nil
+	}
+	net := s.detector.net
+	rows := net.Input.Shape[1]
+	return &engines.Network{Step: int64(rows * s.step * audio.SampleRate / 1000), Rows: rows, Window: s.window, Scale: float64(net.Output.Scale)}
 }
 
 func describe(c engines.Config) (engines.Info, error) {
@@ -106,6 +135,7 @@ func describe(c engines.Config) (engines.Info, error) {
 		Options:        s.options,
 		Files:          s.hashes,
 		Note:           note,
+		Network:        s.network(),
 	}, nil
 }
 

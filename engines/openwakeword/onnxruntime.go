@@ -39,6 +39,11 @@ func newSession(path string, m *onnx.Model) (*session, error) {
 	if len(m.Graph.Inputs) != 1 || len(m.Graph.Outputs) == 0 {
 		return nil, fmt.Errorf("it has %d inputs and %d outputs, not one of each", len(m.Graph.Inputs), len(m.Graph.Outputs))
 	}
+	s, err := oneThread(path, []string{m.Graph.Inputs[0].Name}, []string{m.Graph.Outputs[0].Name})
+	return &session{DynamicAdvancedSession: s}, err
+}
+
+func oneThread(path string, inputs, outputs []string) (*ort.DynamicAdvancedSession, error) {
 	options, err := ort.NewSessionOptions()
 	if err != nil {
 		return nil, err
@@ -47,8 +52,7 @@ func newSession(path string, m *onnx.Model) (*session, error) {
 	if err := errors.Join(options.SetIntraOpNumThreads(1), options.SetInterOpNumThreads(1)); err != nil {
 		return nil, err
 	}
-	s, err := ort.NewDynamicAdvancedSession(path, []string{m.Graph.Inputs[0].Name}, []string{m.Graph.Outputs[0].Name}, options)
-	return &session{DynamicAdvancedSession: s}, err
+	return ort.NewDynamicAdvancedSession(path, inputs, outputs, options)
 }
 
 // resize makes the buffers for an input's shape, and runs to learn the output's.

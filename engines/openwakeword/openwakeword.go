@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/deploy"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/features"
 	"github.com/piwwbench/piwwbench/internal/disk"
 )
@@ -29,7 +30,7 @@ func init() {
 		Name:    name,
 		Licence: "models CC BY-NC-SA 4.0, for non-commercial use only (David Scripka)",
 		Setting: engines.Setting{Help: "least score; smaller is more sensitive", Min: leastThreshold, Max: 1},
-		Options: []engines.Option{
+		Options: append([]engines.Option{
 			{Name: "model", Path: true, Help: "a head (.onnx or .tflite), or its manifest (.json)"},
 			{Name: "runtime", Help: "native (the default), or onnx to run on ONNX Runtime as upstream does"},
 			{Name: "class", Help: "which output is the keyword's, from 0, for a head with several"},
@@ -37,7 +38,7 @@ func init() {
 			{Name: "melspectrogram", Path: true, Help: "melspectrogram.onnx (default: beside the head, or the installed one)"},
 			{Name: "embedding", Path: true, Help: "embedding_model.onnx (default: beside the head, or the installed one)"},
 			{Name: "library", Path: true, Help: "your own libonnxruntime.so, 1.23 or later"},
-		},
+		}, deploy.Knobs(name)...),
 		ModelTypes:   []string{".json", ".onnx", ".tflite"},
 		Describe:     describe,
 		Open:         open,
@@ -52,6 +53,9 @@ func inventory(dir string) (engines.Inventory, error) {
 }
 
 func describe(c engines.Config) (engines.Info, error) {
+	if c.Voice {
+		return describeSilero(c)
+	}
 	s, err := configure(c)
 	if err != nil {
 		return engines.Info{}, err
@@ -113,6 +117,9 @@ func openTogether(configs []engines.Config) (all []engines.Engine, err error) {
 }
 
 func open(c engines.Config, _ float64) (engines.Engine, error) {
+	if c.Voice {
+		return openSilero(c)
+	}
 	s, err := configure(c)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/deploy"
 )
 
 // A Problem is an engine that does not run, and why.
@@ -21,7 +22,7 @@ type Problem struct {
 // A Choice sorts engines by whether they can run.
 type Choice struct {
 	Ready []*Engine
-	// Absent were not asked for by name, and lack an installation or a model.
+	// Absent were not asked for by name, and lack an installation or a model. Or else the deployed software cannot run them.
 	Absent []Problem
 	// Failed were asked for and cannot run, or broke while being described.
 	Failed []Problem
@@ -59,26 +60,27 @@ func Choose(ctx context.Context, specs []engines.Spec, keyword string, opts Opti
 	if err != nil {
 		return c, err
 	}
+	if err := deploy.Check(opts.Deploy); err != nil {
+		return c, err
+	}
 	for i, spec := range specs {
 		if err := spec.Check(); err != nil {
 			return c, err
 		}
-		e, err := Prepare(ctx, spec, keyword, opts)
-		switch {
-		case ctx.Err() != nil:
-			return c, ctx.Err()
-		case err == nil:
-			e.Label = labels[i]
-			c.Ready = append(c.Ready, e)
-		case errors.Is(err, engines.ErrOption) || lacksOption(spec):
+		variants, err := deploy.Variants(opts.Deploy, spec)
+		if err != nil {
 			return c, fmt.Errorf("%s: %w", labels[i], err)
-		case !named && (errors.Is(err, engines.ErrNotInstalled) || errors.Is(err, engines.ErrNoModel)):
-			c.Absent = append(c.Absent, Problem{labels[i], err})
-		default:
-			c.Failed = append(c.Failed, Problem{labels[i], err})
+		}
+		for _, v := range variants {
+			if v.Suffix != "" {
+				v.Label = labels[i] + v.Suffix
+			}
+			if err := c.add(ctx, v.Spec, labels[i]+v.Suffix, named, keyword, opts); err != nil {
+				return c, err
+			}
 		}
 	}
-	if len(c.Absent) == len(specs) {
+	if len(c.Ready)+len(c.Failed) == 0 {
 		var reasons strings.Builder
 		for _, p := range c.Absent {
 			fmt.Fprintf(&reasons, "\n  %s: %v", p.Label, p.Err)
@@ -86,6 +88,29 @@ func Choose(ctx context.Context, specs []engines.Spec, keyword string, opts Opti
 		return c, fmt.Errorf("no engine can listen for %q:%s", keyword, &reasons)
 	}
 	return c, nil
+}
+
+// add prepares a spec, and puts it in its list. The error is for wrong usage.
+func (c *Choice) add(ctx context.Context, spec engines.Spec, label string, named bool, keyword string, opts Options) error {
+	if slices.ContainsFunc(c.Ready, func(e *Engine) bool { return e.Label == label }) {
+		return fmt.Errorf("%s is given twice: tell the two apart with label=", label)
+	}
+	e, err := Prepare(ctx, spec, keyword, opts)
+	lacking := errors.Is(err, engines.ErrNotInstalled) || errors.Is(err, engines.ErrNoModel)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err == nil:
+		e.Label = label
+		c.Ready = append(c.Ready, e)
+	case errors.Is(err, engines.ErrCannotRun) && opts.Deploy != "", lacking && !named:
+		c.Absent = append(c.Absent, Problem{label, err})
+	case errors.Is(err, engines.ErrOption) || lacksOption(spec):
+		return fmt.Errorf("%s: %w", label, err)
+	default:
+		c.Failed = append(c.Failed, Problem{label, err})
+	}
+	return nil
 }
 
 // candidates are the engines that are tried when none is named.

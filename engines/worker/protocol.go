@@ -71,7 +71,7 @@ type failure struct {
 	Cause   int // 1 + an index into causes, or 0
 }
 
-var causes = []error{engines.ErrNotInstalled, engines.ErrNoModel, engines.ErrOption}
+var causes = []error{engines.ErrNotInstalled, engines.ErrNoModel, engines.ErrOption, engines.ErrCannotRun}
 
 func newFailure(err error) *failure {
 	if err == nil {

@@ -64,10 +64,12 @@ type Session struct {
 	// companions gather the output of the engines that run together with this one.
 	companions []Output
 	clock      microphoneClock
+	// ruling is nil unless the engine has a deployed rule.
+	ruling *ruling
 }
 
 // Start opens the engine at a setting. An engine that scores then reports
-// every step whose score reaches the setting.
+// every step whose score reaches the setting, or under a deployed rule every detection.
 func (e *Engine) Start(ctx context.Context, setting float64) (*Session, error) {
 	return e.start(ctx, opening{Setting: setting})
 }
@@ -77,13 +79,20 @@ func (e *Engine) start(ctx context.Context, request opening) (*Session, error) {
 	request.Measured, request.Service = e.Info.Measured, e.Info.Service != ""
 	request.Floor = 1
 	if e.Info.Scores {
-		request.Floor = request.Setting
+		request.Floor = e.Floor(request.Setting)
 	}
 	p, reply, err := e.begin(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	return &Session{ctx: ctx, engine: e, process: p, loadTime: reply.LoadTime, companions: make([]Output, len(request.Companions))}, nil
+	s := &Session{ctx: ctx, engine: e, process: p, loadTime: reply.LoadTime, companions: make([]Output, len(request.Companions))}
+	if e.Rule != nil {
+		if s.ruling, err = e.startRuling(ctx, request.Setting); err != nil {
+			s.Close()
+			return nil, err
+		}
+	}
+	return s, nil
 }
 
 // PID is the worker's process ID.
@@ -124,7 +133,11 @@ func (s *Session) feed(samples []int16, timed bool) (Output, error) {
 	case s.engine.Info.Service != "":
 		return s.sendUnpaced(b)
 	}
-	return s.send(b)
+	out, err := s.send(b)
+	if err == nil && s.ruling != nil {
+		err = s.ruling.apply(samples, &out)
+	}
+	return out, err
 }
 
 func (s *Session) send(b block) (Output, error) {
@@ -140,7 +153,10 @@ func (s *Session) send(b block) (Output, error) {
 }
 
 // Close ends the worker.
-func (s *Session) Close() { s.process.Stop() }
+func (s *Session) Close() {
+	s.process.Stop()
+	s.ruling.close()
+}
 
 // A SourceError is a failure of the audio, not of the engine.
 type SourceError struct{ error }

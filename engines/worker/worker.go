@@ -17,8 +17,10 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/deploy"
 	"github.com/piwwbench/piwwbench/internal/child"
 	"github.com/piwwbench/piwwbench/internal/disk"
+	"github.com/piwwbench/piwwbench/metrics/trigger"
 )
 
 // Main must come first in main or TestMain of a program that runs engines. In
@@ -33,6 +35,8 @@ type Options struct {
 	// Timeout is how long an engine may take to load, or over one second of
 	// audio, before it is killed: by default 30 s.
 	Timeout time.Duration
+	// Deploy names the software whose trigger rule applies, in place of piwwbench's own. See package deploy.
+	Deploy string
 }
 
 // DefaultTimeout is how long an engine may take to load, or over one second of audio.
@@ -45,6 +49,9 @@ type Engine struct {
 	Label string
 	Spec  engines.Spec
 	Info  engines.Info
+	// Rule is nil unless the engine is deployed. Its sessions' steps are then that rule's detections. Voice is the rule's voice detector, if any.
+	Rule  *trigger.Deployed
+	Voice *Engine
 
 	config  engines.Config
 	timeout time.Duration
@@ -57,25 +64,47 @@ func newEngine(spec engines.Spec, keyword string, opts Options) *Engine {
 	return &Engine{Label: cmp.Or(spec.Label, spec.Name), Spec: spec, config: config, timeout: cmp.Or(opts.Timeout, DefaultTimeout)}
 }
 
-// Prepare describes an engine, in a worker.
+// Prepare describes an engine, in a worker. Each of its knobs may have one value.
 func Prepare(ctx context.Context, spec engines.Spec, keyword string, opts Options) (*Engine, error) {
 	if err := spec.Check(); err != nil {
 		return nil, err
 	}
-	e := newEngine(spec, keyword, opts)
-	if d, _ := engines.Lookup(spec.Name); d.Secrets != nil {
-		e.secrets = d.Secrets(e.config)
+	if err := deploy.Check(opts.Deploy); err != nil {
+		return nil, err
 	}
-	p, reply, err := e.begin(ctx, opening{Action: actionDescribe})
+	variants, err := deploy.Variants(opts.Deploy, spec)
 	if err != nil {
 		return nil, err
 	}
-	p.Stop()
-	e.Info = reply.Info
+	if len(variants) > 1 {
+		return nil, fmt.Errorf("%w: here each knob takes one value", engines.ErrOption)
+	}
+	e := newEngine(variants[0].Spec, keyword, opts)
+	if d, _ := engines.Lookup(spec.Name); d.Secrets != nil {
+		e.secrets = d.Secrets(e.config)
+	}
+	if opts.Deploy == "" {
+		err = e.describe(ctx)
+	} else {
+		err = e.describeDeployed(ctx, opts.Deploy)
+	}
+	if err != nil {
+		return nil, err
+	}
 	if e.Info.NoSetting != "" && len(spec.Settings) > 0 && !slices.Equal(spec.Settings, e.Info.Sweep) {
 		return nil, fmt.Errorf("%w: it takes no setting: %s", engines.ErrOption, e.Info.NoSetting)
 	}
 	return e, nil
+}
+
+func (e *Engine) describe(ctx context.Context) error {
+	p, reply, err := e.begin(ctx, opening{Action: actionDescribe})
+	if err != nil {
+		return err
+	}
+	p.Stop()
+	e.Info = reply.Info
+	return nil
 }
 
 // Live returns the engine for audio that already comes in real time. Its sessions

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 	"sync"
@@ -119,6 +120,9 @@ func (r *run) begin() {
 			r.services[e.Info.Service] = new(sync.Mutex)
 		}
 		r.chains = append(r.chains, r.newChain(e))
+		if e.voice != nil {
+			r.chains = append(r.chains, r.newChain(e.voice))
+		}
 		if !e.scores && len(e.settings) > 2 && r.opts.Sweep == SweepFull && r.opts.canTarget() {
 			r.progress.whenLong = func(left time.Duration) {
 				r.opts.Log.Info("this will take long; --sweep targeted gives the same advice sooner, and keeps the work so far", "left", left.Round(time.Minute))
@@ -308,6 +312,9 @@ func (r *run) startTasks(ctx context.Context, group *errgroup.Group, slots chan 
 func (r *run) failure(e *entrant) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if e.voice != nil && r.failures[e.voice.id] != nil {
+		return fmt.Errorf("its voice detector: %w", r.failures[e.voice.id])
+	}
 	return r.failures[e.id]
 }
 

@@ -33,6 +33,7 @@ func (r *run) describe(choice worker.Choice) *metrics.Results {
 	for _, condition := range r.conditions {
 		results.Conditions = append(results.Conditions, metrics.Condition{Name: condition.String(), SNR: condition.Describe().SNR})
 	}
+	results.Options.Deploy = r.opts.Worker.Deploy
 	results.Options.Sweep = string(r.opts.Sweep)
 	if slices.ContainsFunc(r.chains, func(c *chain) bool { return c.targeted }) {
 		results.Options.TargetedAt = &stats.Interval{Low: r.opts.Targets[0], High: slices.Max(r.opts.Targets)}

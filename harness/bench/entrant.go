@@ -32,6 +32,8 @@ type entrant struct {
 	// listener is the kind that the engine runs behind, if any. alone is then the engine without it.
 	listener string
 	alone    *entrant
+	// voice is the detector that its deployed rule consults, if any. That is an entrant which has no curves.
+	voice *entrant
 	// paths are what it loads, and files is how those were when it got its id.
 	paths []string
 	files disk.Snapshot
@@ -56,6 +58,9 @@ func identify(spec engines.Spec, label, keyword string, info engines.Info) strin
 	return fmt.Sprintf("%s-%x", spec.Name, sum[:8])
 }
 
+// voiceFloor is low enough that one pass of a voice detector serves any usual threshold.
+const voiceFloor = 0.05
+
 func newEntrant(e *worker.Engine, opts Options) *entrant {
 	info := e.Info
 	en := &entrant{Engine: e, id: identify(e.Spec, e.Label, opts.Keyword, info), settings: info.Sweep, paths: pathsOf(e)}
@@ -73,7 +78,12 @@ func newEntrant(e *worker.Engine, opts Options) *entrant {
 	}
 	en.passes, en.scores = en.settings, info.Scores
 	if info.Scores {
-		en.passes = []float64{min(slices.Min(en.settings), slices.Min(info.Sweep), info.DefaultSetting)}
+		en.passes = []float64{e.Floor(min(slices.Min(en.settings), slices.Min(info.Sweep), info.DefaultSetting))}
+	}
+	if e.Voice != nil {
+		en.voice = newEntrant(e.Voice, opts)
+		en.voice.passes = []float64{e.Voice.Floor(min(voiceFloor, e.Rule.Voice.Threshold))}
+		e.Rule.Voice.ID = en.voice.id
 	}
 	return en
 }
@@ -117,7 +127,11 @@ func (e *entrant) unidentified() bool {
 
 // sweep is the entrant as results know it.
 func (e *entrant) sweep() metrics.Sweep {
-	return metrics.Sweep{Engine: e.Label, Listener: e.listener, ID: e.id, Scores: e.scores, Settings: e.settings}
+	s := metrics.Sweep{Engine: e.Label, Listener: e.listener, ID: e.id, Scores: e.scores, Settings: e.settings}
+	if e.listener == "" {
+		s.Rule = e.Rule
+	}
+	return s
 }
 
 // thin cuts the sweep into n equal parts and keeps the middle of each.

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"github.com/piwwbench/piwwbench/metrics/report"
 	"github.com/piwwbench/piwwbench/metrics/score"
 	"github.com/piwwbench/piwwbench/metrics/store"
+	"github.com/piwwbench/piwwbench/metrics/trigger"
 )
 
 // Merge joins all the shards of a benchmark into a run's folder, as if one
@@ -93,10 +95,23 @@ func otherEngine(first, p *store.Finished, s metrics.Sweep) string {
 		return fmt.Sprintf("the specs %s and %s", a.Spec, b.Spec)
 	case a.Version != b.Version || a.Runtime != b.Runtime:
 		return fmt.Sprintf("the versions %s (%s) and %s (%s)", a.Version, a.Runtime, b.Version, b.Runtime)
+	case ruleText(a.Rule) != ruleText(b.Rule):
+		return "other knobs"
 	case !slices.Equal(was.Settings, s.Settings):
 		return "other settings"
 	case s.Listener != "" && configPart(was.ID) != configPart(s.ID):
 		return "another listener configuration"
 	}
 	return ""
+}
+
+// ruleText leaves out the voice detector's id and path, which may differ between machines.
+func ruleText(rule *trigger.Deployed) string {
+	if rule == nil {
+		return ""
+	}
+	r := *rule
+	voice := *cmp.Or(r.Voice, &trigger.Voice{})
+	r.Voice = nil
+	return fmt.Sprint(r, voice.Threshold, voice.Window)
 }

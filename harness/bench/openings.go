@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -23,7 +24,12 @@ const openingsVersion = 1
 // begins. A loop cannot share a pass between settings, so it runs only at those
 // that were asked for, or else at one.
 func (e *entrant) inListener(kind string, config listener.Config) *entrant {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d %s", openingsVersion, configText(config)))
+	text := fmt.Appendf(nil, "%d %s", openingsVersion, configText(config))
+	if e.Rule != nil {
+		rule, _ := json.Marshal(e.Rule) // it holds only numbers and text
+		text = append(text, rule...)
+	}
+	sum := sha256.Sum256(text)
 	in := &entrant{Engine: e.Engine, id: fmt.Sprintf("%s-%s-%x", e.id, kind, sum[:4]), settings: e.settings, listener: kind, alone: e, paths: e.paths, files: e.files}
 	if len(e.Spec.Settings) == 0 {
 		if in.settings = thin(e.settings, 1); slices.Contains(e.settings, e.Info.DefaultSetting) {

@@ -113,6 +113,9 @@ func (r *run) keep(tasks []task, outs []worker.Output) error {
 				rec.Scores = append(rec.Scores, step.Score)
 			}
 		}
+		if n := t.chain.Info.Network; n != nil && t.chain.listener == "" {
+			rec.Pack(n.Step)
+		}
 		for _, lag := range outs[i].Lags {
 			rec.Lags = append(rec.Lags, lag.Round(time.Millisecond).Seconds())
 		}
@@ -142,7 +145,7 @@ func (r *run) listen(ctx context.Context, tasks []task) ([]worker.Output, error)
 	}
 	members := make([]worker.Member, len(tasks))
 	for i, t := range tasks {
-		members[i] = worker.Member{Engine: t.chain.Engine, Setting: t.Setting}
+		members[i] = worker.Member{Engine: t.chain.Model(), Setting: t.Setting}
 	}
 	return worker.RunTogether(ctx, members, src)
 }

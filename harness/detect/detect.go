@@ -13,7 +13,6 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/engines/worker"
-	"github.com/piwwbench/piwwbench/metrics/trigger"
 )
 
 // Options adjust a run.
@@ -129,7 +128,7 @@ func one(ctx context.Context, e *worker.Engine, setting float64, set *dataset.Da
 		return result, err
 	}
 	result.Detections = []Detection{}
-	debouncer := trigger.Standard.Start()
+	debouncer := e.Debouncer()
 	for _, step := range out.Steps {
 		if debouncer.Detect(step.End) {
 			result.Detections = append(result.Detections, Detection{audio.Seconds(step.End)})

@@ -92,12 +92,11 @@ func (r *rig) explainWakeWord(ctx context.Context) (notes []string) {
 // hearAlone gives the detections of a fresh engine that is fed all the audio.
 func (r *rig) hearAlone(ctx context.Context, setting float64) (times []seconds, err error) {
 	out, err := r.engine.Run(ctx, setting, audio.FromSamples(r.samples))
-	var firings []int64
+	debouncer := r.engine.Debouncer()
 	for _, step := range out.Steps {
-		firings = append(firings, step.End)
-	}
-	for _, end := range metrics.Detections(firings) {
-		times = append(times, seconds(audio.Seconds(end)))
+		if debouncer.Detect(step.End) {
+			times = append(times, seconds(audio.Seconds(step.End)))
+		}
 	}
 	return times, err
 }

@@ -53,7 +53,7 @@ func newLane(opts *Options, e *worker.Engine) (*lane, error) {
 	if !opts.Lossless {
 		e = e.Live()
 	}
-	return &lane{opts: opts, engine: e, debouncer: trigger.Standard.Start(), state: metrics.LiveEngine{
+	return &lane{opts: opts, engine: e, debouncer: e.Debouncer(), state: metrics.LiveEngine{
 		Engine: e.Label, Runtime: e.Info.Runtime, Setting: setting, Measured: metrics.Measured(e.Info.Measured),
 		FrameTimes: metrics.NewHistogram(frameBuckets...),
 	}}, nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -12,6 +13,11 @@ const mostAdvised = 8
 
 func (p runPage) Answer() []string  { return answer(p.Results) }
 func (p runPage) Caveats() []string { return caveats(p.Results) }
+
+func (p runPage) Rules() string { return rules(p.Results) }
+
+// Pasted is the advice that the answer names, if it has lines to paste.
+func (p runPage) Pasted() *metrics.Advice { return pasted(p.Results) }
 
 // An advisedTable is a part of the ranking.
 type advisedTable struct {
@@ -30,10 +36,14 @@ func (p runPage) Advised(from, to int) advisedTable {
 
 // Flag is the text that runs an engine at its advised setting.
 func (p runPage) Flag(a metrics.Advice) string {
-	if spec := p.EngineOf(a.Engine).Spec; spec != "" {
-		return engineFlag(spec, a.Setting)
+	spec := p.EngineOf(a.Engine).Spec
+	switch {
+	case spec == "":
+		return ""
+	case p.Options.Deploy != "":
+		return engineFlag(spec, a.Setting) + " --deploy " + plain.Word(p.Options.Deploy)
 	}
-	return ""
+	return engineFlag(spec, a.Setting)
 }
 
 // ConditionsGrid sets the engines against the conditions. It is nil for a run with one.

@@ -38,6 +38,10 @@ func writeSentences(b *bytes.Buffer, sentences []string) {
 func adviceTables(b *bytes.Buffer, r *metrics.Results) {
 	b.WriteString("\n")
 	writeSentences(b, answer(r))
+	if a := pasted(r); a != nil {
+		fmt.Fprintf(b, "\nto paste, for %s\n", plain.Text(a.Engine))
+		writeSentences(b, strings.Split(strings.TrimRight(a.Config, "\n"), "\n"))
+	}
 	fmt.Fprintf(b, "\nadvice: one setting for all conditions, ranked at %s\n", alarmRate(r.RankedAt))
 	rows := [][]string{{"RANK", "ENGINE", "TARGET/H", "SETTING", "MISSED", "95% INTERVAL", "FALSE ALARMS/H", "TARGET IS", "DELAY", "NEAR MISSES"}}
 	for _, a := range r.AdviceAt(r.RankedAt) {

@@ -14,13 +14,46 @@ import (
 
 // The table and the page open with the same answer, and say the same caveats.
 
+// best is the first of the ranking or, when all are over the target, the nearest to it.
+func best(ranked []metrics.Advice) metrics.Advice {
+	if !ranked[0].OverTarget {
+		return ranked[0]
+	}
+	return slices.MinFunc(ranked, func(a, b metrics.Advice) int {
+		return cmp.Compare(a.Worst().FalseAlarmsPerHour, b.Worst().FalseAlarmsPerHour)
+	})
+}
+
+// pasted is nil unless the engine that the answer names has lines to paste.
+func pasted(r *metrics.Results) *metrics.Advice {
+	ranked := r.AdviceAt(r.RankedAt)
+	if len(ranked) == 0 || best(ranked).Config == "" {
+		return nil
+	}
+	return new(best(ranked))
+}
+
+// rules names the software that the engines were scored as. It is empty for piwwbench's own rule.
+func rules(r *metrics.Results) string {
+	var upstreams []string
+	for _, e := range r.Engines {
+		if e.Rule != nil && !slices.Contains(upstreams, e.Rule.Upstream) {
+			upstreams = append(upstreams, e.Rule.Upstream)
+		}
+	}
+	if len(upstreams) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Scored by the trigger rule of %s (--deploy %s).", list(upstreams, "and"), r.Options.Deploy)
+}
+
 // answer says which engine to use and at what setting, what to expect of it, and how sure its lead is.
 func answer(r *metrics.Results) []string {
 	ranked := r.AdviceAt(r.RankedAt)
 	if len(ranked) == 0 {
 		return nil
 	}
-	best := ranked[0]
+	best := best(ranked)
 	switch {
 	case best.MissRate == nil && len(ranked) > 1:
 		return []string{
@@ -28,9 +61,6 @@ func answer(r *metrics.Results) []string {
 			"Without recordings of the word, the run cannot say which engine hears it best, or hears it at all.",
 		}
 	case best.OverTarget:
-		best = slices.MinFunc(ranked, func(a, b metrics.Advice) int {
-			return cmp.Compare(a.Worst().FalseAlarmsPerHour, b.Worst().FalseAlarmsPerHour)
-		})
 		return []string{
 			fmt.Sprintf("No engine stays within %s. The nearest is %s at setting %s.", alarmRate(r.RankedAt), best.Engine, setting(best.Setting)),
 			expectation(best),
@@ -118,6 +148,10 @@ func caveats(r *metrics.Results) (sentences []string) {
 	}
 	say("No setting assures the target for %s. The one with the fewest false alarms is shown.",
 		those(func(a metrics.Advice) bool { return !a.Assured && a.Worst().FalseAlarms > 0 }))
+	say("This targeted sweep did not run the setting for %s on all its background, so some false alarms are a more sensitive setting's. Run its bench command again.",
+		those(func(a metrics.Advice) bool {
+			return slices.ContainsFunc(a.Conditions, func(c metrics.ConditionForecast) bool { return c.Inferred })
+		}))
 	say("Too many false alarms put %s last, whatever the misses.",
 		those(func(a metrics.Advice) bool { return a.OverTarget && !ranked[0].OverTarget && a.Rank > 0 }))
 	say("The sweep ends at the setting for %s: a more sensitive one may miss less.",

@@ -21,6 +21,9 @@ func Table(w io.Writer, r *metrics.Results) error {
 	var b bytes.Buffer
 	if len(r.Curves) > 0 {
 		fmt.Fprintf(&b, "%q: %s.\n", r.Keyword, corpusSummary(r.Corpus))
+		if sentence := rules(r); sentence != "" {
+			fmt.Fprintln(&b, plain.Text(sentence))
+		}
 		if len(r.Advice) > 0 {
 			adviceTables(&b, r)
 		}

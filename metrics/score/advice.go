@@ -10,11 +10,7 @@ import (
 	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
-const (
-	noFiringsWarning = "The run's firings are not at hand, so the advice takes all clips as independent, and its bounds may be too narrow."
-	inferredWarning  = "This targeted sweep did not run every advised setting on the background in every condition, so some false alarms are " +
-		"those of a more sensitive setting. Run its bench command again to measure them."
-)
+const noFiringsWarning = "The run's firings are not at hand, so the advice takes all clips as independent, and its bounds may be too narrow."
 
 // Advise gives results that have their curves the advice for each engine and target, and the contrasts between
 // the engines. Without a journal it goes by the curves' counts alone.
@@ -65,11 +61,6 @@ func advise(r *metrics.Results, outcomes Scanner) error {
 	if redraws != nil {
 		r.Contrasts = redraws.contrasts(r.AdviceAt(r.RankedAt))
 	}
-	for _, advice := range r.Advice {
-		if slices.ContainsFunc(advice.Conditions, func(c metrics.ConditionForecast) bool { return c.Inferred }) {
-			r.Warn(inferredWarning)
-		}
-	}
 	return nil
 }
 
@@ -104,7 +95,7 @@ func (a *adviser) sweepOf(e metrics.Engine) (sweep, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s, a.read(s, Detector{ID: e.ID, Scores: e.Scores})
+	return s, a.read(s, Detector{ID: e.ID, Scores: e.Scores, Rule: e.Rule})
 }
 
 // read adds to the cells what their counts do not tell: who was missed, and how the false alarms cluster.
@@ -150,7 +141,7 @@ func (a *adviser) defaultOf(e metrics.Engine, s sweep) *metrics.Forecast {
 		}
 	}
 	// The journal may have it outside the curves. If it does not, scanning fails.
-	d := Detector{ID: e.ID, Scores: e.Scores, Setting: *e.DefaultSetting}
+	d := Detector{ID: e.ID, Scores: e.Scores, Rule: e.Rule, Setting: *e.DefaultSetting}
 	t := trial{setting: d.Setting}
 	for n := 0; a.outcomes != nil && n < len(a.conditions); n++ {
 		if points, err := pointsOf(a.outcomes, a.conditions[n], []Detector{d}); err == nil {

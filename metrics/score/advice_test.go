@@ -141,7 +141,7 @@ func TestAdviceFromCurvesThatShareNoStartedSetting(t *testing.T) {
 		},
 	}
 	must.OK(t, score.Advise(r, nil))
-	if a := r.Advice[0]; a.Setting != 0.7 || *a.MissRate != 0.3 || !a.Conditions[0].Inferred || a.Conditions[1].Inferred || len(r.Warnings) != 2 {
+	if a := r.Advice[0]; a.Setting != 0.7 || *a.MissRate != 0.3 || !a.Conditions[0].Inferred || a.Conditions[1].Inferred || len(r.Warnings) != 1 {
 		t.Errorf("got %+v, with the warnings %q", a, r.Warnings)
 	}
 }

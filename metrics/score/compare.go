@@ -142,6 +142,11 @@ func (c comparer) checkRuns() error {
 			return err
 		}
 	}
+	if a, b := c.before.Options.Deploy, c.after.Options.Deploy; a != b {
+		const own = "piwwbench's own"
+		return fmt.Errorf("%s and %s are scored by different trigger rules (%s and %s), so their figures cannot be compared: run both with the same --deploy",
+			c.Old, c.New, cmp.Or(a, own), cmp.Or(b, own))
+	}
 	if reason := c.otherCorpus(); reason != "" {
 		return fmt.Errorf("%s and %s are of different corpora (%s), so their figures cannot be compared: run both with the same keyword, datasets and seed", c.Old, c.New, reason)
 	}

@@ -69,7 +69,7 @@ type Series struct {
 func NewSeries(sweep metrics.Sweep, condition string) Series {
 	s := Series{Engine: sweep.Engine, Listener: sweep.Listener, Condition: condition}
 	for _, setting := range sweep.Settings {
-		s.Detectors = append(s.Detectors, Detector{ID: sweep.ID, Scores: sweep.Scores, Setting: setting})
+		s.Detectors = append(s.Detectors, Detector{ID: sweep.ID, Scores: sweep.Scores, Rule: sweep.Rule, Setting: setting})
 	}
 	return s
 }

@@ -53,6 +53,15 @@ func (t Table) PossibleMistakes(at store.Place, chosen func(store.Line) bool) ([
 			return nil, err
 		}
 		firings = append(firings, pass.Firings...)
+		if pass.Outputs != nil {
+			// A mean of outputs cannot rise at an output of 0.
+			stream := pass.Stream()
+			for i, output := range stream.Scores {
+				if output > 0 || i > 0 && stream.Scores[i-1] > 0 {
+					firings = append(firings, stream.Ends[i])
+				}
+			}
+		}
 	}
 	slices.Sort(firings)
 	page := newPage(at.Segment, labels, t.TailSeconds)

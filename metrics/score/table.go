@@ -18,6 +18,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/store"
+	"github.com/piwwbench/piwwbench/metrics/trigger"
 )
 
 // A Detector is one engine at one setting, as the journal knows it.
@@ -26,6 +27,8 @@ type Detector struct {
 	// Scores is true when a pass at any lower setting holds its firings too.
 	Scores  bool
 	Setting float64
+	// Rule is nil for piwwbench's own.
+	Rule *trigger.Deployed
 	// StoppedAt, unless it is 0, is the first background segment that it is not scored on.
 	StoppedAt int
 	// NotStarted is true for one that is scored on no background at all.
@@ -44,7 +47,7 @@ type Scanner interface {
 func DetectorAt(r *metrics.Results, c metrics.Curve, setting float64) Detector {
 	e := r.EngineOf(c.Engine)
 	p, started := c.PointAt(setting)
-	return Detector{ID: e.ID, Scores: e.Scores, Setting: setting, StoppedAt: p.StoppedAt, NotStarted: !started}
+	return Detector{ID: e.ID, Scores: e.Scores, Rule: e.Rule, Setting: setting, StoppedAt: p.StoppedAt, NotStarted: !started}
 }
 
 // A Table is the outcomes of some segments, which it computes from the journal as they are read.
@@ -83,9 +86,8 @@ func (t Table) scanPlace(at store.Place, detectors []Detector, visit func(int, *
 		page = newPage(at.Segment, labels, t.TailSeconds)
 		hasUtterances = len(labels.Keywords)+len(labels.Negatives) > 0
 	}
-	// The settings of an engine that scores share one line, which is read once.
-	var last store.Line
-	var pass *store.Record
+	model := lastPass{journal: t.Journal}
+	voice := lastPass{journal: t.Journal}
 	for i, d := range detectors {
 		if d == deaf {
 			if page != nil {
@@ -97,18 +99,45 @@ func (t Table) scanPlace(at store.Place, detectors []Detector, visit func(int, *
 		if stopped := d.NotStarted || d.StoppedAt > 0 && at.Segment >= d.StoppedAt; stopped && !hasUtterances {
 			continue
 		}
-		line, ok := t.Journal.Find(at.By(d.ID, d.Setting), d.Scores)
-		if !ok || page == nil {
-			return fmt.Errorf("%s lacks segment %d (%s) of %s at setting %g: run bench again to compute the rest", store.JournalFile, at.Segment+1, at.Condition, d.ID, d.Setting)
+		if err := model.read(at.By(d.ID, d.Setting), d.Scores, page != nil); err != nil {
+			return err
 		}
-		if line != last {
-			if pass, err = t.Journal.Read(line); err != nil {
+		if d.Rule == nil {
+			page.fill(metrics.Detections(model.FiringsAt(d.Setting)), model.Record)
+			visit(i, page)
+			continue
+		}
+		if v := d.Rule.Voice; v != nil {
+			if err := voice.read(at.By(v.ID, v.Threshold), true, true); err != nil {
 				return err
 			}
-			last = line
 		}
-		page.fill(metrics.Detections(pass.FiringsAt(d.Setting)), pass)
+		page.fill(d.Rule.Detections(d.Setting, model.stream, voice.stream), model.Record)
 		visit(i, page)
 	}
+	return nil
+}
+
+// A lastPass is read once for all the settings and knobs that share it.
+type lastPass struct {
+	*store.Record
+	stream  trigger.Stream
+	journal *store.Journal
+	line    store.Line
+}
+
+func (l *lastPass) read(p store.Pass, scores, labelled bool) (err error) {
+	line, ok := l.journal.Find(p, scores)
+	if !ok || !labelled {
+		return fmt.Errorf("%s lacks segment %d (%s) of %s at setting %g: run bench again to compute the rest", store.JournalFile, p.Segment+1, p.Condition, p.Engine, p.Setting)
+	}
+	if line == l.line {
+		return nil
+	}
+	if l.Record, err = l.journal.Read(line); err != nil {
+		return err
+	}
+	l.line = line
+	l.stream = l.Stream()
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/effect"
+	"github.com/piwwbench/piwwbench/metrics/trigger"
 )
 
 // A Place is one segment in one condition.
@@ -52,9 +53,44 @@ type Record struct {
 	// Firings are the ends of frames, in samples. Scores go with them for an engine that scores.
 	Firings []int64   `json:"firings,omitempty"`
 	Scores  []float64 `json:"scores,omitempty"`
+	// Outputs stand for both in the file, when they are a network's outputs at every step.
+	Outputs *Outputs `json:"outputs,omitempty"`
 	// Lags go with a service's firings, and Behind is how late it was at the segment's end. Both are in seconds.
 	Lags   []float64 `json:"lags,omitempty"`
 	Behind float64   `json:"behind,omitempty"`
+}
+
+// Outputs are 8-bit values, of which the first ends at First and the others each Step later.
+type Outputs struct {
+	First  int64  `json:"first"`
+	Step   int64  `json:"step"`
+	Values []byte `json:"values"`
+}
+
+// Pack turns the firings, which are a step apart and have whole scores up to 255, into outputs. Those take a ninth of the room.
+func (r *Record) Pack(step int64) {
+	if len(r.Firings) == 0 {
+		return
+	}
+	r.Outputs = &Outputs{First: r.Firings[0], Step: step}
+	for _, score := range r.Scores {
+		r.Outputs.Values = append(r.Outputs.Values, byte(score))
+	}
+	r.Firings = nil
+	r.Scores = nil
+}
+
+// Stream gives the scores for a deployed rule.
+func (r *Record) Stream() trigger.Stream {
+	if r.Outputs == nil {
+		return trigger.Stream{Ends: r.Firings, Scores: r.Scores}
+	}
+	s := trigger.Stream{Ends: make([]int64, len(r.Outputs.Values)), Scores: make([]float64, len(r.Outputs.Values))}
+	for i, v := range r.Outputs.Values {
+		s.Ends[i] = r.Outputs.First + int64(i)*r.Outputs.Step
+		s.Scores[i] = float64(v)
+	}
+	return s
 }
 
 // intact reports whether a record is of one kind, and has a score for each firing or for none.

@@ -86,8 +86,29 @@ func (parts Shards) Manifest() Manifest {
 	return whole
 }
 
+// A shardPass is what a shard has for each place under one id, and the whole run needs under another.
+type shardPass struct {
+	label, from, to string
+	setting         float64
+	scores          bool
+}
+
+func passesOf(shard *Finished, sweeps []metrics.Sweep) (passes []shardPass) {
+	for _, sweep := range sweeps {
+		own := shard.Sweep(sweep.Engine, sweep.Listener)
+		for _, setting := range sweep.Settings {
+			passes = append(passes, shardPass{sweep.Label(), own.ID, sweep.ID, setting, sweep.Scores})
+		}
+		if r := sweep.Rule; r != nil && r.Voice != nil {
+			passes = append(passes, shardPass{sweep.Label() + "'s voice detector", own.Rule.Voice.ID, r.Voice.ID, r.Voice.Threshold, true})
+		}
+	}
+	return passes
+}
+
 // Import copies a shard's labels, and its firings under the sweeps' ids.
 func (s *Store) Import(shard *Finished, sweeps []metrics.Sweep) error {
+	passes := passesOf(shard, sweeps)
 	for segment := range shard.Segments() {
 		var records []*Record
 		copied := map[Line]bool{}
@@ -100,23 +121,21 @@ func (s *Store) Import(shard *Finished, sweeps []metrics.Sweep) error {
 			if err != nil {
 				return err
 			}
-			for _, sweep := range sweeps {
-				for _, setting := range sweep.Settings {
-					l, ok := shard.Journal.Find(at.By(shard.Sweep(sweep.Engine, sweep.Listener).ID, setting), sweep.Scores)
-					if !ok || labels == nil {
-						return fmt.Errorf("%s lacks segment %d of %s: run its bench command again", filepath.Join(shard.Dir, JournalFile), segment+1, sweep.Label())
-					}
-					if _, stored := s.Find(at.By(sweep.ID, setting), sweep.Scores); stored || copied[l] {
-						continue
-					}
-					rec, err := shard.Journal.Read(l)
-					if err != nil {
-						return err
-					}
-					rec.Engine = sweep.ID
-					copied[l] = true
-					records = append(records, rec)
+			for _, p := range passes {
+				l, ok := shard.Journal.Find(at.By(p.from, p.setting), p.scores)
+				if !ok || labels == nil {
+					return fmt.Errorf("%s lacks segment %d of %s: run its bench command again", filepath.Join(shard.Dir, JournalFile), segment+1, p.label)
 				}
+				if _, stored := s.Find(at.By(p.to, p.setting), p.scores); stored || copied[l] {
+					continue
+				}
+				rec, err := shard.Journal.Read(l)
+				if err != nil {
+					return err
+				}
+				rec.Engine = p.to
+				copied[l] = true
+				records = append(records, rec)
 			}
 		}
 		if err := s.Append(records...); err != nil {

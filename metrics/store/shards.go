@@ -99,6 +99,8 @@ func otherBenchmark(first, p *Finished) string {
 		return b.differs(a)
 	case p.Shard.Count != first.Shard.Count:
 		return fmt.Sprintf("%d and %d shards in all", first.Shard.Count, p.Shard.Count)
+	case p.Options.Deploy != first.Options.Deploy:
+		return "different targets for --deploy"
 	case p.Keyword != first.Keyword:
 		return fmt.Sprintf("the keywords %q and %q", first.Keyword, p.Keyword)
 	case !slices.Equal(names(p), names(first)):

@@ -20,6 +20,7 @@ func Engine(e *worker.Engine) metrics.Engine {
 		Options: e.Info.Options,
 		Files:   e.Info.Files,
 		Note:    e.Info.Note,
+		Rule:    e.Rule,
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/deploy"
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/listener"
@@ -34,6 +35,7 @@ type Bench struct {
 	SNRs          []float64     `yaml:"snr"`
 	Engines       []string      `yaml:"engines"`
 	Models        []string      `yaml:"models"`
+	Deploy        string        `yaml:"deploy"`
 	MaxSettings   int           `yaml:"max_settings"`
 	Sweep         string        `yaml:"sweep"`
 	NoRefine      bool          `yaml:"no_refine"`
@@ -87,6 +89,7 @@ func (b *Bench) Declare() []Option {
 		Under("Engines and settings", []Option{
 			engineSpecs(&b.Engines),
 			{Value: &b.Models, Flag: "models", Help: "run every model file at `PATH` (.onnx, .tflite or .json), each on the engine that it fits (repeatable)"},
+			Deploy(&b.Deploy),
 			{Value: &b.Targets, Flag: "target", Help: "false alarms per hour `FA` to advise a setting for (repeatable; default: 0.1, 0.5 and 1)"},
 			{Value: &b.Sweep, Flag: "sweep", Default: string(defaults.Sweep),
 				Help: "`KIND` of sweep: full, or targeted for the same advice in less time"},
@@ -126,7 +129,7 @@ func (b Bench) Options() (bench.Options, error) {
 		Targets:     b.Targets,
 		Out:         b.Out,
 		Jobs:        b.Jobs,
-		Worker:      worker.Options{Timeout: b.EngineTimeout},
+		Worker:      worker.Options{Timeout: b.EngineTimeout, Deploy: b.Deploy},
 		Listeners:   b.Listeners,
 		Profile:     !b.NoProfile,
 		MaxUnusable: (*float64)(b.MaxUnusable),
@@ -159,6 +162,9 @@ func (b Bench) Options() (bench.Options, error) {
 	}
 	// Listing the datasets can take minutes, and a slip in a spec should not wait for that.
 	if _, _, err := effect.Expand(b.Conditions, true); err != nil {
+		return opts, err
+	}
+	if err := deploy.Check(b.Deploy); err != nil {
 		return opts, err
 	}
 	if opts.Engines, err = Specs(b.Engines); err != nil {

@@ -50,7 +50,6 @@ func TestBenchRefuses(t *testing.T) {
 	dir := []string{t.TempDir()}
 	for want, b := range map[string]options.Bench{
 		`the embedded sample says "alexa"`: {Keyword: "jarvis"},
-		"positives are needed":             {Keyword: "word", Background: dir},
 		"background is needed":             {Keyword: "word", Positives: dir},
 		"a keyword is needed":              {Positives: dir, Background: dir},
 		"noise: nowhere: no such file":     {Noise: []string{"nowhere"}},

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/piwwbench/piwwbench/engines/deploy"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/scenario"
 )
 
@@ -14,6 +16,7 @@ type Check struct {
 	Listeners     []string      `yaml:"listeners"`
 	Keyword       string        `yaml:"keyword"`
 	Engines       []string      `yaml:"engines"`
+	Deploy        string        `yaml:"deploy"`
 	WakeAudio     string        `yaml:"wake_audio"`
 	MycroftConf   string        `yaml:"mycroft_conf"`
 	EngineTimeout time.Duration `yaml:"engine_timeout"`
@@ -31,6 +34,7 @@ func (c *Check) Declare() []Option {
 			Help: "run only on this `KIND`: dinkum, simple or classic; with --bus, the installed kind (default dinkum)"},
 		{Value: &c.Keyword, Flag: "keyword", Help: "the wake `WORD`, for scenarios that name none (default alexa)"},
 		engineSpecs(&c.Engines),
+		Deploy(&c.Deploy),
 		{Value: &c.WakeAudio, Flag: "wake-audio", Help: "a recording `FILE` of your wake word, in place of the sample's"},
 		mycroftConf(&c.MycroftConf),
 		{Value: &c.Bus, Flag: "bus", Help: "test the installed listener on the bus at `URL`"},
@@ -46,7 +50,10 @@ func (c *Check) Declare() []Option {
 func (c Check) Options() (scenarios []*scenario.Scenario, opts scenario.Options, err error) {
 	fillDefaults(c.Declare())
 	opts = scenario.Options{Listeners: c.Listeners, Keyword: c.Keyword, WakeAudio: c.WakeAudio, MycroftConf: c.MycroftConf}
-	opts.Worker.Timeout = c.EngineTimeout
+	opts.Worker = worker.Options{Timeout: c.EngineTimeout, Deploy: c.Deploy}
+	if err := deploy.Check(c.Deploy); err != nil {
+		return nil, opts, err
+	}
 	remote := scenario.Remote{URL: c.Bus, Speaker: c.Speaker, Folder: c.MicFolder, Settle: c.Settle}
 	if c.Bus != "" {
 		opts.Remote = &remote

@@ -52,7 +52,11 @@ func (l Listener) Options(ctx context.Context, w Watch, log *slog.Logger) (opts 
 		}
 	}
 	for i, text := range append([]string{l.Engine}, l.Verifiers...) {
-		e, err := oneEngine(ctx, text, opts.Keyword, worker.Options{Timeout: w.EngineTimeout})
+		workers := worker.Options{Timeout: w.EngineTimeout}
+		if i == 0 {
+			workers.Deploy = w.Deploy // a verifier is no part of the deployed software
+		}
+		e, err := oneEngine(ctx, text, opts.Keyword, workers)
 		if err != nil {
 			return opts, err
 		}
@@ -91,6 +95,9 @@ func oneEngine(ctx context.Context, text, keyword string, opts worker.Options) (
 	choice, err := wakeword.Choose(ctx, specs, keyword, opts)
 	if err != nil {
 		return nil, err
+	}
+	if text != "" && len(choice.Ready) > 1 {
+		return nil, fmt.Errorf("%s: in a listener, each knob takes one value", specs[0].Name)
 	}
 	return wakeword.First(choice)
 }

@@ -1,11 +1,13 @@
 package options
 
 import (
+	"strings"
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/deploy"
 	"github.com/piwwbench/piwwbench/engines/worker"
 )
 
@@ -20,6 +22,11 @@ func engineSpecs(specs *[]string) Option {
 func EngineTimeout(timeout *time.Duration) Option {
 	return Option{Value: timeout, Flag: "engine-timeout", Default: worker.DefaultTimeout, Check: AboveZero("must be longer than 0, such as 30s"),
 		Help: "give up on an engine that takes this `DURATION` to load, or over one second of audio"}
+}
+
+// Deploy declares the software whose trigger rule applies.
+func Deploy(target *string) Option {
+	return Option{Value: target, Flag: "deploy", Help: "detect as `TARGET` software does, and run only its engines: " + strings.Join(deploy.Targets(), ", ")}
 }
 
 // FileChannel declares the channel to read of audio files.

@@ -22,6 +22,7 @@ const Sample = "@sample"
 type Watch struct {
 	Keyword       string        `yaml:"keyword"`
 	Engines       []string      `yaml:"engines"`
+	Deploy        string        `yaml:"deploy"`
 	Microphone    mic.Options   `yaml:"microphone"`
 	Replay        []string      `yaml:"replay"`
 	FileChannel   int           `yaml:"file_channel"`
@@ -34,6 +35,7 @@ func (w *Watch) Declare() []Option {
 	return slices.Concat([]Option{
 		{Value: &w.Keyword, Flag: "keyword", Default: sample.Keyword, Help: "the wake `WORD`"},
 		engineSpecs(&w.Engines),
+		Deploy(&w.Deploy),
 	}, Microphone(&w.Microphone), []Option{
 		{Value: &w.Replay, Flag: "replay", NotAPath: Sample,
 			Help: "play a file or folder `PATH` in place of the microphone (repeatable); " + Sample + " is the embedded sample"},
@@ -55,7 +57,7 @@ func (w Watch) Options(ctx context.Context, loop bool, log *slog.Logger) (watch.
 	if opts.Input, err = w.Input(loop, log); err != nil {
 		return opts, choice, err
 	}
-	choice, err = worker.Choose(ctx, specs, w.Keyword, worker.Options{Timeout: w.EngineTimeout})
+	choice, err = worker.Choose(ctx, specs, w.Keyword, worker.Options{Timeout: w.EngineTimeout, Deploy: w.Deploy})
 	opts.Engines = choice.Ready
 	return opts, choice, err
 }
