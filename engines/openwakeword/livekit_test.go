@@ -89,8 +89,8 @@ func TestFrontEndIsPartOfTheIdentity(t *testing.T) {
 	}
 }
 
-// BenchmarkLivekitStep runs on speech between digital silence, which often moves the floor.
-func BenchmarkLivekitStep(b *testing.B) {
+// BenchmarkLivekit runs on speech between digital silence, which often moves the floor.
+func BenchmarkLivekit(b *testing.B) {
 	steps := livekitFrames(b, "alexa/0.flac")
 	for _, runtime := range []string{"native", "onnx"} {
 		b.Run(runtime, func(b *testing.B) {
