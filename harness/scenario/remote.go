@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,12 +25,25 @@ type Remote struct {
 	Speaker string
 	// Folder is watched by ovos-microphone-plugin-files.
 	Folder string
-	// Settle is how long to go on capturing after the audio, for STT to answer: DefaultSettle when zero.
+	// Settle is how long to go on capturing after the audio, and after a result that comes later: DefaultSettle when zero.
 	Settle time.Duration
+
+	// limit replaces defaultResultLimit in tests.
+	limit time.Duration
 }
 
-// DefaultSettle suits a local STT on a fast machine.
-const DefaultSettle = 3 * time.Second
+const (
+	// DefaultSettle covers the delay of sound devices, and a quick skill's answer.
+	DefaultSettle = 3 * time.Second
+	// defaultResultLimit is how long, after the time to settle, an open recording may take to give its result.
+	defaultResultLimit = time.Minute
+	// fileChunk is how many samples the file microphone reads at a time. It drops a shorter rest.
+	fileChunk = 2048
+)
+
+func (r *Remote) settle() time.Duration { return cmp.Or(r.Settle, DefaultSettle) }
+
+func (r *Remote) resultLimit() time.Duration { return cmp.Or(r.limit, defaultResultLimit) }
 
 func (r *Remote) check(opts Options) error {
 	switch {
@@ -64,7 +78,15 @@ func (r *Remote) checkScenario(s *script) error {
 	return nil
 }
 
-// send returns when the listener has had all the samples. It calls started as
+// pause lets a moment pass at the listener's microphone. For the file microphone, time passes only while it has audio.
+func (r *Remote) pause(ctx context.Context) error {
+	if r.Folder != "" {
+		return r.dropFile(ctx, make([]int16, audio.SampleRate))
+	}
+	return pace.Sleep(ctx, askEvery)
+}
+
+// send returns when the listener has had all the samples, with a noise floor. It calls started as
 // they start, and inject for each injection at its time.
 func (r *Remote) send(ctx context.Context, samples []int16, injections []injection, started func(), inject func(bus.Message) error) error {
 	if r.Folder != "" {
@@ -76,7 +98,7 @@ func (r *Remote) send(ctx context.Context, samples []int16, injections []injecti
 	playing, played := make(chan time.Time, 1), make(chan struct{})
 	go func() {
 		defer close(played)
-		gaps, err := mic.Play(ctx, mic.Options{Device: r.Speaker}, audio.FromSamples(samples), func() {
+		gaps, err := mic.Play(ctx, mic.Options{Device: r.Speaker}, audio.FromSamples(withFloor(samples)), func() {
 			started()
 			playing <- time.Now()
 		})
@@ -128,6 +150,8 @@ func (r *Remote) dropFile(ctx context.Context, samples []int16) error {
 	if len(samples) == 0 {
 		return nil
 	}
+	padding := make([]int16, (fileChunk-len(samples)%fileChunk)%fileChunk)
+	samples = withFloor(slices.Concat(samples, padding))
 	// The plug-in acts when a file is closed after writing, so this is not renamed into place.
 	f, err := os.Create(filepath.Join(r.Folder, fmt.Sprintf("piwwbench-%d.wav", time.Now().UnixNano())))
 	if err != nil {

@@ -4,7 +4,8 @@ audio:
   - sample: command
   - silence: 2.5s
 inject:
-  - {at: 0.5s, type: recognizer_loop:state.set, data: {state: recording, recording_name: piwwbench}}
+  # The name is in a folder that does not exist, so a real device logs an error and saves nothing.
+  - {at: 0.5s, type: recognizer_loop:state.set, data: {state: recording, recording_name: piwwbench-unsaved/recording}}
   - {at: 4.5s, type: recognizer_loop:record_stop}
 expect:
   order: [recognizer_loop:record_begin, recognizer_loop:record_end]
