@@ -41,6 +41,9 @@ func Configure(target, engine string, given engines.Config) (model engines.Confi
 	return model, voice, nil
 }
 
+// pymicroRow is the number of samples from one of pymicro-wakeword's feature rows to the next, whatever the manifest says.
+const pymicroRow = 160
+
 // Rule gives a target's rule for a model that has been described, and its voice detector if it has one.
 // It changes the model's sweep and default setting to those of the target.
 func Rule(target string, spec engines.Spec, model, voice *engines.Info) (*trigger.Deployed, error) {
@@ -51,6 +54,9 @@ func Rule(target string, spec engines.Spec, model, voice *engines.Info) (*trigge
 	k := knobs(spec.Options)
 	r := &trigger.Deployed{Target: target, Upstream: h.upstream, Step: int64(model.FrameLength)}
 	if n := model.Network; n != nil {
+		if target != ESPHome && n.Step != int64(n.Rows)*pymicroRow {
+			return nil, fmt.Errorf("%w: %s runs only models that take features every 10 ms, as version 2 does", engines.ErrCannotRun, h.upstream)
+		}
 		r.Step = n.Step
 		r.Window = int(k.number(Window, float64(n.Window)))
 		r.Scale = n.Scale

@@ -44,6 +44,9 @@ type host struct {
 	rule func(r *trigger.Deployed, k knobs)
 }
 
+// ownFeatures is for software that gives every head openWakeWord's features, even one that livekit-wakeword trained.
+var ownFeatures = map[string]string{"frontend": "openwakeword"}
+
 var hosts = []host{
 	{
 		target: ESPHome, engine: micro, upstream: "ESPHome 2026.6",
@@ -52,7 +55,7 @@ var hosts = []host{
 	},
 	{
 		target: Wyoming, engine: open, upstream: "wyoming-openwakeword 2.1",
-		knobs: []string{TriggerLevel, Refractory},
+		knobs: []string{TriggerLevel, Refractory}, options: ownFeatures,
 		rule: func(r *trigger.Deployed, k knobs) {
 			pause(r, k)
 			r.Level = int(k.number(TriggerLevel, 1))
@@ -65,7 +68,7 @@ var hosts = []host{
 	},
 	{
 		target: Wyoming1, engine: open, upstream: "wyoming-openwakeword 1.8 to 1.10",
-		knobs: []string{TriggerLevel},
+		knobs: []string{TriggerLevel}, options: ownFeatures,
 		rule: func(r *trigger.Deployed, k knobs) {
 			r.Level = int(k.number(TriggerLevel, 1))
 			r.Leaky = true
@@ -73,7 +76,7 @@ var hosts = []host{
 	},
 	{
 		target: LinuxVoiceAssistant, engine: open, upstream: "linux-voice-assistant 1.1",
-		knobs: []string{Refractory}, threshold: 0.7,
+		knobs: []string{Refractory}, options: ownFeatures, threshold: 0.7,
 		rule: pause,
 	},
 	{
@@ -83,7 +86,7 @@ var hosts = []host{
 	},
 	{
 		target: OpenWakeWord, engine: open, upstream: "openWakeWord 0.6",
-		knobs: []string{Debounce, VAD, VADModel},
+		knobs: []string{Debounce, VAD, VADModel}, options: ownFeatures,
 		rule: func(r *trigger.Deployed, k knobs) {
 			// predict remembers 30 scores, so it cannot debounce for longer.
 			if r.Seconds = k.number(Debounce, 0); r.Seconds > 0 {
