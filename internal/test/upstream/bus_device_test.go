@@ -77,6 +77,8 @@ func (d *device) plugIn(microphone string) bus.Object {
 	if microphone == fileMicrophone {
 		folder := filepath.Join(d.home, "microphone")
 		must.OK(d.t, os.Mkdir(folder, 0o700))
+		// The listener imports every microphone plug-in, and PortAudio aborts if ALSA has no device.
+		d.write("alsa.conf", "pcm.default { type null }\n")
 		d.input = []string{"--mic-folder", folder}
 		return bus.Object{"files_folder": folder}
 	}
@@ -123,7 +125,8 @@ func (d *device) write(name, text string) (path string) {
 // command returns a program that sees this device's settings and sound, and none of this machine's.
 func (d *device) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(d.t.Context(), program, args...)
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "DBUS_SESSION_BUS_ADDRESS=disabled:", "PULSE_SERVER=unix:" + d.home + "/pulse.sock", "PYTHONUNBUFFERED=1"}
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "DBUS_SESSION_BUS_ADDRESS=disabled:", "PULSE_SERVER=unix:" + d.home + "/pulse.sock",
+		"PYTHONUNBUFFERED=1", "ORT_DISABLE_TELEMETRY=1"}
 	for name, path := range map[string]string{
 		"HOME": "", "TMPDIR": "", "XDG_RUNTIME_DIR": "", "XDG_CONFIG_DIRS": "etc", "XDG_DATA_DIRS": "share",
 		"MYCROFT_SYSTEM_CONFIG": "mycroft.conf", "OVOS_DISTRIBUTION_CONFIG": "none.conf", "ALSA_CONFIG_PATH": "alsa.conf", "PYTHONPATH": "plugins",
@@ -142,10 +145,10 @@ func (d *device) start(program string, args ...string) *exec.Cmd {
 	cmd.Stderr = log
 	must.OK(d.t, cmd.Start())
 	d.t.Cleanup(func() {
-		_ = cmd.Wait()
+		exit := cmd.Wait()
 		_ = log.Close()
 		if d.t.Failed() {
-			d.t.Logf("%v\n%s", cmd.Args, must.Read(d.t, log.Name()))
+			d.t.Logf("%v: %v\n%s", cmd.Args, exit, must.Read(d.t, log.Name()))
 		}
 	})
 	return cmd
