@@ -39,8 +39,7 @@ type device struct {
 
 func newDevice(t *testing.T, microphone string, sttDelay time.Duration) *device {
 	python := made(t, "build/upstream/ovos-device/bin/python")
-	// The path of a socket must be shorter than a test's own folder may be.
-	home, err := os.MkdirTemp("", "ovos")
+	home, err := os.MkdirTemp("", "ovos") //nolint:usetesting // t.TempDir can be too long for the path of a socket
 	must.OK(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(home) })
 	port := freePort(t)
