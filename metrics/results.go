@@ -153,11 +153,26 @@ type Engine struct {
 	Note    string            `json:"note,omitempty"`
 	// Rule is that of the software that the engine was scored as. It is nil for piwwbench's own.
 	Rule *trigger.Deployed `json:"rule,omitempty"`
+	// Model and VoiceModel are the user's own files, under a rule. They are nil for installed models.
+	Model      *Model `json:"model,omitempty"`
+	VoiceModel *Model `json:"voice_model,omitempty"`
 	// DefaultSetting is the engine's or the model's own. It is nil for an engine that has no setting, and in runs from before it was stored.
 	DefaultSetting *float64 `json:"default_setting,omitempty"`
 	// ID keys the engine's firings in a run's folder, and Scores says that they have scores.
 	ID     string `json:"id,omitempty"`
 	Scores bool   `json:"scores,omitempty"`
+}
+
+// Model is what the lines to paste need to know of a model's files. The paths are absolute.
+type Model struct {
+	// Network is the .onnx or .tflite file that ran, and Manifest the .json that came with it, if any.
+	Network  string `json:"network"`
+	Manifest string `json:"manifest,omitempty"`
+	// TFLite is a file of that kind beside an ONNX network, with the same name.
+	TFLite string `json:"tflite,omitempty"`
+	// Misnamed means that the manifest's "model" is not the network's path. Version is the manifest's.
+	Misnamed bool `json:"misnamed,omitempty"`
+	Version  int  `json:"version,omitempty"`
 }
 
 // Problem is an engine that did not run, and why.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"reflect"
 	"slices"
 	"text/tabwriter"
 	"time"
@@ -57,9 +56,10 @@ It shows the level and each detection, and a summary when Ctrl-C ends it.`,
 			if l.listener.Kind != "" {
 				return l.runListener(cmd.Context())
 			}
-			if !reflect.ValueOf(l.listener).IsZero() {
-				return errors.New("--verifier, --stt, --mycroft-conf and --bus need --listener")
+			if len(l.listener.Verifiers) > 0 || l.listener.STT != "" || l.listener.Bus != "" {
+				return errors.New("--verifier, --stt and --bus need --listener")
 			}
+			l.MycroftConf = l.listener.MycroftConf
 			return l.run(cmd.Context())
 		},
 	}

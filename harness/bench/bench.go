@@ -66,7 +66,11 @@ func prepare(ctx context.Context, o Options) (r *run, choice worker.Choice, err 
 	if choice, err = worker.ChooseWithModels(ctx, o.Engines, o.Models, o.Keyword, o.Worker); err != nil {
 		return nil, choice, err
 	}
+	r.notes = append(r.notes, o.Warnings...)
 	for _, e := range choice.Ready {
+		if o.NoSweep && len(e.Spec.Settings) == 0 {
+			e.Spec.Settings = []float64{e.Info.DefaultSetting}
+		}
 		alone := newEntrant(e, o)
 		r.entrants = append(r.entrants, alone)
 		for _, kind := range o.Listeners {
@@ -95,6 +99,9 @@ func Run(ctx context.Context, opts Options) (_ *metrics.Results, err error) {
 		return nil, err
 	}
 	defer r.store.Close()
+	for _, warning := range opts.Warnings {
+		r.opts.Log.Warn(warning)
+	}
 	choice.Log(r.opts.Log)
 	if err := r.compute(ctx); err != nil {
 		return nil, err

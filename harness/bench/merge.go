@@ -52,6 +52,7 @@ func Merge(ctx context.Context, out string, dirs []string) (_ *metrics.Results, 
 	if err := score.Fill(results, merged.Journal, score.FullSeries(sweeps, results.Conditions)); err != nil {
 		return nil, err
 	}
+	addLines(results)
 	return results, report.WriteFolder(out, results)
 }
 

@@ -30,6 +30,10 @@ type Options struct {
 	Engines []engines.Spec
 	// Models are files, and folders of them, that each run on the engine that they fit. With any, Engines may be empty for no others.
 	Models []string
+	// NoSweep measures an engine whose spec has no settings at its default alone, as a device would run it.
+	NoSweep bool
+	// Warnings are logged at the start, and kept with the results.
+	Warnings []string
 	// MaxSettings thins the default sweep of engines that run once for each setting. Zero keeps it whole.
 	MaxSettings int
 	// Sweep is SweepFull when empty.

@@ -51,6 +51,7 @@ func Rescore(dir string, targets []float64) (*metrics.Results, error) {
 			return nil, fmt.Errorf("%s: %w", f.Dir, err)
 		}
 	}
+	addLines(f.Results)
 	if f.Journal == nil {
 		return f.Results, nil
 	}

@@ -20,6 +20,7 @@ func (r *run) score(choice worker.Choice) (*metrics.Results, error) {
 		}
 		if e.alone == nil {
 			described := describe.Engine(e.Engine)
+			describeModels(&described, e.Engine)
 			described.ID, described.Scores = e.id, e.scores
 			if e.Info.NoSetting == "" {
 				described.DefaultSetting = new(e.Info.DefaultSetting)
@@ -45,7 +46,11 @@ func (r *run) score(choice worker.Choice) (*metrics.Results, error) {
 			series = append(series, c.series()...)
 		}
 	}
-	return results, score.Fill(results, r.store.Journal, series)
+	if err := score.Fill(results, r.store.Journal, series); err != nil {
+		return nil, err
+	}
+	addLines(results)
+	return results, nil
 }
 
 // table gives the outcomes of some segments, which need not be all that the run has.

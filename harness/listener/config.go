@@ -5,13 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/tailscale/hujson"
-
-	"github.com/piwwbench/piwwbench/internal/strictyaml"
+	"github.com/piwwbench/piwwbench/internal/jsonc"
 )
 
 // Config holds the loops' timers and modes, under upstream's names. Times are
@@ -118,37 +114,17 @@ func (c *Config) Set(key string, value any) error {
 // ReadMycroftConf overlays the settings in a device's mycroft.conf, which is
 // JSON with comments. Keys that the loops do not use are passed over.
 func (c *Config) ReadMycroftConf(path string) error {
-	text, err := strictyaml.ReadFile(path)
+	top, err := jsonc.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	if err := c.overlay(string(text)); err != nil {
+	if err := c.overlay(top); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
 }
 
-func (c *Config) overlay(text string) error {
-	var lines []string
-	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
-		// Upstream also takes whole lines that start with # for comments.
-		if strings.HasPrefix(strings.TrimSpace(line), "#") {
-			line = "\n"
-		}
-		lines = append(lines, line)
-	}
-	text = strings.Join(lines, "") + "\n"
-	if err := checkDepth(text); err != nil {
-		return err
-	}
-	standard, err := hujson.Standardize([]byte(text))
-	if err != nil {
-		return err
-	}
-	var top map[string]any
-	if json.Unmarshal(standard, &top) != nil {
-		return fmt.Errorf("it must hold a JSON object, not %.20q", strings.TrimSpace(string(standard)))
-	}
+func (c *Config) overlay(top map[string]any) error {
 	for _, name := range []string{"listener", "Audio"} {
 		if _, isObject := top[name].(map[string]any); !isObject && top[name] != nil {
 			return fmt.Errorf("%s must be a JSON object", name)
@@ -166,29 +142,6 @@ func (c *Config) overlay(text string) error {
 			if err := c.Set(key, value); err != nil {
 				return err
 			}
-		}
-	}
-	return nil
-}
-
-// maxDepth limits the nesting of a mycroft.conf, which hujson follows by
-// recursion with no limit of its own. The file that upstream ships has under 10 levels.
-const maxDepth = 100
-
-// opaque matches the strings and comments, in which a bracket is only text.
-var opaque = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*(?:"|\z)|//[^\n]*|/\*.*?(?:\*/|\z)`)
-
-func checkDepth(text string) error {
-	var depth int
-	for _, r := range opaque.ReplaceAllString(text, "") {
-		switch r {
-		case '[', '{':
-			depth++
-		case ']', '}':
-			depth--
-		}
-		if depth > maxDepth {
-			return fmt.Errorf("its brackets are nested deeper than the limit of %d levels", maxDepth)
 		}
 	}
 	return nil

@@ -73,9 +73,9 @@ func (r *rig) explainWakeWord(ctx context.Context) (notes []string) {
 		}
 		if len(times) == 0 {
 			return []string{fmt.Sprintf("%s does not hear %q in this audio at the setting %g, even without a listener: check the keyword and the recording, or try another setting",
-				r.engine.Label, r.keyword(s), setting)}
+				r.engine.Label, r.keyword, setting)}
 		}
-		hearer = fmt.Sprintf("without a listener, %s hears %q", r.engine.Label, r.keyword(s))
+		hearer = fmt.Sprintf("without a listener, %s hears %q", r.engine.Label, r.keyword)
 	}
 	for _, t := range times {
 		// The classic loop notices a hit late, and an engine that has been fed otherwise fires at another frame.

@@ -49,7 +49,7 @@ func (r *Remote) check(opts Options) error {
 	switch {
 	case len(opts.Listeners) > 1:
 		return errors.New("an installed listener is of one kind: name only that")
-	case opts.Keyword != "" || len(opts.Engines) > 0 || opts.MycroftConf != "" || opts.Worker.Deploy != "":
+	case opts.Keyword != "" || len(opts.Engines) > 0 || opts.MycroftConf != "" || opts.ESPHomeYAML != "" || opts.Worker.Deploy != "":
 		return errors.New("an installed listener has its own keyword, engine and configuration: give only a recording of its wake word")
 	case r.Folder != "" && r.Speaker != "":
 		return errors.New("choose a speaker or a microphone folder, not both")

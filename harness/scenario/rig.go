@@ -22,6 +22,7 @@ type rig struct {
 	*ports
 	scenario *script
 	kind     string
+	keyword  string
 	// engine hears the wake word. It is nil when that is scripted.
 	engine  *worker.Engine
 	samples []int16
@@ -153,7 +154,7 @@ func (r *rig) parts(ctx context.Context) (p listener.Parts, err error) {
 	if err != nil {
 		return p, err
 	}
-	p = wakeword.Parts(r.keyword(s), module, wake)
+	p = wakeword.Parts(r.keyword, module, wake)
 	if s.VAD == "mock" {
 		p.VAD = &listenertest.VAD{}
 	}
@@ -216,7 +217,7 @@ func (r *rig) verifier(ctx context.Context, name string) (listener.Verifier, err
 	var v listener.Verifier = scriptedVerifiers[name]
 	scripted := scriptedVerifiers[name] != nil
 	if !scripted {
-		e, err := r.prepare(ctx, r.keyword(r.scenario), name)
+		e, err := r.prepare(ctx, r.keyword, name)
 		if err != nil {
 			return nil, err
 		}

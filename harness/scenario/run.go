@@ -29,8 +29,10 @@ type Options struct {
 	Engines []engines.Spec
 	// WakeAudio is a recording of the wake word, in place of the sample's.
 	WakeAudio string
-	// MycroftConf supplies the settings of scenarios that have no mycroft_conf.
+	// MycroftConf supplies the settings of scenarios that have no mycroft_conf. Its wake word, or that
+	// of ESPHomeYAML, comes after Keyword and Engines, and before their defaults.
 	MycroftConf string
+	ESPHomeYAML string
 	Worker      worker.Options
 	// NewListener makes the loops: by default, listener.New. It lets a loop of your own take
 	// a port's scenarios, such as the starter suite. One that is registered has its own.
@@ -74,6 +76,11 @@ func Check(scenarios []*Scenario, opts Options) error {
 		if _, err := s.render(opts.WakeAudio); err != nil {
 			errs = append(errs, err)
 		}
+		if opts.Remote == nil && len(kinds) > 0 {
+			if _, err := opts.wakeWord(s); err != nil {
+				return err // the next scenario would repeat it
+			}
+		}
 		if opts.Remote != nil && len(kinds) > 0 {
 			errs = append(errs, opts.Remote.checkScenario(s))
 		}
@@ -101,7 +108,7 @@ func Run(ctx context.Context, scenarios []*Scenario, opts Options) (*metrics.Che
 	}
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
 	check := &metrics.Check{Format: metrics.Format, Version: version.String()}
-	var t target = &ports{opts: opts, choices: map[string]worker.Choice{}}
+	var t target = &ports{opts: opts, choices: map[string]worker.Choice{}, warned: map[string]bool{}}
 	if opts.Remote != nil {
 		address, _ := url.Parse(opts.Remote.URL) // Check has passed it
 		check.Bus, t = address.Redacted(), &installed{opts: opts}

@@ -46,6 +46,7 @@ type Bench struct {
 	EngineTimeout time.Duration `yaml:"engine_timeout"`
 	Listeners     []string      `yaml:"listeners"`
 	MycroftConf   string        `yaml:"mycroft_conf"`
+	ESPHomeYAML   string        `yaml:"esphome_yaml"`
 	NoProfile     bool          `yaml:"no_profile"`
 	Acoustic      bool          `yaml:"acoustic"`
 	Speaker       string        `yaml:"speaker"`
@@ -99,6 +100,7 @@ func (b *Bench) Declare() []Option {
 			{Value: &b.Listeners, Flag: "listener", Commas: true,
 				Help: "also run each engine behind this `KIND` of listener: dinkum, simple or classic (repeatable)"},
 			mycroftConf(&b.MycroftConf),
+			ESPHomeYAML(&b.ESPHomeYAML),
 			{Value: &b.Jobs, Flag: "jobs", Check: AtLeastOne, Help: "run `N` engines at once (default: one for each core, if memory allows)"},
 			{Value: &b.Shard, Flag: "shard", Help: "compute only part `I/N` of the benchmark, counted from 1, for merge to join"},
 			EngineTimeout(&b.EngineTimeout),
@@ -152,9 +154,6 @@ func (b Bench) Options() (bench.Options, error) {
 		}
 	}
 	if b.MycroftConf != "" {
-		if len(b.Listeners) == 0 {
-			return opts, errors.New("a mycroft.conf is for a run through listeners only")
-		}
 		opts.ListenerConfig = new(listener.DefaultConfig())
 		if err := opts.ListenerConfig.ReadMycroftConf(b.MycroftConf); err != nil {
 			return opts, err
@@ -170,20 +169,46 @@ func (b Bench) Options() (bench.Options, error) {
 	if opts.Engines, err = Specs(b.Engines); err != nil {
 		return opts, err
 	}
+	var spoken string
 	switch {
 	case len(b.Positives) == 0 && len(b.Background) == 0:
-		opts.Keyword, opts.Corpus = bench.Sample()
-		if b.Keyword != "" && engines.NormalKeyword(b.Keyword) != opts.Keyword {
-			return opts, fmt.Errorf("the embedded sample says %q: give positives and background for %q", opts.Keyword, b.Keyword)
+		spoken, opts.Corpus = bench.Sample()
+		if b.Keyword != "" && engines.NormalKeyword(b.Keyword) != spoken {
+			return opts, fmt.Errorf("the embedded sample says %q: give positives and background for %q", spoken, b.Keyword)
 		}
 	case len(b.Background) == 0:
 		return opts, errors.New("background is needed too: speech without the keyword, to measure false alarms on")
-	case b.Keyword == "":
+	}
+	if err := b.configure(&opts, spoken); err != nil {
+		return opts, err
+	}
+	if opts.Keyword == "" {
 		return opts, errors.New("a keyword is needed: the word that the engines listen for")
 	}
 	opts.Corpus.Seed = b.Seed
 	opts.Corpus.Tail = b.Tail
 	return opts, b.open(opts.Keyword, &opts.Corpus)
+}
+
+// configure takes what the user left open from a device's file. spoken is the embedded sample's keyword, if that is the corpus.
+func (b Bench) configure(opts *bench.Options, spoken string) error {
+	device, err := deploy.ReadDevice(b.ESPHomeYAML, b.MycroftConf, len(b.Listeners) > 0)
+	if err != nil {
+		return err
+	}
+	c, err := device.Choose(deploy.Choice{Keyword: b.Keyword, Specs: opts.Engines, Target: b.Deploy}, spoken)
+	if err != nil {
+		return err
+	}
+	if c.Configured && len(b.Models) > 0 {
+		return errors.New("the device's file names the model: leave out either that file or the models")
+	}
+	opts.Keyword = engines.NormalKeyword(c.Keyword)
+	opts.Engines = c.Specs
+	opts.Worker.Deploy = c.Target
+	opts.NoSweep = c.Configured
+	opts.Warnings = c.Warnings
+	return nil
 }
 
 func (b Bench) open(keyword string, c *corpus.Options) (err error) {

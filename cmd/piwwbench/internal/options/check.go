@@ -19,6 +19,7 @@ type Check struct {
 	Deploy        string        `yaml:"deploy"`
 	WakeAudio     string        `yaml:"wake_audio"`
 	MycroftConf   string        `yaml:"mycroft_conf"`
+	ESPHomeYAML   string        `yaml:"esphome_yaml"`
 	EngineTimeout time.Duration `yaml:"engine_timeout"`
 	Bus           string        `yaml:"bus"`
 	Speaker       string        `yaml:"speaker"`
@@ -37,6 +38,7 @@ func (c *Check) Declare() []Option {
 		Deploy(&c.Deploy),
 		{Value: &c.WakeAudio, Flag: "wake-audio", Help: "a recording `FILE` of your wake word, in place of the sample's"},
 		mycroftConf(&c.MycroftConf),
+		ESPHomeYAML(&c.ESPHomeYAML),
 		{Value: &c.Bus, Flag: "bus", Help: "test the installed listener on the bus at `URL`"},
 		{Value: &c.Speaker, Flag: "speaker", Help: "with --bus: the ID or part of the `NAME` of the speaker or loopback to play into (default: the system's)"},
 		{Value: &c.MicFolder, Flag: "mic-folder", Help: "with --bus: put the audio in the file-microphone plug-in's folder `DIR`"},
@@ -49,7 +51,7 @@ func (c *Check) Declare() []Option {
 // Options loads the scenarios and parses the specs.
 func (c Check) Options() (scenarios []*scenario.Scenario, opts scenario.Options, err error) {
 	fillDefaults(c.Declare())
-	opts = scenario.Options{Listeners: c.Listeners, Keyword: c.Keyword, WakeAudio: c.WakeAudio, MycroftConf: c.MycroftConf}
+	opts = scenario.Options{Listeners: c.Listeners, Keyword: c.Keyword, WakeAudio: c.WakeAudio, MycroftConf: c.MycroftConf, ESPHomeYAML: c.ESPHomeYAML}
 	opts.Worker = worker.Options{Timeout: c.EngineTimeout, Deploy: c.Deploy}
 	if err := deploy.Check(c.Deploy); err != nil {
 		return nil, opts, err

@@ -40,33 +40,55 @@ func (l *Listener) Declare() []Option {
 func (l Listener) Options(ctx context.Context, w Watch, log *slog.Logger) (opts voice.Options, err error) {
 	fillDefaults(w.Declare())
 	opts = voice.Options{
-		Kind: cmp.Or(l.Kind, listener.KindDinkum), Keyword: engines.NormalKeyword(w.Keyword),
+		Kind:       cmp.Or(l.Kind, listener.KindDinkum),
 		Transcribe: l.STT == "pocketsphinx", Bus: l.Bus, Lossless: w.Unpaced, Log: log, Config: listener.DefaultConfig(),
 	}
 	if err := l.check(opts.Kind); err != nil {
 		return opts, err
 	}
-	if l.MycroftConf != "" {
-		if err := opts.Config.ReadMycroftConf(l.MycroftConf); err != nil {
+	w.MycroftConf = cmp.Or(l.MycroftConf, w.MycroftConf)
+	if w.MycroftConf != "" {
+		if err := opts.Config.ReadMycroftConf(w.MycroftConf); err != nil {
 			return opts, err
 		}
 	}
-	for i, text := range append([]string{l.Engine}, l.Verifiers...) {
-		workers := worker.Options{Timeout: w.EngineTimeout}
-		if i == 0 {
-			workers.Deploy = w.Deploy // a verifier is no part of the deployed software
-		}
-		e, err := oneEngine(ctx, text, opts.Keyword, workers)
+	if err := l.chooseEngine(ctx, w, &opts); err != nil {
+		return opts, err
+	}
+	verifiers, err := Specs(l.Verifiers)
+	if err != nil {
+		return opts, err
+	}
+	for _, spec := range verifiers {
+		// A verifier is no part of the deployed software.
+		e, err := oneEngine(ctx, []engines.Spec{spec}, opts.Keyword, worker.Options{Timeout: w.EngineTimeout})
 		if err != nil {
 			return opts, err
 		}
-		if i == 0 {
-			opts.Engine = e
-		} else {
-			opts.Verifiers = append(opts.Verifiers, e)
-		}
+		opts.Verifiers = append(opts.Verifiers, e)
 	}
 	return opts, nil
+}
+
+// chooseEngine sets the keyword and the engine that hears it.
+func (l Listener) chooseEngine(ctx context.Context, w Watch, opts *voice.Options) (err error) {
+	var specs []engines.Spec
+	if l.Engine != "" {
+		if specs, err = Specs([]string{l.Engine}); err != nil {
+			return err
+		}
+	}
+	c, err := w.choose(specs, true, opts.Log)
+	if err != nil {
+		return err
+	}
+	if len(c.Specs) > 1 {
+		opts.Log.Warn("a listener takes one model, so only the first of the device's listens", "engine", c.Specs[0].Label)
+		c.Specs = c.Specs[:1]
+	}
+	opts.Keyword = engines.NormalKeyword(c.Keyword)
+	opts.Engine, err = oneEngine(ctx, c.Specs, opts.Keyword, worker.Options{Timeout: w.EngineTimeout, Deploy: c.Target})
+	return err
 }
 
 func (l Listener) check(kind string) error {
@@ -84,19 +106,13 @@ func (l Listener) check(kind string) error {
 	return nil
 }
 
-// oneEngine takes the first installed engine for an empty spec.
-func oneEngine(ctx context.Context, text, keyword string, opts worker.Options) (e *worker.Engine, err error) {
-	var specs []engines.Spec
-	if text != "" {
-		if specs, err = Specs([]string{text}); err != nil {
-			return nil, err
-		}
-	}
+// oneEngine takes one spec, or none for the first installed engine.
+func oneEngine(ctx context.Context, specs []engines.Spec, keyword string, opts worker.Options) (*worker.Engine, error) {
 	choice, err := wakeword.Choose(ctx, specs, keyword, opts)
 	if err != nil {
 		return nil, err
 	}
-	if text != "" && len(choice.Ready) > 1 {
+	if len(specs) > 0 && len(choice.Ready) > 1 {
 		return nil, fmt.Errorf("%s: in a listener, each knob takes one value", specs[0].Name)
 	}
 	return wakeword.First(choice)

@@ -36,7 +36,12 @@ func FileChannel(channel *int) Option {
 }
 
 func mycroftConf(path *string) Option {
-	return Option{Value: path, Flag: "mycroft-conf", Help: "take the listener's timers and modes from a device's mycroft.conf `FILE`"}
+	return Option{Value: path, Flag: "mycroft-conf", Help: "take the wake word's model and setting, and a listener's timers and modes, from a device's mycroft.conf `FILE`"}
+}
+
+// ESPHomeYAML declares the file of a device whose models are measured.
+func ESPHomeYAML(path *string) Option {
+	return Option{Value: path, Flag: "esphome-yaml", Help: "take the wake word's model and settings from a device's ESPHome `FILE`, and detect as ESPHome does"}
 }
 
 // Microphone declares the choice of a microphone.

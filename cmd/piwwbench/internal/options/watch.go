@@ -1,6 +1,7 @@
 package options
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/mic"
+	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/deploy"
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bench"
 	"github.com/piwwbench/piwwbench/harness/watch"
@@ -23,6 +26,8 @@ type Watch struct {
 	Keyword       string        `yaml:"keyword"`
 	Engines       []string      `yaml:"engines"`
 	Deploy        string        `yaml:"deploy"`
+	MycroftConf   string        `yaml:"mycroft_conf"`
+	ESPHomeYAML   string        `yaml:"esphome_yaml"`
 	Microphone    mic.Options   `yaml:"microphone"`
 	Replay        []string      `yaml:"replay"`
 	FileChannel   int           `yaml:"file_channel"`
@@ -33,9 +38,11 @@ type Watch struct {
 // Declare implements [Section].
 func (w *Watch) Declare() []Option {
 	return slices.Concat([]Option{
-		{Value: &w.Keyword, Flag: "keyword", Default: sample.Keyword, Help: "the wake `WORD`"},
+		{Value: &w.Keyword, Flag: "keyword", Help: "the wake `WORD` (default: that of a device's file, or else " + sample.Keyword + ")"},
 		engineSpecs(&w.Engines),
 		Deploy(&w.Deploy),
+		{Value: &w.MycroftConf, Help: "a device's mycroft.conf `FILE`, whose wake word is listened for"},
+		ESPHomeYAML(&w.ESPHomeYAML),
 	}, Microphone(&w.Microphone), []Option{
 		{Value: &w.Replay, Flag: "replay", NotAPath: Sample,
 			Help: "play a file or folder `PATH` in place of the microphone (repeatable); " + Sample + " is the embedded sample"},
@@ -57,9 +64,31 @@ func (w Watch) Options(ctx context.Context, loop bool, log *slog.Logger) (watch.
 	if opts.Input, err = w.Input(loop, log); err != nil {
 		return opts, choice, err
 	}
-	choice, err = worker.Choose(ctx, specs, w.Keyword, worker.Options{Timeout: w.EngineTimeout, Deploy: w.Deploy})
+	c, err := w.choose(specs, false, log)
+	if err != nil {
+		return opts, choice, err
+	}
+	choice, err = worker.Choose(ctx, c.Specs, c.Keyword, worker.Options{Timeout: w.EngineTimeout, Deploy: c.Target})
 	opts.Engines = choice.Ready
 	return opts, choice, err
+}
+
+// choose takes what the user left open from a device's file, and logs what it does not take.
+func (w Watch) choose(specs []engines.Spec, listening bool, log *slog.Logger) (deploy.Choice, error) {
+	device, err := deploy.ReadDevice(w.ESPHomeYAML, w.MycroftConf, listening)
+	if err != nil {
+		return deploy.Choice{}, err
+	}
+	var spoken string
+	if slices.Contains(w.Replay, Sample) {
+		spoken = sample.Keyword
+	}
+	c, err := device.Choose(deploy.Choice{Keyword: w.Keyword, Specs: specs, Target: w.Deploy}, spoken)
+	c.Keyword = cmp.Or(c.Keyword, sample.Keyword)
+	for _, warning := range c.Warnings {
+		log.Warn(warning)
+	}
+	return c, err
 }
 
 // Input lists the replay, or checks the microphone's options.
