@@ -5,11 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/console"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
+	"github.com/piwwbench/piwwbench/engines/deploy"
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/detect"
 	"github.com/piwwbench/piwwbench/internal/plain"
@@ -22,6 +25,8 @@ type detectFlags struct {
 	worker  worker.Options
 	json    bool
 	channel int
+
+	mycroftConf, esphomeYAML string
 }
 
 func detectCommand() *cobra.Command {
@@ -48,6 +53,8 @@ A file that cannot be read is reported and the rest go on; the exit status is th
 		{Value: &d.opts.Pad, Flag: "pad", Help: "add a `DURATION` of silence, such as 1s, on both sides of each file"},
 		{Value: &d.opts.Jobs, Flag: "jobs", Check: options.AtLeastOne, Help: "process `N` files at once (default: one for each core)"},
 		options.Deploy(&d.worker.Deploy),
+		{Value: &d.mycroftConf, Flag: "mycroft-conf", Help: "take the wake word's model and setting from a device's mycroft.conf `FILE`"},
+		options.ESPHomeYAML(&d.esphomeYAML),
 		options.FileChannel(&d.channel),
 		options.EngineTimeout(&d.worker.Timeout),
 		{Value: &d.json, Flag: "json", Help: "print a line of JSON for each file"},
@@ -57,10 +64,11 @@ A file that cannot be read is reported and the rest go on; the exit status is th
 
 func (d *detectFlags) check(paths []string) error {
 	var missing []string
-	if len(d.engines) == 0 {
+	configured := d.mycroftConf != "" || d.esphomeYAML != ""
+	if len(d.engines) == 0 && !configured {
 		missing = append(missing, "an --engine")
 	}
-	if d.keyword == "" {
+	if d.keyword == "" && !configured {
 		missing = append(missing, "the wake word in --keyword")
 	}
 	if len(paths) == 0 {
@@ -75,8 +83,30 @@ func (d *detectFlags) check(paths []string) error {
 	return nil
 }
 
-func (d *detectFlags) run(ctx context.Context, paths []string) error {
+// choose takes what the flags leave open from a device's file.
+func (d *detectFlags) choose() (c deploy.Choice, err error) {
 	specs, err := options.Specs(d.engines)
+	if err != nil {
+		return c, err
+	}
+	device, err := deploy.ReadDevice(d.esphomeYAML, d.mycroftConf, false)
+	if err != nil {
+		return c, err
+	}
+	if c, err = device.Choose(deploy.Choice{Keyword: d.keyword, Specs: specs, Target: d.worker.Deploy}, ""); err != nil {
+		return c, err
+	}
+	if len(c.Specs) > 1 {
+		return c, fmt.Errorf("detect takes one model, and the device has %d for %q; bench compares several", len(c.Specs), c.Keyword)
+	}
+	for _, warning := range c.Warnings {
+		console.New(os.Stderr).Log().Warn(warning)
+	}
+	return c, nil
+}
+
+func (d *detectFlags) run(ctx context.Context, paths []string) error {
+	c, err := d.choose()
 	if err != nil {
 		return err
 	}
@@ -84,7 +114,8 @@ func (d *detectFlags) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	choice, err := worker.Choose(ctx, specs, d.keyword, d.worker)
+	d.worker.Deploy = c.Target
+	choice, err := worker.Choose(ctx, c.Specs, c.Keyword, d.worker)
 	if err != nil {
 		return err
 	}
