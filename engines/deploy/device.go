@@ -79,9 +79,7 @@ func (d *Device) Choose(asked Choice, spoken string) (Choice, error) {
 	if len(asked.Specs) > 0 {
 		return d.without(c, "the engine that you gave is measured in its place")
 	}
-	if i := slices.IndexFunc(d.words, func(w word) bool { return w.aside == "" && (w.err == nil || !d.optional || w.mendable()) }); c.Keyword == "" && i >= 0 {
-		c.Keyword = d.words[i].keywords[0]
-	}
+	c.Keyword = cmp.Or(c.Keyword, d.firstKeyword())
 	wanted := d.wordsFor(engines.NormalKeyword(c.Keyword), asked.Keyword != "")
 	var measured []int
 	for _, i := range wanted {
@@ -112,6 +110,17 @@ func (d *Device) Choose(asked Choice, spoken string) (Choice, error) {
 		}
 	}
 	return c, nil
+}
+
+// firstKeyword is that of the first wake word or, in a file that has none, of the first word. It is empty if there is none to measure.
+func (d *Device) firstKeyword() string {
+	anyWakes := slices.ContainsFunc(d.words, func(w word) bool { return w.aside == "" })
+	for _, w := range d.words {
+		if (w.aside == "" || !anyWakes) && (w.err == nil || w.mendable() || !d.optional) {
+			return w.keywords[0]
+		}
+	}
+	return ""
 }
 
 func (w word) mendable() bool { return w.err != nil && !errors.Is(w.err, errUnsupported) }

@@ -144,6 +144,7 @@ var mycroftReadings = []reading{
 	{text: conf("wake_up", "pocketsphinx", `"phonemes": "W EY K . AH P", "threshold": 1e-20`), want: wants("|wake up|[pocketsphinx:phones=W EY K AH P,setting=1e-20]", "piwwbench's trigger rule")},
 	{text: `{"hotwords": {"alexa": {"module": "ovos-ww-plugin-openwakeword"}, "stop": {"active": true, "stopword": true}}}`, asked: keyword("alexa"),
 		want: wants("ovos|alexa|[openwakeword:setting=0.5]", "alexa is measured, but the device loads a wake word only if", "stop is not measured")},
+	{text: `{"hotwords": {"alexa": {"module": "ovos-ww-plugin-openwakeword", "listen": true}}}`, want: wants("ovos|alexa|", "alexa is measured, but")},
 
 	{text: conf("alexa", "openwakeword", ``), asked: deploy.Choice{Specs: []engines.Spec{{Name: "snowboy"}}}, want: wants("||[snowboy]", "alexa is not measured: the engine that you gave")},
 	{text: conf("hey_mycroft", "precise-lite", ``), want: wants("||[]", `no engine for the module "ovos-ww-plugin-precise-lite"`, "says nothing of the device's wake word")},
