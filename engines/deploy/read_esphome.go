@@ -196,11 +196,12 @@ func (r *esphomeReader) mergeModels(models value) error {
 				return err
 			}
 		}
-		if e["id"].hasTag("!extend") || e["id"].hasTag("!remove") {
+		switch {
+		case e["id"].hasTag("!extend") || e["id"].hasTag("!remove"):
 			err = r.change(e)
-		} else if e["model"].isNull() {
+		case e["model"].isNull():
 			err = models.errorf("an item of models has no model")
-		} else {
+		default:
 			r.models = append(r.models, e)
 		}
 		if err != nil {

@@ -131,7 +131,7 @@ func TestWyomingStartsWithOurFlags(t *testing.T) {
 			predicted := advised.Curves[0].Points[0]
 			heard := service.Curves[0].Points[0]
 			if predicted.Hits != want || heard.Hits != want || heard.FalseAlarms != predicted.FalseAlarms {
-				t.Errorf("we predicted %+v and the service gave %+v, want %d hits", predicted.Counts, heard.Counts, want)
+				t.Errorf("we predicted %+v and the service gave %+v, want %d hits", predicted, heard, want)
 			}
 		})
 	}
