@@ -42,3 +42,15 @@ func TestCommandsApplyTheDeployedRule(t *testing.T) {
 		}
 	}
 }
+
+// A model with an empty memory scores 0.84 half a second into this speech. The deployed programs do not start so.
+func TestAStreamStartsAsInTheDeployedSoftware(t *testing.T) {
+	testenv.Engines(t, "openwakeword")
+	speech := testenv.Data(t, "data/speech/test-other/3005/3005-163389-0006.flac")
+	for _, target := range []string{"openwakeword", "wyoming", "wyoming-1", "linux-voice-assistant"} {
+		out := output(t, "detect", "--json", "--keyword", "alexa", "--deploy", target, "--engine", "openwakeword", speech)
+		if !strings.Contains(string(out), `"detections":[]`) {
+			t.Errorf("%s: got %s", target, out)
+		}
+	}
+}

@@ -57,7 +57,7 @@ var hosts = []host{
 		target: Wyoming, engine: open, upstream: "wyoming-openwakeword 2.1",
 		knobs: []string{TriggerLevel, Refractory}, options: ownFeatures,
 		rule: func(r *trigger.Deployed, k knobs) {
-			pause(r, k)
+			pyopen(r, k)
 			r.Level = int(k.number(TriggerLevel, 1))
 		},
 	},
@@ -72,12 +72,13 @@ var hosts = []host{
 		rule: func(r *trigger.Deployed, k knobs) {
 			r.Level = int(k.number(TriggerLevel, 1))
 			r.Leaky = true
+			r.WarmUp = 25 * r.Step
 		},
 	},
 	{
 		target: LinuxVoiceAssistant, engine: open, upstream: "linux-voice-assistant 1.1",
 		knobs: []string{Refractory}, options: ownFeatures, threshold: 0.7,
-		rule: pause,
+		rule: pyopen,
 	},
 	{
 		target: LinuxVoiceAssistant, engine: micro, upstream: "linux-voice-assistant 1.1",
@@ -88,6 +89,9 @@ var hosts = []host{
 		target: OpenWakeWord, engine: open, upstream: "openWakeWord 0.6",
 		knobs: []string{Debounce, VAD, VADModel}, options: ownFeatures,
 		rule: func(r *trigger.Deployed, k knobs) {
+			// predict starts on 4 s of random noise, for which silence stands in, and zeroes its first five scores.
+			r.Lead = 4 * audio.SampleRate
+			r.WarmUp = 6 * r.Step
 			// predict remembers 30 scores, so it cannot debounce for longer.
 			if r.Seconds = k.number(Debounce, 0); r.Seconds > 0 {
 				r.HoldOff = r.Step * (1 + int64(min(30, math.Ceil(r.Seconds/audio.Seconds(r.Step)))))
@@ -106,6 +110,12 @@ func pause(r *trigger.Deployed, k knobs) {
 	r.Above = true
 	r.Seconds = k.number(Refractory, 2)
 	r.HoldOff = int64(math.Round(r.Seconds * audio.SampleRate))
+}
+
+// pyopen is the rule of those on pyopen-wakeword, which starts on 8 s of silence.
+func pyopen(r *trigger.Deployed, k knobs) {
+	pause(r, k)
+	r.Lead = 8 * audio.SampleRate
 }
 
 // Targets lists the targets' names.

@@ -87,7 +87,10 @@ func (e *Engine) start(ctx context.Context, request opening) (*Session, error) {
 	}
 	s := &Session{ctx: ctx, engine: e, process: p, loadTime: reply.LoadTime, companions: make([]Output, len(request.Companions))}
 	if e.Rule != nil {
-		if s.ruling, err = e.startRuling(ctx, request.Setting); err != nil {
+		if s.ruling, err = e.startRuling(ctx, request.Setting); err == nil {
+			err = s.leadIn()
+		}
+		if err != nil {
 			s.Close()
 			return nil, err
 		}

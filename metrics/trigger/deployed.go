@@ -29,6 +29,10 @@ type Deployed struct {
 	HoldOff int64 `json:"hold_off_samples,omitempty"`
 	// Seconds is the pause as the software's own option gives it.
 	Seconds float64 `json:"pause_seconds,omitempty"`
+	// Lead is the number of samples of silence that the software gives its model before a stream, in whole steps.
+	// WarmUp is the number of the stream's samples that it needs for its first score. A benchmark's own warm-up covers both.
+	Lead   int64 `json:"lead_samples,omitempty"`
+	WarmUp int64 `json:"warm_up_samples,omitempty"`
 	// Voice is nil unless a voice detector must agree.
 	Voice *Voice `json:"voice,omitempty"`
 }
@@ -98,7 +102,7 @@ type Detector struct {
 
 // Start returns a Detector for a new stream.
 func (d *Deployed) Start(setting float64) *Detector {
-	return &Detector{rule: d, setting: setting, recent: make([]int, d.Window), deaf: deafRows, ready: math.MinInt64}
+	return &Detector{rule: d, setting: setting, recent: make([]int, d.Window), deaf: deafRows, ready: d.WarmUp}
 }
 
 // Score is what the latest step's setting was held against.
