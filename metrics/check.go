@@ -11,8 +11,9 @@ type Check struct {
 	Format   int       `json:"format"`
 	Version  string    `json:"piwwbench"`
 	Finished time.Time `json:"finished"`
-	// Bus is the address of the installed listener's bus. It is empty when the ports ran.
+	// Bus is the address of the running listener's bus, and Python the interpreter of installed ones. Both are empty when the ports ran.
 	Bus       string           `json:"bus,omitempty"`
+	Python    string           `json:"python,omitempty"`
 	Scenarios []ScenarioResult `json:"scenarios"`
 }
 
@@ -25,23 +26,52 @@ const (
 	Broken = "error"
 )
 
+// What a scenario can run on.
+const (
+	OnPort   = "port"
+	OnPython = "python"
+	// OnBus is a listener that is running on a device.
+	OnBus = "installed"
+)
+
 // A ScenarioResult is one scenario on one listener with one engine.
 type ScenarioResult struct {
 	Name     string `json:"name"`
 	File     string `json:"file"`
 	Listener string `json:"listener"`
-	Engine   string `json:"engine,omitempty"`
-	Outcome  string `json:"outcome"`
+	// Implementation is OnPort, OnPython or OnBus. Checks stored before it was recorded have none.
+	Implementation string `json:"implementation,omitempty"`
+	// Version is the package and release that ran, or that the port follows. A bus does not tell it.
+	Version string `json:"version,omitempty"`
+	Engine  string `json:"engine,omitempty"`
+	Outcome string `json:"outcome"`
 	// Reasons explain any outcome but Passed. Notes say what else happened, such as a verifier's failure.
 	Reasons  []string   `json:"reasons,omitempty"`
 	Notes    []string   `json:"notes,omitempty"`
 	Messages []Captured `json:"messages"`
+	// STTAudio has an item for each time that STT was asked. A bus does not show it.
+	STTAudio []STTAudio `json:"stt_audio,omitempty"`
 	// Seconds is how long it took to run.
 	Seconds float64 `json:"seconds"`
 }
 
 // Variant names the listener and the engine.
-func (r ScenarioResult) Variant() string { return strings.TrimSuffix(r.Listener+", "+r.Engine, ", ") }
+func (r ScenarioResult) Variant() string {
+	listener := r.Listener
+	if r.Implementation == OnPython && r.Version != "" {
+		listener = r.Version
+	}
+	return strings.TrimSuffix(listener+", "+r.Engine, ", ")
+}
+
+// STTAudio is what a listener gave its STT, and when in the scenario's audio.
+type STTAudio struct {
+	Seconds float64 `json:"seconds"`
+	// Length is in seconds.
+	Length float64 `json:"length"`
+	// CRC32 is that of the 16-bit samples.
+	CRC32 uint32 `json:"crc32"`
+}
 
 // Captured is a bus message, and when in the scenario's audio it was sent.
 type Captured struct {

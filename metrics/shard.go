@@ -52,11 +52,13 @@ func (s Shard) Segments(planned int) iter.Seq[int] {
 
 // A Sweep is the settings that a shard ran an engine at, by itself or behind a listener.
 type Sweep struct {
-	Engine   string    `json:"engine"`
-	Listener string    `json:"listener,omitempty"`
-	ID       string    `json:"id"`
-	Scores   bool      `json:"scores"`
-	Settings []float64 `json:"settings"`
+	Engine   string `json:"engine"`
+	Listener string `json:"listener,omitempty"`
+	// Installed is the package and version of a listener that is not a port.
+	Installed string    `json:"installed,omitempty"`
+	ID        string    `json:"id"`
+	Scores    bool      `json:"scores"`
+	Settings  []float64 `json:"settings"`
 	// Rule is applied to the stored scores. It is nil for piwwbench's own, and behind a listener, whose openings are stored.
 	Rule *trigger.Deployed `json:"rule,omitempty"`
 }

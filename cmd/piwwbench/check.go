@@ -33,14 +33,15 @@ func checkCommand() *cobra.Command {
 
 Each PATH is a YAML scenario or a folder of them; with none, the starter suite runs.
 --keyword and --engine serve the scenarios that name none.
-Scenarios run on ports of the OpenVoiceOS listeners. Only --bus tests an
-installed listener, whose skills will act on what is said.
+Scenarios run on ports of the OpenVoiceOS listeners. --python runs the installed
+ones, offline. --bus tests a running one, whose skills will act on what is said.
 
 To start a scenario, write its audio, and have --record add what it expects:
   audio: [{silence: 2.5s}, {file: kitchen.wav}, {silence: 3s}]`,
 		Example: `  piwwbench check
   piwwbench check --record kitchen.yaml
   piwwbench check --junit results.xml scenarios/
+  piwwbench check --python ~/.venvs/ovos/bin/python --diff port
   piwwbench check --bus ` + bus.DefaultURL + ` --speaker usb --wake-audio hey-mycroft.wav`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			c.Scenarios = paths

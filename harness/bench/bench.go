@@ -50,6 +50,9 @@ func prepare(ctx context.Context, o Options) (r *run, choice worker.Choice, err 
 		return nil, choice, err
 	}
 	r = &run{opts: o, lost: map[int]error{}}
+	if r.installed, err = installedVersions(ctx, o); err != nil {
+		return nil, choice, err
+	}
 	given := effect.Inputs{Noise: len(o.Corpus.Noise) > 0, Rooms: len(o.Corpus.Rooms) > 0, Speech: len(o.Corpus.Talkers) > 0}
 	if r.conditions, r.notes, err = effect.Choose(o.SNRs, o.Conditions, given); err != nil {
 		return nil, choice, err
@@ -74,7 +77,7 @@ func prepare(ctx context.Context, o Options) (r *run, choice worker.Choice, err 
 		alone := newEntrant(e, o)
 		r.entrants = append(r.entrants, alone)
 		for _, kind := range o.Listeners {
-			r.entrants = append(r.entrants, alone.inListener(kind, *o.ListenerConfig))
+			r.entrants = append(r.entrants, alone.inListener(kind, r.installed[kind], *o.ListenerConfig))
 		}
 	}
 	return r, choice, refuseEnrolled(ctx, choice.Ready, o.Corpus.Positives)
@@ -103,6 +106,11 @@ func Run(ctx context.Context, opts Options) (_ *metrics.Results, err error) {
 		r.opts.Log.Warn(warning)
 	}
 	choice.Log(r.opts.Log)
+	stopListeners, err := r.startListeners(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer stopListeners()
 	if err := r.compute(ctx); err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/effect"
+	"github.com/piwwbench/piwwbench/harness/listener/python"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/score"
 	"github.com/piwwbench/piwwbench/metrics/store"
@@ -22,6 +23,10 @@ import (
 
 // A run is one invocation of the benchmark.
 type run struct {
+	// python has the installed listeners, if they run in place of the ports. installed has their versions, by kind.
+	python    *python.Install
+	installed map[string]string
+
 	opts       Options
 	plan       *corpus.Plan
 	conditions []effect.Condition

@@ -31,7 +31,9 @@ type entrant struct {
 	scores bool
 	// listener is the kind that the engine runs behind, if any. alone is then the engine without it.
 	listener string
-	alone    *entrant
+	// installed is the listener's package and version, unless it is a port.
+	installed string
+	alone     *entrant
 	// voice is the detector that its deployed rule consults, if any. That is an entrant which has no curves.
 	voice *entrant
 	// paths are what it loads, and files is how those were when it got its id.
@@ -121,13 +123,13 @@ func (e *entrant) checkFiles() error {
 
 // unidentified reports whether the engine may have changed, with the same id, since an earlier command.
 func (e *entrant) unidentified() bool {
-	ownLoop := e.listener != "" && !slices.Contains([]string{listener.KindDinkum, listener.KindSimple, listener.KindClassic}, e.listener)
+	ownLoop := e.listener != "" && (listener.PortVersion(e.listener) == "" || e.installed != "")
 	return e.Info.Unidentified || e.Info.Service != "" || ownLoop
 }
 
 // sweep is the entrant as results know it.
 func (e *entrant) sweep() metrics.Sweep {
-	s := metrics.Sweep{Engine: e.Label, Listener: e.listener, ID: e.id, Scores: e.scores, Settings: e.settings}
+	s := metrics.Sweep{Engine: e.Label, Listener: e.listener, Installed: e.installed, ID: e.id, Scores: e.scores, Settings: e.settings}
 	if e.listener == "" {
 		s.Rule = e.Rule
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/harness/listener/python"
 	"github.com/piwwbench/piwwbench/harness/listener/wakeword"
 )
 
@@ -23,14 +24,15 @@ const openingsVersion = 1
 // inListener returns the entrant behind a listener, whose firings are its record
 // begins. A loop cannot share a pass between settings, so it runs only at those
 // that were asked for, or else at one.
-func (e *entrant) inListener(kind string, config listener.Config) *entrant {
+func (e *entrant) inListener(kind, installed string, config listener.Config) *entrant {
 	text := fmt.Appendf(nil, "%d %s", openingsVersion, configText(config))
+	text = append(text, installed...)
 	if e.Rule != nil {
 		rule, _ := json.Marshal(e.Rule) // it holds only numbers and text
 		text = append(text, rule...)
 	}
 	sum := sha256.Sum256(text)
-	in := &entrant{Engine: e.Engine, id: fmt.Sprintf("%s-%s-%x", e.id, kind, sum[:4]), settings: e.settings, listener: kind, alone: e, paths: e.paths, files: e.files}
+	in := &entrant{Engine: e.Engine, id: fmt.Sprintf("%s-%s-%x", e.id, kind, sum[:4]), settings: e.settings, listener: kind, installed: installed, alone: e, paths: e.paths, files: e.files}
 	if len(e.Spec.Settings) == 0 {
 		if in.settings = thin(e.settings, 1); slices.Contains(e.settings, e.Info.DefaultSetting) {
 			in.settings = []float64{e.Info.DefaultSetting}
@@ -55,11 +57,55 @@ func configText(c listener.Config) string {
 	text += fmt.Sprintf(" Hallucinations:%v NativeSources:%v", c.Hallucinations, c.NativeSources)
 	text += fmt.Sprintf(" MaxSilenceSeconds:%v MinSpeechSeconds:%v MaxSpeechSeconds:%v", c.MaxSilenceSeconds, c.MinSpeechSeconds, c.MaxSpeechSeconds)
 	text += fmt.Sprintf(" Multiplier:%v EnergyRatio:%v Bare:%v", c.Multiplier, c.EnergyRatio, c.Bare)
+	if c.ChunkSize != 0 {
+		text += fmt.Sprintf(" ChunkSize:%v", c.ChunkSize)
+	}
+	if c.VADPreWake {
+		text += " PreWakeOf:0.11"
+	}
 	return "{" + text + "}"
 }
 
 // configPart is what the listener's configuration gives to such an entrant's id.
 func configPart(id string) string { return id[strings.LastIndexByte(id, '-')+1:] }
+
+// installedVersions gives the version of each listener that the options take from a Python.
+func installedVersions(ctx context.Context, o Options) (map[string]string, error) {
+	versions := map[string]string{}
+	if o.Python == "" {
+		return versions, nil
+	}
+	install, err := python.Open(ctx, o.Python)
+	if err != nil {
+		return nil, err
+	}
+	defer install.Close()
+	for _, kind := range o.Listeners {
+		versions[kind] = install.Version(kind)
+	}
+	return versions, install.Require(o.Listeners...)
+}
+
+// startListeners readies the installed listeners, if the run has any.
+func (r *run) startListeners(ctx context.Context) (stop func(), err error) {
+	if r.opts.Python == "" {
+		if r.opts.MycroftConf != "" && len(r.opts.Listeners) > 0 {
+			listener.WarnOfUnused(r.opts.Log, r.opts.MycroftConf)
+		}
+		return func() {}, nil
+	}
+	if r.python, err = python.Open(ctx, r.opts.Python); err != nil {
+		return nil, err
+	}
+	return r.python.Close, nil
+}
+
+func (r *run) newListener(kind string, parts listener.Parts, b bus.Bus) (listener.Listener, error) {
+	if r.python == nil {
+		return listener.New(kind, *r.opts.ListenerConfig, parts, b)
+	}
+	return r.python.New(kind, *r.opts.ListenerConfig, parts, b, python.Options{MycroftConf: r.opts.MycroftConf})
+}
 
 // openings runs a task's listener over its segment.
 func (r *run) openings(ctx context.Context, t task, src audio.Source) (out worker.Output, err error) {
@@ -69,7 +115,7 @@ func (r *run) openings(ctx context.Context, t task, src audio.Source) (out worke
 	}
 	defer engine.Close()
 	m := &patientMicrophone{windows: slices.Concat(t.audio.Keywords, t.audio.Negatives)}
-	m.SourceMicrophone = listener.SourceMicrophone{Source: src, Length: listener.ChunkLength(t.chain.listener), OnRead: func(end int64) { m.position = end }}
+	m.SourceMicrophone = listener.SourceMicrophone{Source: src, Length: r.opts.ListenerConfig.ChunkLength(t.chain.listener), OnRead: func(end int64) { m.position = end }}
 	var b bus.Local
 	b.Subscribe(bus.RecordBegin, func(bus.Message) {
 		if m.held == 0 {
@@ -78,11 +124,14 @@ func (r *run) openings(ctx context.Context, t task, src audio.Source) (out worke
 	})
 	parts := wakeword.Parts(r.opts.Keyword, t.chain.Spec.Name, engine)
 	parts.Microphone = m
-	if m.listener, err = listener.New(t.chain.listener, *r.opts.ListenerConfig, parts, &b); err != nil {
+	if m.listener, err = r.newListener(t.chain.listener, parts, &b); err != nil {
 		return out, err
 	}
 	defer m.listener.Close()
 	if err := m.listener.Run(ctx); err != nil {
+		if installed, ok := m.listener.(*python.Listener); ok && installed.Err() != nil {
+			return out, err
+		}
 		return out, fmt.Errorf("%w: %w", errAudio, err)
 	}
 	out.CPU = engine.CPU()

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"log/slog"
 	"path/filepath"
@@ -56,6 +57,10 @@ type Options struct {
 	Listeners []string
 	// ListenerConfig is listener.DefaultConfig when nil.
 	ListenerConfig *listener.Config
+	// Python, if set, is an interpreter whose installed listeners run in place of the ports.
+	Python string
+	// MycroftConf is the file that ListenerConfig was read from, if any. An installed listener gets all of it.
+	MycroftConf string
 	// Profile ends the run with a short measurement of each engine's cost.
 	Profile bool
 	// MaxUnusable is the share of a dataset's files that may be unusable. Beyond it
@@ -105,6 +110,9 @@ func (o *Options) complete() (err error) {
 
 	o.Listeners = slices.Compact(slices.Sorted(slices.Values(o.Listeners)))
 	o.ListenerConfig = cmp.Or(o.ListenerConfig, new(listener.DefaultConfig()))
+	if o.Python != "" && len(o.Listeners) == 0 {
+		return errors.New("a Python is for a run through listeners: name a listener too")
+	}
 	for _, kind := range o.Listeners {
 		if err := listener.CheckKind(kind); err != nil {
 			return err

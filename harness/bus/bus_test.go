@@ -69,7 +69,8 @@ func TestForwardAndReply(t *testing.T) {
 	equal(t, bus.Message{Type: "on", Data: bus.Object{}, Context: m.Context}, m.Forward("on", nil))
 	equal(t, bus.Message{Type: "ask.response", Data: bus.Object{}, Context: bus.Object{"source": "B", "destination": "A", "x": 1}}, m.Response(nil))
 	equal(t, bus.Object{"source": "C", "destination": "A", "x": 2}, m.Reply("r", bus.Object{"destination": "C"}, bus.Object{"x": 2}).Context)
-	equal(t, bus.Object{"source": "A"}, bus.Message{Context: bus.Object{"source": "A"}}.Response(nil).Context)
+	equal(t, bus.Object{"source": "A", "destination": "A"}, bus.Message{Context: bus.Object{"source": "A"}}.Response(nil).Context)
+	equal(t, "B", bus.Message{Context: bus.Object{"destination": []any{"B", "C"}}}.Response(nil).Context["source"])
 	equal(t, "A", m.Context["source"])
 }
 

@@ -56,16 +56,22 @@ func (m Message) Forward(msgType string, data Object) Message {
 }
 
 // Reply returns a message back to the sender. Its context is m's, overlaid with
-// the given keys and a destination in data, and then source and destination are swapped.
+// the given keys and a destination in data, and then the source and the first destination change places.
 func (m Message) Reply(msgType string, data, context Object) Message {
 	r := m.Forward(msgType, data)
 	maps.Copy(r.Context, context)
 	if destination, ok := data["destination"]; ok {
 		r.Context["destination"] = destination
 	}
-	source, hasSource := r.Context["source"]
-	if destination, ok := r.Context["destination"]; ok && hasSource {
-		r.Context["source"], r.Context["destination"] = destination, source
+	source, destination := r.Context["source"], r.Context["destination"]
+	if several, ok := destination.([]any); ok && len(several) > 0 {
+		destination = several[0]
+	}
+	if destination != nil {
+		r.Context["source"] = destination
+	}
+	if source != nil {
+		r.Context["destination"] = source
 	}
 	return r
 }

@@ -28,6 +28,11 @@ var renamed = map[string]string{
 	"ovos.listener.awoken":         "mycroft.awoken",
 	"ovos.mic.listen":              "mycroft.mic.listen",
 	"ovos.listener.sleep":          "recognizer_loop:sleep",
+	"ovos.audio.output.started":    "recognizer_loop:audio_output_start",
+	"ovos.audio.output.ended":      "recognizer_loop:audio_output_end",
+	"ovos.audio.play_sound":        "mycroft.audio.play_sound",
+	"ovos.utterance.speak":         "speak",
+	"ovos.stop":                    "mycroft.stop",
 }
 
 // OldName returns the old name of a renamed type, and any other type as it is.
@@ -36,6 +41,16 @@ func OldName(msgType string) string {
 		return old
 	}
 	return msgType
+}
+
+// Names returns a type's old name, and its new one if it has been renamed.
+func Names(old string) []string {
+	for name, was := range renamed {
+		if was == old {
+			return []string{old, name}
+		}
+	}
+	return []string{old}
 }
 
 // A Unifier lets an observer see each event once, under its old name, whether a

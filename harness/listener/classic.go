@@ -14,19 +14,19 @@ import (
 // Upstream's classic listener has no names for its phases.
 const stateCalibrating = "calibrating"
 
-// Classic is a port of mycroft-classic-listener 0.1.0's recogniser loop, which
+// Classic is a port of mycroft-classic-listener 1.0.3a2's recogniser loop, which
 // goes by an energy threshold in place of a VAD. It raises events of its own;
 // [Bridge] puts them on a bus. [New] gives it with its whole service.
 type Classic struct {
 	loop
-	word, wakeUp hotwords
-	observers    []func(event string, data bus.Object)
+	word      hotwords
+	observers []func(event string, data bus.Object)
 
 	// threshold is the energy above which a chunk is loud.
 	threshold, damping float64
 	mutes              int
 	asked, asleep      bool
-	// consumerUp is false once the wake-up word has been heard, which kills upstream's consumer thread.
+	// consumerUp is false once a recording has ended during sleep, which crashes upstream's consumer thread.
 	consumerUp bool
 
 	// calibration is the number of chunks still to calibrate on.
@@ -50,27 +50,20 @@ type classicTake struct {
 }
 
 // The loop's other events have the names of their bus messages.
-const (
-	eventAwoken  = "recognizer_loop:awoken"
-	eventOffline = "recognizer_loop:no_internet"
-)
+const eventOffline = "recognizer_loop:no_internet"
 
 // NewClassic returns a loop that is about to calibrate.
 func NewClassic(c Config, p Parts) (*Classic, error) {
-	if err := p.check(false); err != nil {
+	if err := p.Check(false); err != nil {
 		return nil, err
 	}
-	words := hotwords(p.Hotwords)
-	l := &Classic{loop: loop{config: c, parts: p}, word: words.first(RoleListen), wakeUp: words.first(RoleWakeUp), threshold: 300, consumerUp: true}
+	l := &Classic{loop: loop{config: c, parts: p}, word: hotwords(p.Hotwords).first(RoleListen), threshold: 300, consumerUp: true}
 	l.setUp(stateCalibrating, l.handleChunk)
 	l.damping = math.Pow(0.15, l.dt)
 	// Upstream calibrates once as it starts, and again before every wait.
 	l.calibration = 2 * l.chunksIn(1)
 	return l, nil
 }
-
-// Idle implements [Listener].
-func (l *Classic) Idle() bool { return l.State() == stateWaiting }
 
 func (l *Classic) raise(name string, data bus.Object) {
 	for _, observe := range l.observers {
@@ -82,7 +75,7 @@ func (l *Classic) handleChunk(chunk []int16) {
 	if chunk == nil {
 		return
 	}
-	if l.mutes > 0 {
+	if l.muted {
 		chunk = []int16{0} // all that upstream's muted stream returns
 	}
 	switch l.State() {
@@ -149,6 +142,7 @@ func (l *Classic) awaitWakeWord(chunk []int16) {
 // open starts a recording, with the chunks that led to a hit unless the start sound is played.
 func (l *Classic) open(before [][]int16) {
 	l.asked, l.take = false, classicTake{samples: []int16{0}}
+	l.muted = l.muted && !l.config.ConfirmListening // the end of the start sound unmutes
 	l.enter(stateInCommand)
 	l.raise(bus.RecordBegin, nil)
 	for i := 0; i < len(before) && !l.config.ConfirmListening && l.State() == stateInCommand; i++ {
@@ -190,10 +184,7 @@ func (l *Classic) consume(samples []int16) {
 	switch {
 	case !l.consumerUp:
 	case l.asleep:
-		if l.wakeUp.check(RoleWakeUp, samples) != nil {
-			l.asleep, l.consumerUp = false, false
-			l.raise(eventAwoken, nil)
-		}
+		l.consumerUp = false
 	case len(samples) >= audio.SampleRate/2:
 		hypotheses, err := transcribe(l.parts.STT, samples, l.config.Lang)
 		switch {

@@ -3,7 +3,7 @@ package listener
 import "github.com/piwwbench/piwwbench/harness/bus"
 
 // Bridge puts a classic loop's events on a bus, as upstream's service does. Call it before Run.
-// With Config.Bare it follows ovoscope's bridge, which differs in two details.
+// With Config.Bare it follows ovoscope's bridge, which names the failure as dinkum does.
 func Bridge(l *Classic, b bus.Bus) {
 	l.observers = append(l.observers, func(event string, data bus.Object) {
 		m := bus.Message{Type: event, Data: data, Context: bus.Object{"client_name": "mycroft_listener", "source": "audio"}}
@@ -11,16 +11,11 @@ func Bridge(l *Classic, b bus.Bus) {
 		case bus.WakeWord:
 			m.Context = nil
 		case bus.Utterance:
-			m.Context["destination"] = []string{"skills"}
-			if l.config.Bare {
-				m.Context["destination"] = "skills"
-			}
+			m.Context["destination"] = "skills"
 		case bus.Unknown:
 			if !l.config.Bare {
 				m.Type = bus.ClassicUnknown
 			}
-		case eventAwoken:
-			m.Type = bus.Awoken
 		case eventOffline:
 			m.Type = "enclosure.notify.no_internet"
 		}
@@ -46,6 +41,7 @@ func (l *Classic) handlers(b bus.Bus) map[string]func(bus.Message) {
 		return func(bus.Message) {
 			if applies {
 				l.mutes = max(0, l.mutes+by)
+				l.muted = by > 0 || l.muted && l.mutes > 0
 			}
 		}
 	}
@@ -57,8 +53,8 @@ func (l *Classic) handlers(b bus.Bus) map[string]func(bus.Message) {
 		"mycroft.mic.unmute":                 mute(-1, true),
 		"recognizer_loop:audio_output_start": mute(1, l.config.MuteDuringOutput),
 		"recognizer_loop:audio_output_end":   mute(-1, l.config.MuteDuringOutput),
-		"mycroft.stop":                       func(bus.Message) { l.mutes = 0 },
-		"mycroft.mic.get_status":             func(m bus.Message) { l.emit(b, m.Response(bus.Object{"muted": l.mutes > 0})) },
+		"mycroft.stop":                       func(bus.Message) { l.mutes, l.muted = 0, false },
+		"mycroft.mic.get_status":             func(m bus.Message) { l.emit(b, m.Response(bus.Object{"muted": l.muted})) },
 		"mycroft.speech.is_ready":            func(m bus.Message) { l.emit(b, m.Response(bus.Object{"status": true})) },
 	}
 }

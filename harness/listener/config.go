@@ -6,21 +6,20 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-
-	"github.com/piwwbench/piwwbench/internal/jsonc"
 )
 
 // Config holds the loops' timers and modes, under upstream's names. Times are
 // in seconds. Start from [DefaultConfig].
 type Config struct {
-	// A benchmark's journal keys hash these fields, names and order included: a change makes stored runs start again.
-
 	Lang             string  `json:"lang"`
 	ConfirmListening bool    `json:"confirm_listening"`
 	RecordingTimeout float64 `json:"recording_timeout"`
 	// RecordingTimeoutWithSilence is the time allowed for speech to start.
 	RecordingTimeoutWithSilence float64 `json:"recording_timeout_with_silence"`
 	MuteDuringOutput            bool    `json:"mute_during_output"`
+
+	// ChunkSize is the bytes in a read of dinkum or the simple listener: 4096 when zero.
+	ChunkSize int `json:"chunk_size"`
 
 	// For dinkum.
 	SpeechBegin             float64  `json:"speech_begin"`
@@ -56,7 +55,7 @@ type Config struct {
 	Bare bool `json:"-"`
 }
 
-// DefaultConfig is what OpenVoiceOS ships.
+// DefaultConfig is what the stable release of ovos-config ships. Its pre-releases set VADPreWake.
 func DefaultConfig() Config {
 	return Config{
 		Lang: "en-US", ConfirmListening: true, RecordingTimeout: 10, RecordingTimeoutWithSilence: 3,
@@ -104,6 +103,10 @@ func (c *Config) Set(key string, value any) error {
 	switch v := fresh.Elem(); {
 	case v.CanFloat() && (v.Float() < 0 || v.Float() > maxNumber):
 		return fmt.Errorf("%s must be from 0 to %d, not %s", key, maxNumber, text)
+	case key == "chunk_size":
+		if v.Int() < 320 || v.Int() > 32000 || v.Int()%2 != 0 {
+			return fmt.Errorf("chunk_size must be an even number of bytes from 320 to 32000, not %s", text)
+		}
 	case v.CanInt() && (v.Int() < 0 || v.Int() > maxCount):
 		return fmt.Errorf("%s must be from 0 to %d, not %s", key, maxCount, text)
 	}
@@ -111,38 +114,17 @@ func (c *Config) Set(key string, value any) error {
 	return nil
 }
 
-// ReadMycroftConf overlays the settings in a device's mycroft.conf, which is
-// JSON with comments. Keys that the loops do not use are passed over.
-func (c *Config) ReadMycroftConf(path string) error {
-	top, err := jsonc.ReadFile(path)
-	if err != nil {
-		return err
+// Differences lists the settings in which other departs from c, as "key is value, not value".
+func (c Config) Differences(other Config) (texts []string) {
+	for _, key := range c.changed(other) {
+		texts = append(texts, fmt.Sprintf("%s is %v, not %v", key, other.fields()[key], c.fields()[key]))
 	}
-	if err := c.overlay(top); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
+	return texts
 }
 
-func (c *Config) overlay(top map[string]any) error {
-	for _, name := range []string{"listener", "Audio"} {
-		if _, isObject := top[name].(map[string]any); !isObject && top[name] != nil {
-			return fmt.Errorf("%s must be a JSON object", name)
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(c.fields())) {
-		section, _ := top["listener"].(map[string]any)
-		switch key {
-		case "lang", "confirm_listening", "filter_hallucinations", "hallucination_list":
-			section = top
-		case "native_sources":
-			section, _ = top["Audio"].(map[string]any)
-		}
-		if value := section[key]; value != nil {
-			if err := c.Set(key, value); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+func (c Config) changed(other Config) []string {
+	ours, theirs := c.fields(), other.fields()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(ours)), func(key string) bool {
+		return reflect.DeepEqual(ours[key].Interface(), theirs[key].Interface())
+	})
 }

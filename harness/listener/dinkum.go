@@ -23,16 +23,16 @@ const (
 	modeHybrid = "hybrid"
 )
 
-// dinkum is a port of ovos-dinkum-listener 0.4.2a3, with the verifier chain and
-// the pre-wake VAD of later releases.
+// dinkum is a port of ovos-dinkum-listener 0.11.3a1.
 type dinkum struct {
 	loop
 	hotwords hotwords
 	bus      bus.Bus
 
-	mode   string
-	muted  bool
-	volume int // percent, to restore after a recording
+	mode string
+	// mutedBefore is what muted goes back to when the device stops speaking.
+	mutedBefore bool
+	volume      int // percent, to restore after a recording
 
 	// Countdowns, in seconds. Each has expired at zero or below.
 	speech, silence, total, wait, confirmation, recordingSilence float64
@@ -48,7 +48,7 @@ type dinkum struct {
 }
 
 func newDinkum(c Config, p Parts, b bus.Bus) (Listener, error) {
-	if err := p.check(true); err != nil {
+	if err := p.Check(true); err != nil {
 		return nil, err
 	}
 	d := &dinkum{loop: loop{config: c, parts: p}, hotwords: slices.Clone(p.Hotwords), bus: b, mode: stateWakeWord, volume: 70, silence: c.SilenceEnd}
@@ -81,11 +81,6 @@ func newDinkum(c Config, p Parts, b bus.Bus) (Listener, error) {
 		d.handle(b, d.handlers())
 	}
 	return d, nil
-}
-
-// Idle implements [Listener].
-func (d *dinkum) Idle() bool {
-	return slices.Contains([]string{stateWakeWord, statePreWake, stateContinuous}, d.State())
 }
 
 // CheckWakeWord runs only the wake-word check and the verifiers on a chunk,
@@ -149,18 +144,26 @@ func (d *dinkum) awaitVoice(chunk []int16) {
 	}
 	for _, recent := range d.wakeAudio.chunks[max(0, len(d.wakeAudio.chunks)-5):] {
 		d.hotwords.update(RoleListen, recent)
+		d.hotwords.update(RolePlain, recent)
 	}
+	d.wakeAudio.clear()
 	d.voicedAt = d.now()
 	d.enter(stateWakeWord)
 }
 
 func (d *dinkum) awaitWakeWord(chunk []int16) {
+	if d.voicedAt == 0 {
+		d.voicedAt = d.now()
+	}
 	switch {
 	case d.mode == stateContinuous:
 		d.enter(stateContinuous)
 	case d.checkListen(chunk), d.checkPlain(chunk):
 	case d.config.VADPreWake && d.now()-d.voicedAt > 5:
 		d.enter(statePreWake)
+		d.voicedAt = 0
+		d.wakeAudio.clear()
+		d.parts.VAD.Reset()
 	}
 }
 
@@ -168,7 +171,12 @@ func (d *dinkum) checkListen(chunk []int16) bool {
 	d.wakeAudio.push(chunk)
 	d.rewind.push(chunk)
 	word := d.hotwords.check(RoleListen, chunk)
-	if word == nil || len(d.parts.Verifiers) > 0 && !Verify(d.parts.Verifiers, slices.Concat(d.wakeAudio.chunks...)) {
+	if word == nil {
+		return false
+	}
+	heard := slices.Concat(d.wakeAudio.chunks...)
+	d.wakeAudio.clear()
+	if !Verify(d.parts.Verifiers, heard) {
 		return false
 	}
 	d.announce(word)

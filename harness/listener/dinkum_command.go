@@ -95,9 +95,12 @@ func (d *dinkum) afterCommand() {
 	d.command = d.command[:0]
 	d.end()
 	d.report(kept)
-	if d.mode == stateContinuous || d.mode == modeHybrid {
+	switch {
+	case d.mode == stateContinuous || d.mode == modeHybrid:
 		d.enter(stateContinuous)
-	} else {
+	case d.config.VADPreWake:
+		d.enter(statePreWake)
+	default:
 		d.enter(stateWakeWord)
 	}
 	d.rewind.clear()
@@ -109,7 +112,7 @@ func (d *dinkum) afterCommand() {
 
 func (d *dinkum) transcribeCommand() []Hypothesis {
 	if _, streaming := d.parts.STT.(StreamingSTT); !streaming && d.config.RemoveSilence && len(d.command) > audio.SampleRate {
-		if speech := ExtractSpeech(d.parts.VAD, d.command); len(speech) >= audio.SampleRate {
+		if speech := firstSpeech(d.parts.VAD, d.command); len(speech) >= audio.SampleRate {
 			d.streams[0].samples = speech
 		}
 	}
@@ -132,13 +135,30 @@ func (d *dinkum) confident(hypotheses []Hypothesis) []Hypothesis {
 	return slices.DeleteFunc(slices.Clone(hypotheses), func(h Hypothesis) bool { return h.Confidence < d.config.MinSTTConfidence })
 }
 
-// ExtractSpeech drops the 30 ms frames that a VAD calls silent.
-func ExtractSpeech(v VAD, samples []int16) []int16 {
-	var speech []int16
-	for frame := range slices.Chunk(samples, 480) {
-		if !v.Silent(frame) {
-			speech = append(speech, frame...)
+// firstSpeech trims silence as upstream's VAD plug-ins do. It keeps the first stretch of speech, from when 9 of
+// the last 10 frames of 30 ms are voiced until 9 of 10 are silent. It gives nothing if that stretch does not end.
+func firstSpeech(v VAD, samples []int16) []int16 {
+	const frame, window, most = 480, 10, 9
+	start := -1
+	// changed says of each frame in the window whether it is speech, and after the start whether it is silence.
+	var changed []bool
+	for end := frame; end <= len(samples); end += frame {
+		changed = append(changed, v.Silent(samples[end-frame:end]) == (start >= 0))
+		changed = changed[max(0, len(changed)-window):]
+		count := 0
+		for _, c := range changed {
+			if c {
+				count++
+			}
+		}
+		switch {
+		case count < most:
+		case start < 0:
+			start = end - len(changed)*frame
+			changed = nil
+		default:
+			return slices.Clone(samples[start:end])
 		}
 	}
-	return speech
+	return nil
 }

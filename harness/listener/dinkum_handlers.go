@@ -1,33 +1,25 @@
 package listener
 
 import (
-	"bytes"
 	"encoding/base64"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/audio/decode"
+	"github.com/piwwbench/piwwbench/audio/pcm"
+	"github.com/piwwbench/piwwbench/audio/resample"
 	"github.com/piwwbench/piwwbench/harness/bus"
 )
 
 func (d *dinkum) handlers() map[string]func(bus.Message) {
-	mute := func(muted, applies bool) func(bus.Message) {
-		return func(bus.Message) {
-			if applies {
-				d.muted = muted
-			}
-		}
-	}
 	return map[string]func(bus.Message){
 		bus.Listen:                           d.onListen,
 		playSound + ".response":              d.onSoundPlayed,
-		"mycroft.mic.mute":                   mute(true, true),
-		"mycroft.mic.unmute":                 mute(false, true),
-		"mycroft.stop":                       mute(false, true),
-		"recognizer_loop:audio_output_start": mute(true, d.config.MuteDuringOutput),
-		"recognizer_loop:audio_output_end":   mute(false, d.config.MuteDuringOutput),
+		"mycroft.mic.mute":                   func(bus.Message) { d.muted = true },
+		"mycroft.mic.unmute":                 func(bus.Message) { d.muted = false },
+		"mycroft.stop":                       d.onRecordStop,
+		"recognizer_loop:audio_output_start": d.onOutputStart,
+		"recognizer_loop:audio_output_end":   d.onOutputEnd,
 		"mycroft.mic.mute.toggle":            func(bus.Message) { d.muted = !d.muted },
 		"mycroft.mic.get_status":             func(m bus.Message) { d.send(m.Response(bus.Object{"muted": d.muted})) },
 		bus.Sleep:                            func(bus.Message) { d.enter(stateSleeping) },
@@ -39,7 +31,6 @@ func (d *dinkum) handlers() map[string]func(bus.Message) {
 		"recognizer_loop:b64_audio":          d.onAudio,
 		"mycroft.voice.is_ready":             d.onStatus,
 		"mycroft.voice.is_alive":             d.onStatus,
-		"mycroft.volume.get.response":        d.onVolume,
 		"volume.set.percent":                 d.onVolume,
 		"mycroft.volume.increase":            d.onVolume,
 		"mycroft.volume.decrease":            d.onVolume,
@@ -51,7 +42,7 @@ func (d *dinkum) handlers() map[string]func(bus.Message) {
 func (d *dinkum) forThisDevice(m bus.Message) bool {
 	switch destination := m.Context["destination"].(type) {
 	case string:
-		return destination == "" || slices.ContainsFunc(d.config.NativeSources, func(s string) bool { return strings.Contains(destination, s) })
+		return destination == "" || slices.Contains(d.config.NativeSources, destination)
 	case []any:
 		return len(destination) == 0 || slices.ContainsFunc(destination, func(item any) bool {
 			s, _ := item.(string)
@@ -69,6 +60,20 @@ func (d *dinkum) onListen(m bus.Message) {
 	d.startCommand(d.config.ConfirmListening, d.config.SoundSeconds)
 	if d.config.ConfirmListening {
 		d.send(m.Forward(playSound, bus.Object{"uri": startSound}))
+	}
+}
+
+func (d *dinkum) onOutputStart(bus.Message) {
+	if d.config.MuteDuringOutput {
+		d.mutedBefore = d.muted
+		d.muted = true
+	}
+}
+
+func (d *dinkum) onOutputEnd(bus.Message) {
+	if d.config.MuteDuringOutput {
+		d.muted = d.mutedBefore
+		d.mutedBefore = false
 	}
 }
 
@@ -106,6 +111,9 @@ func (d *dinkum) onGetState(m bus.Message) {
 }
 
 func (d *dinkum) onRecordStop(m bus.Message) {
+	if d.State() != stateRecording {
+		return
+	}
 	d.stopRecording()
 	d.send(m.Forward(playSound, bus.Object{"uri": "snd/end_listening.wav"}))
 }
@@ -134,25 +142,37 @@ func (d *dinkum) onVolume(m bus.Message) {
 	}
 }
 
-// transcribeMessage reads the base64 WAV in a message. Upstream answers nothing when that fails.
+// transcribeMessage reads the 16-bit samples in a message, which are in base64 and have no header. Upstream answers nothing when that fails.
 func (d *dinkum) transcribeMessage(m bus.Message) (hypotheses []Hypothesis, lang string, ok bool) {
 	if lang, ok = m.Data["lang"].(string); !ok {
 		lang = d.config.Lang
 	}
 	encoded, _ := m.Data["audio"].(string)
-	file, err := base64.StdEncoding.DecodeString(encoded)
-	if err != nil {
+	raw, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil || len(raw) < 2 {
 		return nil, lang, false
 	}
-	dec, err := decode.New(bytes.NewReader(file))
-	if err != nil {
-		return nil, lang, false
+	samples := pcm.Samples(raw)
+	if rate, given := m.Data["sample_rate"].(float64); given && rate != audio.SampleRate {
+		if rate < 4000 || rate > 384000 {
+			return nil, lang, false
+		}
+		samples = resampled(samples, int(rate))
 	}
-	samples, err := audio.Append(nil, dec, maxKept)
-	if err == nil {
-		hypotheses, err = transcribe(d.parts.STT, samples, lang)
-	}
+	hypotheses, err = transcribe(d.parts.STT, samples, lang)
 	return hypotheses, lang, err == nil
+}
+
+func resampled(samples []int16, rate int) (out []int16) {
+	in := make([]float32, len(samples))
+	for i, s := range samples {
+		in[i] = float32(s)
+	}
+	r := resample.New(rate, audio.SampleRate)
+	for _, v := range r.Flush(r.Process(nil, in)) {
+		out = append(out, pcm.Quantize(v))
+	}
+	return out
 }
 
 func (d *dinkum) onTranscribe(m bus.Message) {

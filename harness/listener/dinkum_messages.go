@@ -18,7 +18,7 @@ const (
 func (d *dinkum) send(m bus.Message) { d.emit(d.bus, m) }
 
 func dinkumContext(destination string) bus.Object {
-	return bus.Object{"client_name": "ovos_dinkum_listener", "source": "audio", "destination": []string{destination}}
+	return bus.Object{"client_name": "ovos_dinkum_listener", "source": "audio", "destination": destination}
 }
 
 func orNull(text string) any {
@@ -28,6 +28,12 @@ func orNull(text string) any {
 	return text
 }
 
+var announcements = map[Role]string{
+	RoleWakeUp: "recognizer_loop:wakeupword",
+	RoleStop:   "recognizer_loop:stopword",
+	RolePlain:  "recognizer_loop:hotword",
+}
+
 func (d *dinkum) announce(word *Hotword) {
 	d.wakeAudio.clear()
 	lang := cmp.Or(word.Lang, d.config.Lang)
@@ -35,6 +41,7 @@ func (d *dinkum) announce(word *Hotword) {
 		c := dinkumContext(destination)
 		if !d.config.Bare {
 			c["lang"] = lang
+			c["stt_lang"] = lang
 		}
 		return c
 	}
@@ -53,13 +60,10 @@ func (d *dinkum) announce(word *Hotword) {
 	if word.SoundSeconds > 0 {
 		data["sound_duration"] = word.SoundSeconds
 	}
-	// Upstream reads its other types under the wrong keys, so a stop word and a bus event are plain hotwords.
-	msgType := "recognizer_loop:hotword"
-	switch word.Role {
-	case RoleListen:
-		msgType, data["utterance"] = bus.WakeWord, strings.NewReplacer("_", " ", "-", " ").Replace(word.Name)
-	case RoleWakeUp:
-		msgType = "recognizer_loop:wakeupword"
+	msgType := cmp.Or(word.BusEvent, announcements[word.Role])
+	if word.Role == RoleListen {
+		msgType = bus.WakeWord
+		data["utterance"] = strings.NewReplacer("_", " ", "-", " ").Replace(word.Name)
 	}
 	d.send(bus.Message{Type: msgType, Data: data, Context: context("skills")})
 }

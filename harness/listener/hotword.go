@@ -13,7 +13,7 @@ type WakeWordEngine interface {
 // A Role says when a hotword is listened for, and what it does.
 type Role string
 
-// The roles. The simple listener uses the first listen word only, and classic also the first wake-up word.
+// The roles. The simple and classic listeners use the first listen word only.
 const (
 	// RoleListen starts a command.
 	RoleListen Role = "listen"

@@ -5,7 +5,7 @@
 // oddities, which docs/listeners.md lists. They run on audio time: a file goes
 // as fast as the CPU allows, and always gives the same messages.
 //
-// Package listenertest has mocks, real wake-word engines and assertions, and
+// Package python runs the real listeners on the same parts. Package listenertest has mocks, real wake-word engines and assertions, and
 // packages vad and stt have the other real parts.
 package listener
 
@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/piwwbench/piwwbench/audio"
 )
@@ -32,6 +33,11 @@ type Listener interface {
 	Close()
 }
 
+// IsIdle reports whether one of upstream's states is that of waiting for the wake word.
+func IsIdle(state string) bool {
+	return slices.Contains([]string{stateWakeWord, statePreWake, stateContinuous, stateWaiting}, state)
+}
+
 // Parts are what a loop is plugged into. Of the ports, only dinkum uses
 // Verifiers and FallbackSTT, and classic has no VAD.
 type Parts struct {
@@ -45,7 +51,8 @@ type Parts struct {
 	OnRecording func(name string, samples []int16)
 }
 
-func (p Parts) check(needVAD bool) error {
+// Check refuses parts that a loop cannot run on.
+func (p Parts) Check(needVAD bool) error {
 	if p.Microphone == nil || p.Microphone.ChunkLength() < 1 || p.STT == nil || needVAD && p.VAD == nil {
 		return errors.New("a listener needs a microphone, an STT and, unless it is the classic one, a VAD")
 	}

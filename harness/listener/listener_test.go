@@ -84,17 +84,21 @@ func TestUntracedBehaviour(t *testing.T) {
 		stt         listener.STT
 		want        string
 	}{
-		"mute and unmute": {"dinkum", "0W2.1W", nil, send("mycroft.mic.mute", "mycroft.stop", "mycroft.mic.get_status"), nil, "mycroft.mic.get_status.response map[muted:true] wakeword record_begin"},
+		"mute and unmute": {"dinkum", "0W2.1W", nil, send("mycroft.mic.mute", "mycroft.mic.unmute", "mycroft.mic.get_status"), nil, "mycroft.mic.get_status.response map[muted:true] wakeword record_begin"},
 		"output is heard": {"dinkum", "0W", nil, send("recognizer_loop:audio_output_start"), nil, "wakeword record_begin"},
 		"output is muted": {"dinkum", "0W", bus.Object{"mute_during_output": true}, send("recognizer_loop:audio_output_start"), nil, ""},
 		"sleeping mode": {"dinkum", "0Wsss" + calm, nil, []bus.Message{{Type: "recognizer_loop:state.set", Data: bus.Object{"mode": "sleeping"}}}, nil,
 			"state map[mode:sleeping state:wakeword] wakeword record_begin"},
-		"volume is restored": {"dinkum", "0W1", bus.Object{"fake_barge_in": true},
-			[]bus.Message{{Type: "mycroft.volume.decrease", Data: bus.Object{"percent": -0.2}}, {Type: "recognizer_loop:record_stop"}}, nil,
-			"wakeword mycroft.volume.set map[percent:0.3 play_sound:false] record_begin mycroft.volume.set map[percent:0.5 play_sound:false] record_end mycroft.audio.play_sound map[uri:snd/end_listening.wav]"},
-		// Ten chunks of speech are 20480 samples, in 43 frames of 480.
-		"silence is trimmed": {"dinkum", "Wsssssssss" + calm, nil, nil, lengthSTT, "wakeword record_begin record_end utterance map[lang:en-US utterances:[20640]]"},
-		"pre-wake VAD":       {"dinkum", ".0s0" + calm + calm + "0W.", bus.Object{"vad_pre_wake_enabled": true}, send("recognizer_loop:state.get"), nil, "state map[mode:wakeword state:pre_wake_vad] state map[mode:wakeword state:wakeword] state map[mode:wakeword state:pre_wake_vad] wakeword record_begin"},
+		"volume is restored": {"dinkum", "012", bus.Object{"fake_barge_in": true},
+			[]bus.Message{{Type: "mycroft.volume.decrease", Data: bus.Object{"percent": -0.2}}, {Type: "recognizer_loop:state.set", Data: bus.Object{"state": "recording"}}, {Type: "ovos.stop"}}, nil,
+			"mycroft.volume.set map[percent:0.3 play_sound:false] record_begin state map[mode:wakeword state:recording] mycroft.volume.set map[percent:0.5 play_sound:false] record_end mycroft.audio.play_sound map[uri:snd/end_listening.wav]"},
+		// Ten chunks of speech fill 43 frames of 480 samples, and 9 silent frames end it.
+		"silence is trimmed":                     {"dinkum", "Wsssssssss" + calm, nil, nil, lengthSTT, "wakeword record_begin record_end utterance map[lang:en-US utterances:[24960]]"},
+		"speech after a pause is trimmed too":    {"dinkum", "Wsssssssss...ssssss" + calm, nil, nil, lengthSTT, "wakeword record_begin record_end utterance map[lang:en-US utterances:[24960]]"},
+		"a request under both names counts once": {"dinkum", "01", nil, send("mycroft.mic.listen", "ovos.mic.listen"), nil, "record_begin"},
+		"deaf after a recording in sleep": {"classic", "0" + classicCommand + "1" + classicCommand, nil, send("recognizer_loop:sleep", "recognizer_loop:wake_up"), lengthSTT,
+			"wakeword record_begin record_end wakeword record_begin record_end"},
+		"pre-wake VAD": {"dinkum", ".0s0" + calm + calm + "0W.", bus.Object{"vad_pre_wake_enabled": true}, send("recognizer_loop:state.get"), nil, "state map[mode:wakeword state:pre_wake_vad] state map[mode:wakeword state:wakeword] state map[mode:wakeword state:pre_wake_vad] wakeword record_begin"},
 		"audio in a message": {"dinkum", "012", nil,
 			[]bus.Message{{Type: "recognizer_loop:b64_audio", Data: clip}, {Type: "recognizer_loop:b64_transcribe", Data: clip}, {Type: "recognizer_loop:b64_audio", Data: bus.Object{"audio": 3}}},
 			&lt.StreamingSTT{Transcript: "hi", Confidence: 0.5}, "speech.recognition.unknown b64_transcribe.response map[lang:en-US transcriptions:[[hi 0.5]]]"},
@@ -124,7 +128,7 @@ func TestUntracedBehaviour(t *testing.T) {
 				c.stt = &lt.StreamingSTT{}
 			}
 			l, err := listener.New(c.kind, config, listener.Parts{
-				Microphone: &script{c.audio, listener.ChunkLength(c.kind), &b, c.messages}, VAD: &lt.VAD{}, STT: c.stt,
+				Microphone: &script{c.audio, listener.DefaultConfig().ChunkLength(c.kind), &b, c.messages}, VAD: &lt.VAD{}, STT: c.stt,
 				Hotwords: []listener.Hotword{{Name: "w", Role: listener.RoleListen, Engine: &marked{}}},
 			}, &b)
 			must.OK(t, err)
@@ -198,7 +202,7 @@ func BenchmarkLoops(b *testing.B) {
 				utterances := 0
 				local.Subscribe(bus.Utterance, func(bus.Message) { utterances++ })
 				l, err := listener.New(kind, listener.DefaultConfig(), listener.Parts{
-					Microphone: &listener.SourceMicrophone{Source: audio.FromSamples(samples), Length: listener.ChunkLength(kind)},
+					Microphone: &listener.SourceMicrophone{Source: audio.FromSamples(samples), Length: listener.DefaultConfig().ChunkLength(kind)},
 					Hotwords:   []listener.Hotword{{Name: "w", Role: listener.RoleListen, Engine: &marked{}}},
 					VAD:        &lt.VAD{}, STT: &lt.StreamingSTT{Transcript: "hello"},
 				}, &local)

@@ -29,6 +29,7 @@ type loop struct {
 	reads  atomic.Int64
 	step   func(chunk []int16)
 	state  atomic.Value // string
+	muted  bool
 
 	mu      sync.Mutex
 	idle    sync.Cond
@@ -36,6 +37,9 @@ type loop struct {
 	pending []func()
 	err     error
 	cancels []func()
+	// latest is the type of the last request, and when it came.
+	latest   string
+	latestAt float64
 }
 
 func (l *loop) setUp(state string, step func([]int16)) {
@@ -50,12 +54,21 @@ func (l *loop) enter(state string) { l.state.Store(state) }
 // State implements [Listener].
 func (l *loop) State() string { return l.state.Load().(string) }
 
+// Idle implements [Listener].
+func (l *loop) Idle() bool { return IsIdle(l.State()) }
+
+// Muted reports whether the loop has been told to ignore its microphone.
+func (l *loop) Muted() bool { return l.muted }
+
 // Seconds implements [Listener].
 func (l *loop) Seconds() float64 { return float64(l.reads.Load()) * l.dt }
 
-// now stands for upstream's wall clock. Rounding decides some boundaries, so it
-// has the origin that the traces were recorded with, and is never fused.
-func (l *loop) now() float64 { return 1000 + float64(l.Seconds()) }
+// ClockOrigin is upstream's wall clock when the audio starts. Rounding decides some
+// boundaries, so the ports and the real listeners must be given the same.
+const ClockOrigin = 1000
+
+// now stands for upstream's wall clock. The conversion keeps arm64 from fusing the sum with a product.
+func (l *loop) now() float64 { return ClockOrigin + float64(l.Seconds()) }
 
 // Run implements [Listener].
 func (l *loop) Run(ctx context.Context) error {
@@ -106,21 +119,38 @@ func (l *loop) work(f func()) {
 	l.idle.Broadcast()
 }
 
+// handle takes requests under their old names and their new ones. The handlers are listed by the old.
 func (l *loop) handle(b bus.Bus, handlers map[string]func(bus.Message)) {
-	for msgType, handler := range handlers {
-		l.cancels = append(l.cancels, b.Subscribe(msgType, func(m bus.Message) {
-			l.mu.Lock()
-			defer l.mu.Unlock()
-			switch f := func() { handler(m) }; {
-			case !l.busy:
-				l.work(f)
-			case len(l.pending) < maxPending:
-				l.pending = append(l.pending, f)
-			case l.err == nil:
-				l.err = errors.New("the bus is flooding the listener with requests")
-			}
-		}))
+	for old, handler := range handlers {
+		for _, msgType := range bus.Names(old) {
+			l.cancels = append(l.cancels, b.Subscribe(msgType, func(m bus.Message) { l.request(handler, m) }))
+		}
 	}
+}
+
+func (l *loop) request(handler func(bus.Message), m bus.Message) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch f := func() { handler(m) }; {
+	case l.repeats(m.Type):
+	case !l.busy:
+		l.work(f)
+	case len(l.pending) < maxPending:
+		l.pending = append(l.pending, f)
+	case l.err == nil:
+		l.err = errors.New("the bus is flooding the listener with requests")
+	}
+}
+
+// repeats reports whether a request is the last one again under its other name, as some senders give both.
+func (l *loop) repeats(msgType string) bool {
+	twin := msgType != l.latest && bus.OldName(msgType) == bus.OldName(l.latest) && l.Seconds()-l.latestAt < 1
+	l.latest = msgType
+	l.latestAt = l.Seconds()
+	if twin {
+		l.latest = ""
+	}
+	return twin
 }
 
 func (l *loop) emit(b bus.Bus, m bus.Message) {

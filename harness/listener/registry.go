@@ -82,10 +82,22 @@ func CheckKind(kind string) error {
 	return err
 }
 
-// ChunkLength is that of a kind's definition, or zero for an unknown kind.
-func ChunkLength(kind string) int {
+// ChunkLength is the number of samples that a kind of loop reads at a time. The classic one has no setting for it.
+func (c Config) ChunkLength(kind string) int {
+	if c.ChunkSize > 0 && kind != KindClassic {
+		return c.ChunkSize / 2
+	}
 	d, _ := lookup(kind)
 	return d.ChunkLength
+}
+
+// PortVersion names the release that a kind of loop is a port of. It is empty for a loop that was registered.
+func PortVersion(kind string) string {
+	return map[string]string{
+		KindDinkum:  "ovos-dinkum-listener 0.11.3a1",
+		KindSimple:  "ovos-simple-listener 0.3.3a2",
+		KindClassic: "mycroft-classic-listener 1.0.3a2",
+	}[kind]
 }
 
 // New makes a listener of any kind.

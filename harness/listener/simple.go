@@ -7,7 +7,7 @@ const (
 	stateInCommand = "in_command"
 )
 
-// simple is a port of ovos-simple-listener 0.0.6. It handles no bus messages.
+// simple is a port of ovos-simple-listener 0.3.3a2. It handles no bus messages.
 // With no listen word, speech alone starts a command.
 type simple struct {
 	loop
@@ -22,16 +22,13 @@ type simple struct {
 }
 
 func newSimple(c Config, p Parts, b bus.Bus) (Listener, error) {
-	if err := p.check(true); err != nil {
+	if err := p.Check(true); err != nil {
 		return nil, err
 	}
 	s := &simple{loop: loop{config: c, parts: p}, word: hotwords(p.Hotwords).first(RoleListen), bus: b}
 	s.setUp(stateWaiting, s.handleChunk)
 	return s, nil
 }
-
-// Idle implements [Listener].
-func (s *simple) Idle() bool { return s.State() == stateWaiting }
 
 func (s *simple) send(msgType string, data bus.Object) {
 	s.emit(s.bus, bus.Message{Type: msgType, Data: data})
@@ -82,12 +79,9 @@ func (s *simple) record(chunk []int16) {
 		return
 	}
 	hypotheses, _ := transcribe(s.parts.STT, s.command, c.Lang)
-	switch {
-	case len(hypotheses) == 0:
-		return // the command stays open, and the next read tries again
-	case hypotheses[0].Text == "":
+	if len(hypotheses) == 0 || hypotheses[0].Text == "" {
 		s.send(bus.Unknown, nil)
-	default:
+	} else {
 		s.send(bus.Utterance, bus.Object{"utterances": []string{unquote(hypotheses[0].Text)}, "lang": c.Lang})
 	}
 	s.command = nil

@@ -3,12 +3,15 @@ package listener_test
 import (
 	"encoding/json"
 	"errors"
+	"flag"
+	"fmt"
 	"hash/crc32"
 	"io"
-	"math"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -18,12 +21,14 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/harness/listener/listenertest"
+	"github.com/piwwbench/piwwbench/harness/listener/python"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 )
 
 // testdata/traces/README.md describes these files.
 type trace struct {
 	Listener   string
+	Recorded   string
 	SampleRate int `json:"sample_rate"`
 	ChunkBytes int `json:"chunk_bytes"`
 	Config     map[string]any
@@ -75,11 +80,7 @@ func (r *replay) note(list string, entry bus.Object) {
 func (r *replay) ChunkLength() int { return r.ChunkBytes / 2 }
 
 func (r *replay) ReadChunk() ([]int16, error) {
-	if classic, ok := r.listener.(*listener.Classic); ok {
-		if !classic.Transcribing() && r.got["faults"] == nil {
-			r.note("faults", bus.Object{"fault": "consumer_stopped"})
-		}
-	} else if states := r.got["states"]; r.chunk == 0 || r.chunk > 0 && states[len(states)-1]["state"] != r.listener.State() {
+	if states := r.got["states"]; r.chunk == 0 || r.chunk > 0 && states[len(states)-1]["state"] != r.listener.State() {
 		r.note("states", bus.Object{"state": r.listener.State()})
 	}
 	if r.chunk++; r.chunk == len(r.chunks) {
@@ -109,25 +110,15 @@ func (r *replay) observe(m bus.Message) {
 		entry["reply_to_inject"] = true
 	}
 	r.note("events", entry)
-	if classic, ok := r.listener.(*listener.Classic); ok && (m.Type == bus.RecordBegin || m.Type == bus.RecordEnd) {
-		r.note("thresholds", bus.Object{"energy_threshold": math.Round(classic.Threshold()*1000) / 1000})
-	}
 }
 
 type scriptedEngine struct {
 	*replay
 	firesAt []int
-	// wholeRecording is set for the classic wake-up word, which is offered a recording at once.
-	wholeRecording, flag bool
+	flag    bool
 }
 
-func (e *scriptedEngine) Update(samples []int16) {
-	first := e.chunk
-	if e.wholeRecording {
-		first -= len(samples)/e.ChunkLength() - 1
-	}
-	e.flag = e.flag || slices.ContainsFunc(e.firesAt, func(at int) bool { return first <= at && at <= e.chunk })
-}
+func (e *scriptedEngine) Update([]int16) { e.flag = e.flag || slices.Contains(e.firesAt, e.chunk) }
 
 func (e *scriptedEngine) Found() bool { defer e.Reset(); return e.flag }
 func (e *scriptedEngine) Reset()      { e.flag = false }
@@ -164,8 +155,8 @@ func (r *replay) parts() listener.Parts {
 		p.FallbackSTT = &scriptedSTT{r, "fallback_stt", r.FallbackSTT}
 	}
 	for _, h := range r.Hotwords {
-		engine := &scriptedEngine{replay: r, firesAt: h.FiresAt, wholeRecording: r.Listener == listener.KindClassic && h.Role == listener.RoleWakeUp}
-		p.Hotwords = append(p.Hotwords, listener.Hotword{Name: h.Name, Role: h.Role, Engine: engine, Utterance: h.Utterance, BusEvent: h.BusEvent, Lang: h.STTLang})
+		engine := &scriptedEngine{replay: r, firesAt: h.FiresAt}
+		p.Hotwords = append(p.Hotwords, listener.Hotword{Name: h.Name, Role: h.Role, Module: "scripted", Engine: engine, Utterance: h.Utterance, BusEvent: h.BusEvent, Lang: h.STTLang})
 	}
 	for i, outcomes := range r.Verifiers {
 		p.Verifiers = append(p.Verifiers, listener.VerifierFunc(func([]int16) (bool, error) {
@@ -179,10 +170,36 @@ func (r *replay) parts() listener.Parts {
 	return p
 }
 
+var recordFrom = flag.String("record", "", "record the traces again from the listeners of this Python")
+
+// rewrite replaces the end of a trace's text, from the key "recorded" on.
+func rewrite(t *testing.T, file, text, version string, expect map[string][]bus.Object) {
+	var lists []string
+	for _, name := range slices.Sorted(maps.Keys(expect)) {
+		var lines []string
+		for _, entry := range expect[name] {
+			line, err := json.Marshal(entry)
+			must.OK(t, err)
+			lines = append(lines, "      "+string(line))
+		}
+		lists = append(lists, fmt.Sprintf("    %q: [\n%s\n    ]", name, strings.Join(lines, ",\n")))
+	}
+	script, _, _ := strings.Cut(text, `  "recorded":`)
+	text = fmt.Sprintf("%s  \"recorded\": %q,\n  \"expect\": {\n%s\n  }\n}\n", script, version, strings.Join(lists, ",\n"))
+	must.OK(t, os.WriteFile(file, []byte(text), 0o644))
+}
+
 func TestRecordedTraces(t *testing.T) {
 	files, _ := filepath.Glob("../../testdata/traces/*.json")
 	if len(files) == 0 {
 		t.Fatal("found no traces")
+	}
+	var install *python.Install
+	if *recordFrom != "" {
+		var err error
+		install, err = python.Open(t.Context(), *recordFrom)
+		must.OK(t, err)
+		defer install.Close()
 	}
 	for _, file := range files {
 		t.Run(filepath.Base(file), func(t *testing.T) {
@@ -205,17 +222,29 @@ func TestRecordedTraces(t *testing.T) {
 				must.OK(t, config.Set(key, value))
 			}
 			r.bus.Subscribe(bus.All, r.observe)
-			r.listener, err = listener.New(r.Listener, config, r.parts(), &r.bus)
+			if install == nil {
+				r.listener, err = listener.New(r.Listener, config, r.parts(), &r.bus)
+			} else {
+				keys := append(slices.Collect(maps.Keys(r.Config)), "vad_pre_wake_enabled")
+				r.listener, err = install.New(r.Listener, config, r.parts(), &r.bus, python.Options{Keys: keys})
+			}
 			must.OK(t, err)
+			defer r.listener.Close()
 			must.OK(t, r.listener.Run(t.Context()))
 
 			var got map[string][]bus.Object
-			text, err = json.Marshal(r.got)
-			must.OK(t, errors.Join(err, json.Unmarshal(text, &got)))
-			// These two name the scripted engine's Python class.
-			for _, e := range slices.Concat(got["events"], r.Expect["events"]) {
+			encoded, err := json.Marshal(r.got)
+			must.OK(t, errors.Join(err, json.Unmarshal(encoded, &got)))
+			// It names the scripted engine's Python class.
+			for _, e := range got["events"] {
 				delete(e["data"].(bus.Object), "engine")
-				delete(e["data"].(bus.Object), "module")
+			}
+			if install != nil {
+				rewrite(t, file, string(text), install.Version(r.Listener), got)
+				return
+			}
+			if r.Recorded != listener.PortVersion(r.Listener) {
+				t.Errorf("it was recorded from %s, and the port follows %s", r.Recorded, listener.PortVersion(r.Listener))
 			}
 			empty := cmpopts.IgnoreMapEntries(func(_ string, list []bus.Object) bool { return len(list) == 0 })
 			if diff := cmp.Diff(r.Expect, got, empty); diff != "" {

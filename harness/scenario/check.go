@@ -33,7 +33,7 @@ func (c *checker) plainJSON(object *map[string]any, path ...any) {
 // spelt are the types that a scenario is most likely to mean. No other type of the listeners is within two letters of one.
 var spelt = []string{
 	bus.WakeWord, bus.RecordBegin, bus.RecordEnd, bus.Utterance, bus.Unknown, bus.ClassicUnknown, bus.Awoken, bus.Listen, bus.Sleep,
-	"recognizer_loop:wakeupword", "recognizer_loop:hotword",
+	"recognizer_loop:wakeupword", "recognizer_loop:hotword", "recognizer_loop:stopword",
 }
 
 // messageType refuses a slip in one of the listener's types, which would always be absent and so pass. Any other type is allowed.
@@ -111,7 +111,7 @@ func (s *script) checkParts(c *checker) {
 		}
 	}
 	without := slices.Contains(s.Listeners, listener.KindSimple) || slices.Contains(s.Listeners, listener.KindClassic)
-	c.Refuse(len(s.Verifiers) > 0 && without, "of the ports, only dinkum has verifiers: take the others out of listeners", "verifiers")
+	c.Refuse(len(s.Verifiers) > 0 && without, "only dinkum has verifiers: take the others out of listeners", "verifiers")
 	c.Refuse(!slices.Contains([]string{"", "adaptive", "mock"}, s.VAD), "vad must be adaptive or mock", "vad")
 	c.Refuse(s.STT != "" && s.STT != "pocketsphinx", "stt must be pocketsphinx; to script what is said, use transcripts", "stt")
 	c.Refuse(s.STT != "" && len(s.Transcripts) > 0, "transcripts takes the place of stt: give one of them", "transcripts")

@@ -19,6 +19,8 @@ type expectations struct {
 	// Order is exactly the messages of the types that it names. Sequence is exactly all messages.
 	Order    []matcher `yaml:"order,omitempty"`
 	Sequence []matcher `yaml:"sequence,omitempty"`
+	// STTAudio has an item for each time that STT is asked. An empty list, unlike none, means never.
+	STTAudio []length `yaml:"stt_audio,omitempty"`
 }
 
 // A matcher describes a message. In a file it may be just a type.
@@ -35,7 +37,7 @@ type matcher struct {
 }
 
 func (e expectations) empty() bool {
-	return len(e.Present)+len(e.Absent)+len(e.Count)+len(e.Order)+len(e.Sequence) == 0
+	return len(e.Present)+len(e.Absent)+len(e.Count)+len(e.Order)+len(e.Sequence) == 0 && e.STTAudio == nil
 }
 
 func (e expectations) matchers() []matcher {
@@ -61,6 +63,9 @@ func (e expectations) check(c *checker, s *script, path ...any) {
 			c.plainJSON(&m.Data, at...)
 			c.plainJSON(&m.Context, at...)
 		}
+	}
+	for i, l := range e.STTAudio {
+		c.Refuse(l.AtMost != nil && l.AtLeast > *l.AtMost, "at_least is more than at_most", slices.Concat(path, []any{"stt_audio", i})...)
 	}
 	for _, msgType := range slices.Sorted(maps.Keys(e.Count)) {
 		at := slices.Concat(path, []any{"count", msgType})

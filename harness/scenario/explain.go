@@ -8,6 +8,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/harness/listener/python"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -25,6 +26,7 @@ func (r *rig) observe(l listener.Listener) {
 // doing puts the ports' states into words.
 var doing = map[string]string{
 	"calibrating":  "calibrating, as it does for the first 1.92 s and for 0.96 s after a command",
+	"pre_wake_vad": "waiting for its VAD to hear speech",
 	"sleeping":     "asleep",
 	"wake_up":      "waiting for the wake-up word",
 	"recording":    "in recording mode",
@@ -51,7 +53,10 @@ func (m moment) String() string {
 // explain tells apart the causes that the messages cannot: an engine that does
 // not hear the word, a loop that was not listening, and audio that ends too soon.
 func (r *rig) explain(ctx context.Context) []string {
-	notes := r.explainWakeWord(ctx)
+	var notes []string
+	if !slices.Contains(r.opts.own(r.scenario), python.OwnWakeWord) {
+		notes = r.explainWakeWord(ctx)
+	}
 	if last := r.moments[len(r.moments)-1]; !last.idle && recording(r.result.Messages) {
 		notes = append(notes, fmt.Sprintf("the audio ended at %.2f s while the listener was %v: add silence at the end", last.seconds, last))
 	}

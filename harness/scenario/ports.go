@@ -9,21 +9,34 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/deploy"
 	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/harness/listener/python"
 	"github.com/piwwbench/piwwbench/harness/listener/stt"
 	"github.com/piwwbench/piwwbench/harness/listener/wakeword"
 	"github.com/piwwbench/piwwbench/internal/sample"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
-// ports runs scenarios on the loops in this process.
+// ports runs scenarios on loops that are given their parts: the ports, or the listeners of a Python.
 type ports struct {
 	opts    Options
 	choices map[string]worker.Choice // by keyword, specs and target
 	warned  map[string]bool
 	sphinx  *stt.PocketSphinx
+	// python is under test, and other is what it is compared with. Nil stands for the ports.
+	python, other *python.Install
 }
 
 func (p *ports) close() {
+	p.closeSTT()
+	for _, install := range []*python.Install{p.python, p.other} {
+		if install != nil {
+			install.Close()
+		}
+	}
+}
+
+func (p *ports) closeSTT() {
 	if p.sphinx != nil {
 		p.sphinx.Close()
 		p.sphinx = nil
@@ -36,13 +49,10 @@ func (o Options) wakeWord(s *script) (deploy.Choice, error) {
 	if len(s.Engines) > 0 {
 		asked.Specs = specsOf(s.Engines...)
 	}
-	if s.WakeAt != nil {
+	if s.WakeAt != nil || slices.Contains(o.own(s), python.OwnWakeWord) {
 		asked.Specs = []engines.Spec{{Name: "scripted"}}
 	}
-	conf := o.MycroftConf
-	if s.MycroftConf != "" {
-		conf = s.path(s.MycroftConf)
-	}
+	conf := o.mycroftConf(s)
 	esphomeYAML := o.ESPHomeYAML
 	// One scenario that has its own must not keep a folder of them from running.
 	passedOver := esphomeYAML != "" && (s.Engines != nil || s.WakeAt != nil || s.MycroftConf != "")
@@ -63,6 +73,21 @@ func (o Options) wakeWord(s *script) (deploy.Choice, error) {
 		c.Warnings = append(c.Warnings, o.ESPHomeYAML+" does not apply to a scenario with its own engines, wake_at or mycroft_conf.")
 	}
 	return c, err
+}
+
+// mycroftConf is the path of the device's file that applies to a scenario, if one does.
+func (o Options) mycroftConf(s *script) string {
+	if s.MycroftConf != "" {
+		return s.path(s.MycroftConf)
+	}
+	return o.MycroftConf
+}
+
+func (p *ports) warnOfUnused(s *script) {
+	if path := p.opts.mycroftConf(s); path != "" && p.python == nil && !p.warned[path] {
+		listener.WarnOfUnused(p.opts.Log, path)
+		p.warned[path] = true
+	}
 }
 
 func (p *ports) choose(ctx context.Context, keyword string, specs []engines.Spec, target string) (choice worker.Choice, err error) {
@@ -98,10 +123,14 @@ func specsOf(texts ...string) (specs []engines.Spec) {
 }
 
 func (p *ports) variants(ctx context.Context, s *script, kind string, samples []int16) (variants []variant, err error) {
+	if err := p.installed(kind); err != nil {
+		return []variant{{skip: err.Error()}}, nil //nolint:nilerr // it is the reason for the skip
+	}
 	wake, err := p.opts.wakeWord(s)
 	if err != nil {
 		return nil, err
 	}
+	p.warnOfUnused(s)
 	for _, warning := range wake.Warnings {
 		if !p.warned[warning] {
 			p.opts.Log.Warn(warning)
@@ -109,15 +138,25 @@ func (p *ports) variants(ctx context.Context, s *script, kind string, samples []
 		p.warned[warning] = true
 	}
 	with := func(label string, e *worker.Engine) {
-		r := &rig{ports: p, scenario: s, kind: kind, keyword: wake.Keyword, engine: e, samples: samples}
+		r := &rig{ports: p, install: p.python, scenario: s, kind: kind, keyword: wake.Keyword, engine: e, samples: samples}
 		variants = append(variants, variant{
-			engine: label,
+			engine:  label,
+			version: versionOf(p.python, kind),
 			play: func(result *metrics.ScenarioResult) error {
 				result.Notes = append(result.Notes, wake.Warnings...)
-				return r.play(ctx, result)
+				other := *r
+				other.install = p.other
+				if err := r.play(ctx, result); err != nil || p.opts.Diff == "" {
+					return err
+				}
+				return r.compare(ctx, &other)
 			},
 			explain: func() []string { return r.explain(ctx) },
 		})
+	}
+	if slices.Contains(p.opts.own(s), python.OwnWakeWord) {
+		with("its own plug-in", nil)
+		return variants, nil
 	}
 	if s.WakeAt != nil || len(samples) == 0 {
 		with("", nil)
@@ -128,7 +167,7 @@ func (p *ports) variants(ctx context.Context, s *script, kind string, samples []
 		with(e.Label, e)
 	}
 	for _, failed := range choice.Failed {
-		variants = append(variants, variant{engine: failed.Label, play: func(*metrics.ScenarioResult) error { return failed.Err }})
+		variants = append(variants, variant{engine: failed.Label, version: versionOf(p.python, kind), play: func(*metrics.ScenarioResult) error { return failed.Err }})
 	}
 	return variants, err
 }

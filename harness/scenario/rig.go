@@ -12,6 +12,7 @@ import (
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
 	"github.com/piwwbench/piwwbench/harness/listener/listenertest"
+	"github.com/piwwbench/piwwbench/harness/listener/python"
 	"github.com/piwwbench/piwwbench/harness/listener/stt"
 	"github.com/piwwbench/piwwbench/harness/listener/wakeword"
 	"github.com/piwwbench/piwwbench/metrics"
@@ -20,6 +21,8 @@ import (
 // A rig is the parts of one run.
 type rig struct {
 	*ports
+	// install has the listener. It is nil for a port.
+	install  *python.Install
 	scenario *script
 	kind     string
 	keyword  string
@@ -28,6 +31,11 @@ type rig struct {
 	samples []int16
 
 	result *metrics.ScenarioResult
+	loop   listener.Listener
+	// settings are those that the loop ran with.
+	settings listener.Config
+	// borrowed, if not nil, are settings to run with in place of the scenario's.
+	borrowed *listener.Config
 	// chunk is the latest that the loop has read.
 	chunk   span
 	running []*wakeword.Engine
@@ -54,7 +62,8 @@ func (r *rig) play(ctx context.Context, result *metrics.ScenarioResult) error {
 			e.Close()
 		}
 	}()
-	if err := r.scenario.needsWords(r.kind); err != nil && !r.opts.Observe {
+	ownSTT := slices.Contains(r.opts.own(r.scenario), python.OwnSTT)
+	if err := r.scenario.needsWords(r.kind); err != nil && !r.opts.Observe && !ownSTT {
 		return err
 	}
 	parts, err := r.parts(ctx)
@@ -67,36 +76,50 @@ func (r *rig) play(ctx context.Context, result *metrics.ScenarioResult) error {
 	}
 	var (
 		b         bus.Local
-		l         listener.Listener
 		injectErr error
 	)
 	c := r.scenario.capture(&b, r.now)
 	injections := r.scenario.injections()
-	parts.Microphone = &listener.SourceMicrophone{Source: audio.FromSamples(r.samples), Length: listener.ChunkLength(r.kind), OnRead: func(end int64) {
+	parts.Microphone = &listener.SourceMicrophone{Source: audio.FromSamples(r.samples), Length: config.ChunkLength(r.kind), OnRead: func(end int64) {
 		r.chunk = span{r.chunk.end, end}
 		for _, in := range injections {
 			if r.chunk.holds(in.At) {
 				injectErr = errors.Join(injectErr, c.Inject(in.Message))
 			}
 		}
-		r.observe(l)
+		r.observe(r.loop)
 	}}
-	newListener := r.opts.NewListener
-	if newListener == nil {
-		newListener = listener.New
-	}
-	if l, err = newListener(r.kind, config, parts, &b); err != nil {
+	if r.loop, err = r.newListener(config, parts, &b); err != nil {
 		return err
 	}
-	defer l.Close()
-	runErr := l.Run(ctx)
-	r.observe(l)
+	defer r.loop.Close()
+	runErr := r.loop.Run(ctx)
+	r.observe(r.loop)
 	fault, turnErr := r.scenario.converse(ctx, c, true)
 	if fault != "" {
 		result.Reasons = append(result.Reasons, fault+"; in this process only the listener answers, and skills need --bus")
 	}
 	result.Messages, err = finish(ctx, &b, c)
+	if installed, ok := r.loop.(*python.Listener); ok {
+		runErr = cmp.Or(runErr, installed.Err())
+	}
 	return errors.Join(injectErr, runErr, cmp.Or(err, turnErr), r.partsErr())
+}
+
+func (r *rig) newListener(config listener.Config, parts listener.Parts, b bus.Bus) (listener.Listener, error) {
+	r.settings = config
+	switch {
+	case r.install != nil:
+		return r.newInstalled(config, parts, b)
+	case r.opts.NewListener != nil:
+		return r.opts.NewListener(r.kind, config, parts, b)
+	}
+	return listener.New(r.kind, config, parts, b)
+}
+
+func (r *rig) muted() bool {
+	loop, ok := r.loop.(interface{ Muted() bool })
+	return ok && loop.Muted()
 }
 
 // needsWords refuses to judge words that nothing transcribes: they would always be absent.
@@ -130,13 +153,16 @@ func (r *rig) partsErr() error {
 	}
 	if r.sphinx != nil && r.sphinx.Err() != nil {
 		err = errors.Join(err, r.sphinx.Err())
-		r.close()
+		r.closeSTT()
 	}
 	return err
 }
 
 func (r *rig) config() (listener.Config, error) {
 	s := r.scenario
+	if r.borrowed != nil {
+		return *r.borrowed, nil
+	}
 	if s.MycroftConf != "" || r.opts.MycroftConf == "" {
 		return s.config, nil
 	}
@@ -168,6 +194,7 @@ func (r *rig) parts(ctx context.Context) (p listener.Parts, err error) {
 		}
 		p.STT = r.sphinx
 	}
+	p.STT = measuredSTT{p.STT, r}
 	for _, h := range s.Hotwords {
 		word, err := r.hotword(ctx, h)
 		if err != nil {
@@ -201,7 +228,7 @@ func (r *rig) hotword(ctx context.Context, h hotword) (word listener.Hotword, er
 // start starts a word's engine. When that is nil, the word is scripted to be heard at the given times.
 func (r *rig) start(ctx context.Context, engine *worker.Engine, at []seconds) (module string, _ listener.WakeWordEngine, _ error) {
 	if engine == nil {
-		return "scripted", &scriptedWord{chunk: &r.chunk, at: at}, nil
+		return "scripted", &scriptedWord{chunk: &r.chunk, muted: r.muted, at: at}, nil
 	}
 	setting, _ := engine.Setting() // Choose has refused several
 	running, err := wakeword.Start(ctx, engine, setting)

@@ -38,7 +38,15 @@ type Options struct {
 	// a port's scenarios, such as the starter suite. One that is registered has its own.
 	NewListener func(kind string, c listener.Config, p listener.Parts, b bus.Bus) (listener.Listener, error)
 
-	// Remote, if not nil, runs the scenarios against an installed listener.
+	// Python, if set, is an interpreter whose installed listeners run in place of the ports.
+	Python string
+	// Plugins names parts for which those load the device's own plug-ins, in scenarios
+	// that do not set the part themselves: wake_word, vad, verifiers or stt.
+	Plugins []string
+	// Diff is another interpreter, or "port". A scenario fails if it goes otherwise there, and needs no expectations.
+	Diff string
+
+	// Remote, if not nil, runs the scenarios against a running listener.
 	Remote *Remote
 	// Observe runs scenarios without judging them, so they need no expectations. See [Record].
 	Observe bool
@@ -60,7 +68,7 @@ func Check(scenarios []*Scenario, opts Options) error {
 		errs = append(errs, new(listener.Config).ReadMycroftConf(opts.MycroftConf))
 	}
 	_, err := readSample("wake", opts.WakeAudio)
-	if err := errors.Join(append(errs, err)...); err != nil {
+	if err := errors.Join(append(errs, err, opts.checkPython())...); err != nil {
 		return err
 	}
 	runnable := false
@@ -69,7 +77,7 @@ func Check(scenarios []*Scenario, opts Options) error {
 		kinds := opts.kinds(s)
 		runnable = runnable || len(kinds) > 0
 		for _, kind := range kinds {
-			if s.Expect.empty() && s.ExpectFor[kind].empty() && !opts.Observe {
+			if s.Expect.empty() && s.ExpectFor[kind].empty() && !opts.Observe && opts.Diff == "" {
 				errs = append(errs, fmt.Errorf("%s expects nothing of %s: add expect, or have --record write it", s.file, kind))
 			}
 		}
@@ -82,7 +90,7 @@ func Check(scenarios []*Scenario, opts Options) error {
 			}
 		}
 		if opts.Remote != nil && len(kinds) > 0 {
-			errs = append(errs, opts.Remote.checkScenario(s))
+			errs = append(errs, opts.Remote.checkScenario(s), s.checkUnseenSTT(kinds[0]))
 		}
 	}
 	if !runnable {
@@ -114,6 +122,12 @@ func Run(ctx context.Context, scenarios []*Scenario, opts Options) (*metrics.Che
 		check.Bus, t = address.Redacted(), &installed{opts: opts}
 	}
 	defer t.close()
+	if p, ok := t.(*ports); ok {
+		check.Python = opts.Python
+		if err := p.open(ctx, scenarios); err != nil {
+			return nil, err
+		}
+	}
 
 	for _, s := range scenarios {
 		err := runOne(ctx, t, s, opts, func(r metrics.ScenarioResult) {
@@ -130,7 +144,7 @@ func Run(ctx context.Context, scenarios []*Scenario, opts Options) (*metrics.Che
 	return check, nil
 }
 
-// A target is what scenarios run on: the ports, or an installed listener.
+// A target is what scenarios run on: loops that are given their parts, or a running listener.
 type target interface {
 	variants(ctx context.Context, s *script, kind string, samples []int16) ([]variant, error)
 	close()
@@ -139,6 +153,10 @@ type target interface {
 // A variant plays a scenario with one engine.
 type variant struct {
 	engine string
+	// version names the listener's release, where that is known.
+	version string
+	// skip, if set, says why it cannot be played.
+	skip string
 	// play fills in the result's messages and notes, and adds any faults that are not for the expectations to find.
 	play func(*metrics.ScenarioResult) error
 	// explain, if not nil, gives the likely causes of a failure. It is called after play.
@@ -166,6 +184,8 @@ func runOne(ctx context.Context, t target, scenario *Scenario, opts Options, add
 		}
 		for _, v := range variants {
 			r := metrics.ScenarioResult{Name: scenario.Name, File: scenario.File, Listener: kind, Engine: v.engine, Messages: []metrics.Captured{}}
+			r.Implementation = opts.implementation()
+			r.Version = v.version
 			started := time.Now()
 			r.Outcome = v.judge(&r, s, opts.Observe)
 			r.Seconds = time.Since(started).Seconds()
@@ -183,6 +203,10 @@ func runOne(ctx context.Context, t target, scenario *Scenario, opts Options, add
 
 // judge plays the scenario into r.
 func (v variant) judge(r *metrics.ScenarioResult, s *script, observe bool) (outcome string) {
+	if v.skip != "" {
+		r.Reasons = []string{v.skip}
+		return metrics.NotRun
+	}
 	if err := v.play(r); err != nil {
 		r.Reasons = []string{err.Error()}
 		return metrics.Broken
@@ -190,6 +214,10 @@ func (v variant) judge(r *metrics.ScenarioResult, s *script, observe bool) (outc
 	if !observe {
 		for _, e := range s.expected(r.Listener) {
 			r.Reasons = append(r.Reasons, e.judge(r.Messages)...)
+			// A bus does not show it. Only the starter suite may ask it of one, to serve everywhere.
+			if r.Implementation != metrics.OnBus {
+				r.Reasons = append(r.Reasons, e.judgeSTTAudio(r.STTAudio)...)
+			}
 		}
 	}
 	// A recording keeps faults too, so whoever reads it needs the same help.

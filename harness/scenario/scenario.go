@@ -2,7 +2,7 @@
 //
 // A [Scenario] is a YAML file: audio, messages to inject, and what the bus must
 // and must not carry. [Load] reads files, and [Run] plays them to the loops of
-// package listener, your own included, or to an installed listener, a [Remote].
+// package listener, your own included, to those that are installed for a Python, or to a running one, a [Remote].
 // docs/scenarios.md describes the format. To use a real engine or STT, the
 // program must import it and call worker.Main.
 package scenario
@@ -38,6 +38,8 @@ type script struct {
 	file   string
 	doc    strictyaml.Document
 	config listener.Config
+	// starter marks a scenario of the starter suite.
+	starter bool
 }
 
 type spec struct {
@@ -46,7 +48,7 @@ type spec struct {
 	Description string   `yaml:"description"`
 	Listeners   []string `yaml:"listeners"`
 
-	// These set up the ports, and cannot apply to an installed listener.
+	// These set up a loop's parts, and cannot apply to a running listener.
 	Keyword     string         `yaml:"keyword"`
 	Engines     []string       `yaml:"engines"`
 	WakeAt      []seconds      `yaml:"wake_at"`
@@ -137,6 +139,7 @@ func Starter() []*Scenario {
 		if err != nil {
 			panic(err) // the files are part of the binary
 		}
+		s.script.starter = true
 		scenarios = append(scenarios, s)
 	}
 	return scenarios

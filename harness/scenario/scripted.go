@@ -16,17 +16,18 @@ var scriptedVerifiers = map[string]listener.VerifierFunc{
 	"panic":  func([]int16) (bool, error) { panic("as scripted") },
 }
 
-// A scriptedWord is heard at its times, if the loop is listening for it then.
+// A scriptedWord is heard at its times, if the loop is listening for it then and is not muted.
 type scriptedWord struct {
 	chunk *span // the latest
+	// muted reports whether the loop is given silence in place of its microphone.
+	muted func() bool
 	at    []seconds
 	found bool
 }
 
-// Update may get a whole recording, from the classic loop.
 func (w *scriptedWord) Update(samples []int16) {
 	fed := span{w.chunk.end - int64(len(samples)), w.chunk.end}
-	w.found = w.found || slices.ContainsFunc(w.at, fed.holds)
+	w.found = w.found || !w.muted() && slices.ContainsFunc(w.at, fed.holds)
 }
 
 func (w *scriptedWord) Found() bool {

@@ -11,6 +11,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/gob"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -36,8 +37,8 @@ type Process struct {
 	ctx     context.Context
 	cmd     *exec.Cmd
 	in, out *os.File
-	enc     *gob.Encoder
-	dec     *gob.Decoder
+	enc     interface{ Encode(any) error }
+	dec     interface{ Decode(any) error }
 	printed tail
 	exited  chan struct{}
 }
@@ -52,6 +53,38 @@ func Start(ctx context.Context, role string) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	if len(argv) == 1 {
+		cmd.Args[0] = "piwwbench-" + role
+	}
+	// A Go traceback after a native abort would bury the library's own message.
+	cmd.Env = append(os.Environ(), roleVariable+"="+role, "GOTRACEBACK=none")
+	// Under the race detector every child would otherwise sleep for a second as it exits.
+	cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0 "+os.Getenv("GORACE"))
+	p, err := start(ctx, cmd)
+	if err != nil {
+		return nil, fmt.Errorf("starting a %s process: %w", role, err)
+	}
+	p.enc = gob.NewEncoder(newPipe(p.in))
+	p.dec = gob.NewDecoder(patient{newPipe(p.out)})
+	return p, nil
+}
+
+// StartProgram is Start for another program, which reads lines of JSON on descriptor 3 and writes them on 4.
+func StartProgram(ctx context.Context, argv []string, dir string, env []string) (*Process, error) {
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Dir = dir
+	cmd.Env = env
+	p, err := start(ctx, cmd)
+	if err != nil {
+		return nil, err
+	}
+	p.enc = json.NewEncoder(p.in)
+	p.dec = json.NewDecoder(p.out)
+	return p, nil
+}
+
+func start(ctx context.Context, cmd *exec.Cmd) (*Process, error) {
 	requests, in, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -64,27 +97,18 @@ func Start(ctx context.Context, role string) (*Process, error) {
 	}
 	defer replies.Close()
 
-	p := &Process{ctx: ctx, in: in, out: out, enc: gob.NewEncoder(newPipe(in)), exited: make(chan struct{})}
-	p.dec = gob.NewDecoder(patient{newPipe(out)})
-	p.cmd = exec.CommandContext(ctx, argv[0], argv[1:]...)
-	if len(argv) == 1 {
-		p.cmd.Args[0] = "piwwbench-" + role
-	}
-	// A Go traceback after a native abort would bury the library's own message.
-	p.cmd.Env = append(os.Environ(), roleVariable+"="+role, "GOTRACEBACK=none")
-	// Under the race detector every child would otherwise sleep for a second as it exits.
-	p.cmd.Env = append(p.cmd.Env, "GORACE=atexit_sleep_ms=0 "+os.Getenv("GORACE"))
-	p.cmd.ExtraFiles = []*os.File{requests, replies}
-	p.cmd.Stdout, p.cmd.Stderr = &p.printed, &p.printed
-	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
-	p.cmd.Cancel = p.kill
-	p.cmd.WaitDelay = time.Second
+	p := &Process{ctx: ctx, cmd: cmd, in: in, out: out, exited: make(chan struct{})}
+	cmd.ExtraFiles = []*os.File{requests, replies}
+	cmd.Stdout, cmd.Stderr = &p.printed, &p.printed
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	cmd.Cancel = p.kill
+	cmd.WaitDelay = time.Second
 
 	started := make(chan error)
 	go p.run(started)
 	if err := <-started; err != nil {
 		_, _ = in.Close(), out.Close()
-		return nil, fmt.Errorf("starting a %s process: %w", role, err)
+		return nil, err
 	}
 	return p, nil
 }

@@ -21,13 +21,16 @@ func collectTraffic(out sink, t metrics.Traffic) {
 }
 
 func collectCheck(out sink, c *metrics.Check) {
-	target := "port"
-	if c.Bus != "" {
-		target = "installed"
+	target := metrics.OnPort
+	switch {
+	case c.Bus != "":
+		target = metrics.OnBus
+	case c.Python != "":
+		target = metrics.OnPython
 	}
 	for _, r := range c.Scenarios {
 		if r.Outcome != metrics.NotRun {
-			out.with("scenario", r.Name, "listener", r.Listener, "engine", r.Engine, "implementation", target).
+			out.with("scenario", r.Name, "listener", r.Listener, "engine", r.Engine, "implementation", target, "version", r.Version).
 				flag("scenario_passed", "Whether the scenario passed in the job's last run.", r.Outcome == metrics.Passed)
 		}
 	}

@@ -54,6 +54,9 @@ func scenarioDetail(r metrics.ScenarioResult) string {
 	if more := len(r.Messages) - shown; more > 0 {
 		fmt.Fprintf(&b, "  and %d more\n", more)
 	}
+	for _, a := range r.STTAudio[:min(shown, len(r.STTAudio))] {
+		fmt.Fprintf(&b, "STT got %.2f s of audio, at %.2f s\n", a.Length, a.Seconds)
+	}
 	return b.String()
 }
 
@@ -76,8 +79,11 @@ func MessageLine(m metrics.Captured) string {
 
 // CheckSummary counts the outcomes, and says what was under test.
 func CheckSummary(c *metrics.Check) string {
-	target := "These ran on ports of the listeners; only --bus tests an installed one."
-	if c.Bus != "" {
+	target := "These ran on ports of the listeners; --python runs the installed ones."
+	switch {
+	case c.Python != "":
+		target = "These ran on the listeners that are installed for " + plain.Text(c.Python) + "."
+	case c.Bus != "":
 		target = "These ran against the listener at " + plain.Text(c.Bus) + "."
 	}
 	return fmt.Sprintf("%s\n%d passed, %d failed, %d skipped", target,
@@ -93,6 +99,9 @@ func JUnit(w io.Writer, c *metrics.Check) error {
 	for _, r := range c.Scenarios {
 		test := junitCase{Name: fmt.Sprintf("%s (%s)", r.Name, r.Variant()), Class: "piwwbench." + r.Listener, File: r.File, Seconds: fmt.Sprintf("%.3f", r.Seconds)}
 		fault := &junitFault{strings.Join(strings.Fields(strings.Join(r.Reasons, "; ")), " "), scenarioDetail(r)}
+		if r.Implementation != "" {
+			test.Properties = &junitProperties{[]junitProperty{{"implementation", r.Implementation}, {"version", r.Version}}}
+		}
 		switch r.Outcome {
 		case metrics.Failed:
 			test.Failure = fault

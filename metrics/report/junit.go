@@ -24,13 +24,23 @@ type junitSuites struct {
 }
 
 type junitCase struct {
-	Name    string      `xml:"name,attr"`
-	Class   string      `xml:"classname,attr"`
-	File    string      `xml:"file,attr"`
-	Seconds string      `xml:"time,attr"`
-	Failure *junitFault `xml:"failure"`
-	Error   *junitFault `xml:"error"`
-	Skipped *junitFault `xml:"skipped"`
+	Name       string           `xml:"name,attr"`
+	Class      string           `xml:"classname,attr"`
+	File       string           `xml:"file,attr"`
+	Seconds    string           `xml:"time,attr"`
+	Properties *junitProperties `xml:"properties"`
+	Failure    *junitFault      `xml:"failure"`
+	Error      *junitFault      `xml:"error"`
+	Skipped    *junitFault      `xml:"skipped"`
+}
+
+type junitProperties struct {
+	List []junitProperty `xml:"property"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitFault struct {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"text/tabwriter"
 
@@ -21,7 +22,7 @@ func openings(b *bytes.Buffer, r *metrics.Results) {
 	table := tabwriter.NewWriter(b, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "CONDITION\tENGINE\tSETTING\tLISTENER\tENGINE HEARD\tLISTENER OPENED\tFALSE ALARMS/H\tFALSE OPENINGS/H")
 	for _, o := range r.Openings {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s (up to %s)\n", o.Condition, plain.Text(o.Engine), setting(o.Opened.Setting), o.Listener,
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s (up to %s)\n", o.Condition, plain.Text(o.Engine), setting(o.Opened.Setting), plain.Text(cmp.Or(o.Installed, o.Listener)),
 			openedShare(o.Heard), openedShare(o.Opened), number(o.Heard.FalseAlarmsPerHour), number(o.Opened.FalseAlarmsPerHour), number(o.Opened.FalseAlarmInterval.High))
 	}
 	_ = table.Flush()

@@ -62,12 +62,14 @@ func pointsOf(t Scanner, condition string, detectors []Detector) ([]metrics.Poin
 // One behind a listener comes after that of the engine by itself, and has only settings that that one has.
 type Series struct {
 	Engine, Listener, Condition string
-	Detectors                   []Detector
+	// Installed is as in metrics.Opening.
+	Installed string
+	Detectors []Detector
 }
 
 // NewSeries has a detector for each setting of a sweep.
 func NewSeries(sweep metrics.Sweep, condition string) Series {
-	s := Series{Engine: sweep.Engine, Listener: sweep.Listener, Condition: condition}
+	s := Series{Engine: sweep.Engine, Listener: sweep.Listener, Installed: sweep.Installed, Condition: condition}
 	for _, setting := range sweep.Settings {
 		s.Detectors = append(s.Detectors, Detector{ID: sweep.ID, Scores: sweep.Scores, Rule: sweep.Rule, Setting: setting})
 	}
@@ -133,7 +135,7 @@ func addCurves(r *metrics.Results, table Scanner, condition string, series []Ser
 		}
 		for _, opened := range points {
 			i := slices.IndexFunc(alone[s.Engine], func(p metrics.Point) bool { return p.Setting == opened.Setting })
-			r.Openings = append(r.Openings, metrics.Opening{Engine: s.Engine, Listener: s.Listener, Condition: condition, Opened: opened, Heard: alone[s.Engine][i]})
+			r.Openings = append(r.Openings, metrics.Opening{Engine: s.Engine, Listener: s.Listener, Installed: s.Installed, Condition: condition, Opened: opened, Heard: alone[s.Engine][i]})
 		}
 	}
 	return nil

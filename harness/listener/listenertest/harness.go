@@ -8,6 +8,7 @@
 package listenertest
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/harness/listener/python"
 )
 
 // T is the part of testing.TB that is used here.
@@ -35,6 +37,10 @@ type Options struct {
 	STT listener.STT
 	// Configure may change the harness's settings, which are tighter than a device's.
 	Configure func(*listener.Config)
+	// ChunkLength is the number of samples in a read: 1024 when zero.
+	ChunkLength int
+	// Python, if set, is an interpreter whose installed listener runs in place of the port.
+	Python string
 }
 
 // A Harness is a listener on a bus that is being captured.
@@ -44,11 +50,12 @@ type Harness struct {
 	// Hotwords holds the engines and the verifiers.
 	Hotwords *HotwordContainer
 
-	t        T
-	kind     string
-	current  listener.Microphone
-	messages []bus.Message
-	stop     context.CancelFunc
+	t           T
+	kind        string
+	chunkLength int
+	current     listener.Microphone
+	messages    []bus.Message
+	stop        context.CancelFunc
 	// parts are what the test gave, any of which may be fallible.
 	parts []any
 }
@@ -63,6 +70,7 @@ func NewHarness(t T, kind string, opts Options) *Harness {
 func newHarness(t T, kind string, opts Options, config listener.Config) *Harness {
 	t.Helper()
 	h := &Harness{Bus: &bus.Local{}, Hotwords: NewHotwordContainer(opts.Engines, opts.Verifiers...), t: t, kind: kind}
+	h.chunkLength = cmp.Or(opts.ChunkLength, defaultChunkLength)
 	h.parts = []any{opts.VAD, opts.STT}
 	for _, e := range opts.Engines {
 		h.parts = append(h.parts, e)
@@ -92,17 +100,37 @@ func newHarness(t T, kind string, opts Options, config listener.Config) *Harness
 		}
 	})
 	var err error
-	if h.Listener, err = listener.New(kind, config, parts, h.Bus); err != nil {
+	if opts.Python == "" {
+		h.Listener, err = listener.New(kind, config, parts, h.Bus)
+	} else {
+		h.Listener, err = h.installed(opts, config, parts)
+	}
+	if err != nil {
 		t.Fatalf("making the %s listener: %v", kind, err)
 	}
 	t.Cleanup(h.Listener.Close)
 	return h
 }
 
+func (h *Harness) installed(opts Options, config listener.Config, parts listener.Parts) (listener.Listener, error) {
+	install, err := python.Open(context.Background(), opts.Python)
+	if err != nil {
+		return nil, err
+	}
+	h.t.Cleanup(install.Close)
+	if len(opts.Verifiers) == 0 {
+		parts.Verifiers = nil // releases that have no gate can still run
+	}
+	// The mock engine counts chunks, so a VAD must not hold them back unless the test asks for it.
+	l, err := install.New(h.kind, config, parts, h.Bus, python.Options{Keys: []string{"vad_pre_wake_enabled"}})
+	h.parts = append(h.parts, l)
+	return l, err
+}
+
 // relay lets one loop hear a new microphone at each feed.
 type relay struct{ h *Harness }
 
-func (relay) ChunkLength() int              { return chunkLength }
+func (r relay) ChunkLength() int            { return r.h.chunkLength }
 func (r relay) ReadChunk() ([]int16, error) { return r.h.current.ReadChunk() }
 
 // classicEntry gives no result for an empty transcript, as the mock does when the classic loop calls it.
@@ -181,13 +209,14 @@ func (h *Harness) Feed(m *FileMicrophone) []bus.Message {
 	case h.kind == listener.KindSimple && m.OnExhausted == nil:
 		left := audio.Samples(grace)
 		m.OnExhausted = func() bool {
-			left -= chunkLength
+			left -= int64(h.chunkLength)
 			return left > 0
 		}
 	}
 	var ctx context.Context
 	ctx, h.stop = context.WithCancel(context.Background())
 	defer h.stop()
+	m.length = h.chunkLength
 	h.current, h.messages = m, nil
 	if err := h.Listener.Run(ctx); err != nil && ctx.Err() == nil {
 		h.t.Fatalf("running the %s listener: %v", h.kind, err)

@@ -196,8 +196,7 @@ func TestMocks(t *testing.T) {
 
 	vad := &lt.VAD{}
 	equal(t, []bool{true, true, false}, []bool{vad.Silent(nil), vad.Silent([]int16{0}), vad.Silent([]int16{0, -1})})
-	equal(t, 480, len(listener.ExtractSpeech(vad, append(make([]int16, 959), 1))))
-	equal(t, 5, vad.Calls)
+	equal(t, 3, vad.Calls)
 }
 
 func TestFileMicrophone(t *testing.T) {

@@ -91,12 +91,12 @@ var (
 )
 
 const (
-	chunkLength = 1024
+	defaultChunkLength = 1024
 	// DefaultTail is the silence that a FileMicrophone adds: 25 chunks.
 	DefaultTail = 1600 * time.Millisecond
 )
 
-// A FileMicrophone delivers audio unpaced, in chunks of 1024 samples, and then a silent tail.
+// A FileMicrophone delivers audio unpaced, in chunks of 1024 samples or of its harness's length, and then a silent tail.
 type FileMicrophone struct {
 	// Tail may be changed before the first read.
 	Tail time.Duration
@@ -104,8 +104,9 @@ type FileMicrophone struct {
 	// if it returns true; otherwise, and when it is nil, the microphone ends.
 	OnExhausted func() (goOn bool)
 
-	rest []int16
-	sent int64 // of the tail
+	rest   []int16
+	sent   int64 // of the tail
+	length int
 }
 
 // NewMicrophone returns a microphone that plays samples.
@@ -147,18 +148,18 @@ func decoded(src audio.Source) (*FileMicrophone, error) {
 }
 
 // ChunkLength implements listener.Microphone.
-func (*FileMicrophone) ChunkLength() int { return chunkLength }
+func (m *FileMicrophone) ChunkLength() int { return cmp.Or(m.length, defaultChunkLength) }
 
 // ReadChunk implements listener.Microphone.
 func (m *FileMicrophone) ReadChunk() ([]int16, error) {
 	switch {
 	case len(m.rest) > 0:
-		chunk := m.rest[:min(len(m.rest), chunkLength)]
+		chunk := m.rest[:min(len(m.rest), m.ChunkLength())]
 		m.rest = m.rest[len(chunk):]
 		return chunk, nil
 	case m.sent < audio.Samples(m.Tail):
-		m.sent += chunkLength
-		return make([]int16, chunkLength), nil
+		m.sent += int64(m.ChunkLength())
+		return make([]int16, m.ChunkLength()), nil
 	case m.OnExhausted != nil && m.OnExhausted():
 		return nil, nil
 	}

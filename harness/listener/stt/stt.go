@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -122,7 +123,15 @@ type Placeholder struct{}
 // Transcribe implements listener.STT.
 func (Placeholder) Transcribe(samples []int16, _ string) ([]listener.Hypothesis, error) {
 	h := listener.Hypothesis{Confidence: 1}
-	if len(listener.ExtractSpeech(&vad.Adaptive{}, samples)) >= audio.SampleRate/3 {
+	const frame = 480
+	var detector vad.Adaptive
+	var voiced int
+	for chunk := range slices.Chunk(samples, frame) {
+		if !detector.Silent(chunk) {
+			voiced += len(chunk)
+		}
+	}
+	if voiced >= audio.SampleRate/3 {
 		h.Text = "(speech)"
 	}
 	return []listener.Hypothesis{h}, nil

@@ -5,6 +5,8 @@ audio:
   - sample: wake
   - sample: command
   - silence: 3s
+expect:
+  stt_audio: [{at_least: 1.5s}] # the command is not trimmed away
 expect_for:
   dinkum: &usual
     order: [recognizer_loop:wakeword, recognizer_loop:record_begin, recognizer_loop:record_end, recognizer_loop:utterance]

@@ -10,3 +10,4 @@ expect:
   order: [recognizer_loop:record_begin, recognizer_loop:record_end, recognizer_loop:utterance]
   count:
     recognizer_loop:wakeword: 0
+  stt_audio: [{at_least: 1.7s, at_most: 4.5s}]

@@ -14,3 +14,4 @@ expect:
     recognizer_loop:record_begin: 2
     recognizer_loop:record_end: 2
     recognizer_loop:utterance: 2
+  stt_audio: [{at_least: 1.5s}, {at_least: 1.5s}]

@@ -8,4 +8,4 @@ turns:
 expect:
   order:
     - {type: mycroft.mic.get_status.response, data: {muted: false}}
-    - {type: recognizer_loop:state, data: {state: wakeword}, context: {session: {session_id: piwwbench}}}
+    - {type: recognizer_loop:state, data: {mode: wakeword}, context: {session: {session_id: piwwbench}}}

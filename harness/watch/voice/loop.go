@@ -110,7 +110,7 @@ func (l *Loop) Run(ctx context.Context, ready func()) error {
 	defer engine.Close()
 	src := &feed{ctx: ctx, blocks: l.blocks, bus: b, broken: engine.Err}
 	parts := wakeword.Parts(o.Keyword, o.Engine.Spec.Name, engine)
-	parts.Microphone = &listener.SourceMicrophone{Source: src, Length: listener.ChunkLength(o.Kind)}
+	parts.Microphone = &listener.SourceMicrophone{Source: src, Length: o.Config.ChunkLength(o.Kind)}
 	parts.Verifiers = l.verifiers(ctx)
 	if o.Transcribe {
 		sphinx, err := stt.NewPocketSphinx(ctx)

@@ -45,6 +45,7 @@ type Bench struct {
 	Jobs          int           `yaml:"jobs"`
 	EngineTimeout time.Duration `yaml:"engine_timeout"`
 	Listeners     []string      `yaml:"listeners"`
+	Python        string        `yaml:"python"`
 	MycroftConf   string        `yaml:"mycroft_conf"`
 	ESPHomeYAML   string        `yaml:"esphome_yaml"`
 	NoProfile     bool          `yaml:"no_profile"`
@@ -99,6 +100,7 @@ func (b *Bench) Declare() []Option {
 			{Value: &b.NoProfile, Flag: "no-profile", Help: "do not end with a short measurement of each engine's cost"},
 			{Value: &b.Listeners, Flag: "listener", Commas: true,
 				Help: "also run each engine behind this `KIND` of listener: dinkum, simple or classic (repeatable)"},
+			{Value: &b.Python, Flag: "python", Help: "with --listener: run the listeners that are installed for the Python at `PATH`, in place of the ports"},
 			mycroftConf(&b.MycroftConf),
 			ESPHomeYAML(&b.ESPHomeYAML),
 			{Value: &b.Jobs, Flag: "jobs", Check: AtLeastOne, Help: "run `N` engines at once (default: one for each core, if memory allows)"},
@@ -133,6 +135,8 @@ func (b Bench) Options() (bench.Options, error) {
 		Jobs:        b.Jobs,
 		Worker:      worker.Options{Timeout: b.EngineTimeout, Deploy: b.Deploy},
 		Listeners:   b.Listeners,
+		Python:      b.Python,
+		MycroftConf: b.MycroftConf,
 		Profile:     !b.NoProfile,
 		MaxUnusable: (*float64)(b.MaxUnusable),
 		Playable:    b.Playable,

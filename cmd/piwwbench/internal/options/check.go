@@ -21,6 +21,9 @@ type Check struct {
 	MycroftConf   string        `yaml:"mycroft_conf"`
 	ESPHomeYAML   string        `yaml:"esphome_yaml"`
 	EngineTimeout time.Duration `yaml:"engine_timeout"`
+	Python        string        `yaml:"python"`
+	Plugins       []string      `yaml:"plugins"`
+	Diff          string        `yaml:"diff"`
 	Bus           string        `yaml:"bus"`
 	Speaker       string        `yaml:"speaker"`
 	MicFolder     string        `yaml:"mic_folder"`
@@ -39,7 +42,11 @@ func (c *Check) Declare() []Option {
 		{Value: &c.WakeAudio, Flag: "wake-audio", Help: "a recording `FILE` of your wake word, in place of the sample's"},
 		mycroftConf(&c.MycroftConf),
 		ESPHomeYAML(&c.ESPHomeYAML),
-		{Value: &c.Bus, Flag: "bus", Help: "test the installed listener on the bus at `URL`"},
+		{Value: &c.Python, Flag: "python", Help: "run the listeners that are installed for the Python at `PATH`, in place of the ports"},
+		{Value: &c.Plugins, Flag: "plugin", Commas: true,
+			Help: "with --python: use the device's own plug-in for this `PART`: wake_word, vad, verifiers or stt (repeatable)"},
+		{Value: &c.Diff, Flag: "diff", Help: "with --python: fail a scenario that goes otherwise on the Python at `PATH`, or on the ports if that is \"port\""},
+		{Value: &c.Bus, Flag: "bus", Help: "test the listener that is running on the bus at `URL`"},
 		{Value: &c.Speaker, Flag: "speaker", Help: "with --bus: the ID or part of the `NAME` of the speaker or loopback to play into (default: the system's)"},
 		{Value: &c.MicFolder, Flag: "mic-folder", Help: "with --bus: put the audio in the file-microphone plug-in's folder `DIR`"},
 		{Value: &c.Settle, Flag: "settle", Check: AboveZero("must be longer than 0, such as 3s"),
@@ -52,6 +59,9 @@ func (c *Check) Declare() []Option {
 func (c Check) Options() (scenarios []*scenario.Scenario, opts scenario.Options, err error) {
 	fillDefaults(c.Declare())
 	opts = scenario.Options{Listeners: c.Listeners, Keyword: c.Keyword, WakeAudio: c.WakeAudio, MycroftConf: c.MycroftConf, ESPHomeYAML: c.ESPHomeYAML}
+	opts.Python = c.Python
+	opts.Plugins = c.Plugins
+	opts.Diff = c.Diff
 	opts.Worker = worker.Options{Timeout: c.EngineTimeout, Deploy: c.Deploy}
 	if err := deploy.Check(c.Deploy); err != nil {
 		return nil, opts, err

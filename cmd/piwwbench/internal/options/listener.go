@@ -51,6 +51,7 @@ func (l Listener) Options(ctx context.Context, w Watch, log *slog.Logger) (opts 
 		if err := opts.Config.ReadMycroftConf(w.MycroftConf); err != nil {
 			return opts, err
 		}
+		listener.WarnOfUnused(log, w.MycroftConf)
 	}
 	if err := l.chooseEngine(ctx, w, &opts); err != nil {
 		return opts, err

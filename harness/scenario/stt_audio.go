@@ -1,0 +1,53 @@
+package scenario
+
+import (
+	"fmt"
+	"hash/crc32"
+
+	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/pcm"
+	"github.com/piwwbench/piwwbench/harness/listener"
+	"github.com/piwwbench/piwwbench/metrics"
+)
+
+// A measuredSTT notes in a rig's result what audio it gets.
+type measuredSTT struct {
+	listener.STT
+	rig *rig
+}
+
+func (s measuredSTT) Transcribe(samples []int16, lang string) ([]listener.Hypothesis, error) {
+	got := metrics.STTAudio{Seconds: s.rig.now(), Length: audio.Seconds(int64(len(samples))), CRC32: crc32.ChecksumIEEE(pcm.Bytes(samples))}
+	s.rig.result.STTAudio = append(s.rig.result.STTAudio, got)
+	return s.STT.Transcribe(samples, lang)
+}
+
+// A length bounds the audio that STT gets at one time.
+type length struct {
+	AtLeast seconds  `yaml:"at_least"`
+	AtMost  *seconds `yaml:"at_most"`
+}
+
+func (e expectations) judgeSTTAudio(got []metrics.STTAudio) (faults []string) {
+	if e.STTAudio != nil && len(got) != len(e.STTAudio) {
+		return []string{fmt.Sprintf("expected %d of STT's calls, but %d came", len(e.STTAudio), len(got))}
+	}
+	for i, want := range e.STTAudio {
+		came := fmt.Sprintf("but at %.2f s it got %.2f s", got[i].Seconds, got[i].Length)
+		if got[i].Length < float64(want.AtLeast)-tolerance {
+			faults = append(faults, fmt.Sprintf("expected STT to get at least %g s of audio, %s", want.AtLeast, came))
+		}
+		if want.AtMost != nil && got[i].Length > float64(*want.AtMost)+tolerance {
+			faults = append(faults, fmt.Sprintf("expected STT to get at most %g s of audio, %s", *want.AtMost, came))
+		}
+	}
+	return faults
+}
+
+// checkUnseenSTT refuses an expectation that a bus cannot judge.
+func (s *script) checkUnseenSTT(kind string) error {
+	if !s.starter && (s.Expect.STTAudio != nil || s.ExpectFor[kind].STTAudio != nil) {
+		return fmt.Errorf("%s: a bus does not show what audio STT gets: take stt_audio out, or run the listener with --python", s.file)
+	}
+	return nil
+}
