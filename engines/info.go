@@ -14,6 +14,9 @@ type Info struct {
 	FrameLength int
 	// Scores is true when Process returns a graded score, not a decision.
 	Scores bool
+	// Memory is set by an engine that starts on a made-up past, and may then take any speech for
+	// its word. It is the number of samples, in whole frames, after which that past is forgotten.
+	Memory int
 	// Sweep is the default list of settings, from least to most sensitive.
 	Sweep []float64
 	// DefaultSetting is used where only one setting runs.
@@ -59,6 +62,8 @@ type Network struct {
 	// Window is how many outputs the model's makers average, and Scale the probability that an output of 1 stands for.
 	Window int
 	Scale  float64
+	// Floats is true if some of its operators give float32.
+	Floats bool
 }
 
 // NoOutput is below every output of a network.

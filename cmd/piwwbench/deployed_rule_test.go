@@ -1,12 +1,15 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
@@ -43,14 +46,30 @@ func TestCommandsApplyTheDeployedRule(t *testing.T) {
 	}
 }
 
-// A model with an empty memory scores 0.84 half a second into this speech. The deployed programs do not start so.
-func TestAStreamStartsAsInTheDeployedSoftware(t *testing.T) {
+// A model with an empty memory scores 0.84 half a second into this speech. No stream may start so.
+func TestAStreamDoesNotStartWithAFalseAlarm(t *testing.T) {
 	testenv.Engines(t, "openwakeword")
 	speech := testenv.Data(t, "data/speech/test-other/3005/3005-163389-0006.flac")
-	for _, target := range []string{"openwakeword", "wyoming", "wyoming-1", "linux-voice-assistant"} {
-		out := output(t, "detect", "--json", "--keyword", "alexa", "--deploy", target, "--engine", "openwakeword", speech)
+	for _, target := range []string{"openwakeword", "wyoming", "wyoming-1", "linux-voice-assistant", "ovos", ""} {
+		out := output(t, "detect", "--json", "--keyword", "alexa", "--deploy="+target, "--engine", "openwakeword", speech)
 		if !strings.Contains(string(out), `"detections":[]`) {
 			t.Errorf("%s: got %s", target, out)
 		}
+	}
+}
+
+// The simple listener never resets its engine, which gets no audio during a command.
+func TestAWordIsNotHeardAgainAfterItsCommand(t *testing.T) {
+	testenv.Engines(t, "openwakeword")
+	if out := output(t, "check", "--listener", "simple", "--engine", "openwakeword"); !strings.Contains(string(out), "3 passed, 0 failed") {
+		t.Errorf("%s", out)
+	}
+}
+
+func TestESPHomeCannotRunAModelWithFloats(t *testing.T) {
+	spec, err := engines.ParseSpec("microwakeword:model=" + testenv.Data(t, "data/other-models/community/hey_luna.json"))
+	must.OK(t, err)
+	if _, err := worker.Prepare(t.Context(), spec, "hey luna", worker.Options{Deploy: "esphome"}); !errors.Is(err, engines.ErrCannotRun) {
+		t.Errorf("got %v", err)
 	}
 }

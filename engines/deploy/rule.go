@@ -62,9 +62,13 @@ func Rule(target string, spec engines.Spec, model, voice *engines.Info) (*trigge
 		r.Scale = n.Scale
 	}
 	if target == ESPHome {
+		if model.Network.Floats {
+			return nil, fmt.Errorf("%w: the model needs the operator DEQUANTIZE, which %s lacks", engines.ErrCannotRun, h.upstream)
+		}
 		r.Rows = model.Network.Rows
 		model.Sweep = expressible(model.Sweep, model.DefaultSetting)
 	}
+	model.Sweep = slices.DeleteFunc(slices.Clone(model.Sweep), func(setting float64) bool { return setting < h.lowest })
 	h.rule(r, k)
 	if hasManifest := strings.EqualFold(filepath.Ext(k["model"]), ".json"); h.threshold > 0 && !hasManifest {
 		model.DefaultSetting = h.threshold

@@ -40,6 +40,8 @@ type host struct {
 	options map[string]string
 	// threshold is the target's default setting for a model without a manifest, if it is not the engine's.
 	threshold float64
+	// lowest is the least setting of the default sweep.
+	lowest float64
 	// rule completes one that has its step and its window.
 	rule func(r *trigger.Deployed, k knobs)
 }
@@ -89,9 +91,7 @@ var hosts = []host{
 		target: OpenWakeWord, engine: open, upstream: "openWakeWord 0.6",
 		knobs: []string{Debounce, VAD, VADModel}, options: ownFeatures,
 		rule: func(r *trigger.Deployed, k knobs) {
-			// predict starts on 4 s of random noise, for which silence stands in, and zeroes its first five scores.
-			r.Lead = 4 * audio.SampleRate
-			r.WarmUp = 6 * r.Step
+			predict(r)
 			// predict remembers 30 scores, so it cannot debounce for longer.
 			if r.Seconds = k.number(Debounce, 0); r.Seconds > 0 {
 				r.HoldOff = r.Step * (1 + int64(min(30, math.Ceil(r.Seconds/audio.Seconds(r.Step)))))
@@ -100,9 +100,20 @@ var hosts = []host{
 	},
 	{
 		target: OVOS, engine: open, upstream: "ovos-ww-plugin-openwakeword 0.4",
+		// A reset fills the model with random noise, on which it often scores up to this. The plug-in then wakes itself.
+		options: ownFeatures, lowest: 0.5,
 		// The plug-in resets the model at a detection, which stored scores cannot show. A pause as long as the model's memory stands in for that.
-		rule: func(r *trigger.Deployed, _ knobs) { r.HoldOff = 2 * audio.SampleRate },
+		rule: func(r *trigger.Deployed, _ knobs) {
+			predict(r)
+			r.HoldOff = 2 * audio.SampleRate
+		},
 	},
+}
+
+// predict starts a stream as openWakeWord's own does: on 4 s of random noise, for which silence stands in, and with five scores of 0.
+func predict(r *trigger.Deployed) {
+	r.Lead = 4 * audio.SampleRate
+	r.WarmUp = 6 * r.Step
 }
 
 // pause is the rule of the programs that are built on pymicro-wakeword and pyopen-wakeword.

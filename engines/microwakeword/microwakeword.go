@@ -112,7 +112,7 @@ func (s *setup) network() *engines.Network {
 	}
 	net := s.detector.net
 	rows := net.Input.Shape[1]
-	return &engines.Network{Step: int64(rows * s.step * audio.SampleRate / 1000), Rows: rows, Window: s.window, Scale: float64(net.Output.Scale)}
+	return &engines.Network{Step: int64(rows * s.step * audio.SampleRate / 1000), Rows: rows, Window: s.window, Scale: float64(net.Output.Scale), Floats: net.Floats}
 }
 
 func describe(c engines.Config) (engines.Info, error) {

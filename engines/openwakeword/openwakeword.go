@@ -90,6 +90,8 @@ func describe(c engines.Config) (engines.Info, error) {
 	if s.livekit {
 		info.Options["frontend"] = livekit
 		info.Note += "; it gets its features as in livekit-wakeword " + livekitVersion
+	} else {
+		info.Memory = 25 * features.Step // a head sees 16 embeddings, and each of those 0.76 s
 	}
 	info.Paths = slices.Sorted(maps.Values(s.files))
 	info.Files, err = disk.Digests(s.files)

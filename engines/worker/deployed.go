@@ -3,10 +3,7 @@ package worker
 import (
 	"context"
 	"fmt"
-	"slices"
 
-	"github.com/piwwbench/piwwbench/audio"
-	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/deploy"
 	"github.com/piwwbench/piwwbench/metrics/trigger"
@@ -77,16 +74,6 @@ func (e *Engine) startRuling(ctx context.Context, setting float64) (r *ruling, e
 	return r, err
 }
 
-// leadIn gives the model the silence that the deployed software starts on, and drops its steps.
-func (s *Session) leadIn() error {
-	for silence := range slices.Chunk(make([]int16, s.engine.Rule.Lead), audio.SampleRate) {
-		if _, err := s.send(block{PCM: pcm.Bytes(silence)}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // apply leaves only the detections among the steps that the model gave for some samples.
 func (r *ruling) apply(samples []int16, out *Output) error {
 	if r.voice != nil {
@@ -106,7 +93,6 @@ func (r *ruling) apply(samples []int16, out *Output) error {
 	}
 	var detections []Step
 	for _, step := range out.Steps {
-		step.End -= r.rule.Lead
 		if r.detector.Next(step.End, step.Score, r.heard) {
 			detections = append(detections, Step{End: step.End, Score: r.detector.Score()})
 		}

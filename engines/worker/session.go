@@ -66,6 +66,8 @@ type Session struct {
 	clock      microphoneClock
 	// ruling is nil unless the engine has a deployed rule.
 	ruling *ruling
+	// lead is the number of samples that the engine had before the stream.
+	lead int64
 }
 
 // Start opens the engine at a setting. An engine that scores then reports
@@ -86,16 +88,33 @@ func (e *Engine) start(ctx context.Context, request opening) (*Session, error) {
 		return nil, err
 	}
 	s := &Session{ctx: ctx, engine: e, process: p, loadTime: reply.LoadTime, companions: make([]Output, len(request.Companions))}
+	var lead int
+	if e.primed {
+		lead = e.Info.Memory
+	}
 	if e.Rule != nil {
-		if s.ruling, err = e.startRuling(ctx, request.Setting); err == nil {
-			err = s.leadIn()
-		}
-		if err != nil {
-			s.Close()
-			return nil, err
-		}
+		lead = int(e.Rule.Lead)
+		s.ruling, err = e.startRuling(ctx, request.Setting)
+	}
+	if err == nil {
+		err = s.leadIn(lead)
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
 	}
 	return s, nil
+}
+
+// leadIn gives the engine silence that is no part of the stream, and drops its steps.
+func (s *Session) leadIn(samples int) error {
+	s.lead += int64(samples)
+	for silence := range slices.Chunk(make([]int16, samples), audio.SampleRate) {
+		if _, err := s.send(block{PCM: pcm.Bytes(silence)}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // PID is the worker's process ID.
@@ -137,6 +156,9 @@ func (s *Session) feed(samples []int16, timed bool) (Output, error) {
 		return s.sendUnpaced(b)
 	}
 	out, err := s.send(b)
+	for i := range out.Steps {
+		out.Steps[i].End -= s.lead
+	}
 	if err == nil && s.ruling != nil {
 		err = s.ruling.apply(samples, &out)
 	}

@@ -57,6 +57,8 @@ type Engine struct {
 	timeout time.Duration
 	secrets []string
 	live    bool
+	// primed is set by Primed.
+	primed bool
 }
 
 func newEngine(spec engines.Spec, keyword string, opts Options) *Engine {
@@ -113,6 +115,13 @@ func (e *Engine) Live() *Engine {
 	live := *e
 	live.live = true
 	return &live
+}
+
+// Primed returns the engine for audio that has no lead of its own. If it has a Memory, it starts on that much silence.
+func (e *Engine) Primed() *Engine {
+	primed := *e
+	primed.primed = true
+	return &primed
 }
 
 // Inventory asks an engine what it has installed, in a worker.

@@ -27,6 +27,9 @@ const openingsVersion = 1
 func (e *entrant) inListener(kind, installed string, config listener.Config) *entrant {
 	text := fmt.Appendf(nil, "%d %s", openingsVersion, configText(config))
 	text = append(text, installed...)
+	if e.Info.Memory > 0 {
+		text = fmt.Appendf(text, " Memory:%d", e.Info.Memory)
+	}
 	if e.Rule != nil {
 		rule, _ := json.Marshal(e.Rule) // it holds only numbers and text
 		text = append(text, rule...)

@@ -56,6 +56,9 @@ func Run(ctx context.Context, e *worker.Engine, sets []*dataset.Dataset, opts Op
 	if opts.Pad < 0 || opts.Pad > time.Minute {
 		return fmt.Errorf("padding of %v is outside 0 to 1m", opts.Pad)
 	}
+	if opts.Pad < time.Second {
+		e = e.Primed()
+	}
 	jobs := cmp.Or(max(0, opts.Jobs), runtime.GOMAXPROCS(0))
 	if e.Info.Service != "" {
 		jobs = 1

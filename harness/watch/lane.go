@@ -129,7 +129,7 @@ func (l *lane) discardFor(ctx context.Context, d time.Duration) bool {
 }
 
 func (l *lane) listen(ctx context.Context, loaded func()) error {
-	session, err := l.engine.Start(ctx, l.state.Setting)
+	session, err := l.engine.Primed().Start(ctx, l.state.Setting)
 	if err != nil {
 		return err
 	}

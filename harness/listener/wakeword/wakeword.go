@@ -66,6 +66,7 @@ type Engine struct {
 	label   string
 	session *worker.Session
 	words   *trigger.Debouncer
+	memory  int
 	found   bool
 	cpu     time.Duration
 	err     error
@@ -73,11 +74,11 @@ type Engine struct {
 
 // Start opens an engine at a setting.
 func Start(ctx context.Context, e *worker.Engine, setting float64) (*Engine, error) {
-	session, err := e.Start(ctx, setting)
+	session, err := e.Primed().Start(ctx, setting)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", e.Label, err)
 	}
-	return &Engine{label: e.Label, session: session, words: trigger.SameWord.Start()}, nil
+	return &Engine{label: e.Label, session: session, memory: e.Info.Memory, words: trigger.SameWord.Start()}, nil
 }
 
 // Update implements listener.WakeWordEngine.
@@ -102,6 +103,12 @@ func (e *Engine) Update(chunk []int16) {
 // Found implements listener.WakeWordEngine.
 func (e *Engine) Found() bool {
 	found := e.found
+	if found {
+		// OpenVoiceOS's plug-in resets such an engine. The word would otherwise still be there after the command, and be heard again.
+		cpu := e.cpu
+		e.Update(make([]int16, e.memory))
+		e.cpu = cpu
+	}
 	e.found = false
 	return found
 }

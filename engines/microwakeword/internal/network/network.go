@@ -42,7 +42,9 @@ func (t *Tensor) Value(b byte) int32 {
 // A Network is a model with the state of one stream.
 type Network struct {
 	Input, Output *Tensor
-	steps         []step
+	// Floats is true if an operator dequantises.
+	Floats bool
+	steps  []step
 }
 
 type step func()
@@ -67,7 +69,7 @@ func New(m *tflite.Model) (*Network, error) {
 		return nil, fmt.Errorf("it has %d inputs and %d outputs, not one of each", len(main.Inputs), len(main.Outputs))
 	}
 	g := (&compiler{model: m, variables: map[variable]*Tensor{}}).graph(main)
-	n := &Network{}
+	n := &Network{Floats: slices.ContainsFunc(main.Operators, func(op tflite.Operator) bool { return op.Name == "DEQUANTIZE" })}
 	var err error
 	if n.Input, err = g.create(main.Inputs[0]); err != nil {
 		return nil, fmt.Errorf("input: %w", err)
