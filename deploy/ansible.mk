@@ -17,7 +17,7 @@ test-fleet: fleet-needs
 	$(FLEET_TEST)
 
 fleet-needs: ARCHS = $(shell dpkg --print-architecture)
-fleet-needs: build/_fleet/.done build/prometheus/.done dist dist-engines
+fleet-needs: build/_fleet/.done build/upstream/ovos-listeners/.done build/prometheus/.done dist dist-engines
 	@$(NEED) ansible-playbook=ansible-core systemd-container ssh=openssh-client iproute2 pulseaudio=pulseaudio pactl=pulseaudio-utils
 
 # The underscore keeps Go's ./... out of it.

@@ -155,6 +155,9 @@ func (p *ports) variants(ctx context.Context, s *script, kind string, samples []
 		})
 	}
 	if slices.Contains(p.opts.own(s), python.OwnWakeWord) {
+		if s.VAD != "mock" {
+			samples = withFloor(samples)
+		}
 		with("its own plug-in", nil)
 		return variants, nil
 	}

@@ -61,7 +61,7 @@ func (p runPage) ConditionsGrid() *grid {
 			alarms := number(c.FalseAlarmsPerHour) + " false alarms/h"
 			f := figure{Value: alarms}
 			if c.MissRate != nil {
-				f = figure{Value: percent(*c.MissRate) + " missed", Remarks: []string{percentRange(*c.MissRateInterval), alarms}, Bar: newBar(*c.MissRate, *c.MissRateInterval)}
+				f = figure{Value: percent(*c.MissRate), Remarks: []string{percentRange(*c.MissRateInterval), alarms}, Bar: newBar(*c.MissRate, *c.MissRateInterval)}
 			}
 			row.Cells = append(row.Cells, f)
 		}

@@ -146,6 +146,8 @@ func (in *Install) environment() []string {
 	}
 	// What "pip install --user" installed stays in the real home.
 	env = append(env, "PYTHONUSERBASE="+cmp.Or(os.Getenv("PYTHONUSERBASE"), disk.ExpandHome("~/.local")))
+	// ONNX Runtime reports to its makers from native code, past the driver's guard.
+	env = append(env, "ORT_DISABLE_TELEMETRY=1")
 	return append(env, "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1")
 }
 

@@ -87,6 +87,7 @@ func TestFleet(t *testing.T) {
 		)},
 		step{"both at work", sideBySide(step{"lost microphone", f.lostMicrophone}, step{"scenarios", f.scenarios})},
 		step{"shards", f.shards},
+		step{"installed listeners", f.installedListeners},
 		step{"removal", f.removal},
 	)(t)
 	if t.Failed() {
@@ -346,6 +347,24 @@ func (f fleet) scenarios(t *testing.T) {
 		if err := xml.Unmarshal([]byte(text), &junit); err != nil || junit.Suite.Tests != 1 || junit.Suite.Failures != failures {
 			t.Errorf("%s: want one case and %d failures (%v):\n%s", name, failures, err, text)
 		}
+	}
+}
+
+// The containers have this machine's Python, so its virtual environment works in them.
+func (f fleet) installedListeners(t *testing.T) {
+	const python = "/home/pi/ovos"
+	sh(t, `cp -a "$1/." "$2"`, built(t, "build/upstream/ovos-listeners"), f.pi1.path(python))
+	playbook(t, "check.yml", vars{"piwwbench_check_args": []string{"--python", python}}, "--limit=pi1").succeeds(t)
+	if text := string(must.Read(t, results+"/junit/pi1.xml")); !strings.Contains(text, "wakes (ovos-dinkum-listener ") {
+		t.Errorf("the JUnit file does not name the listener:\n%s", text)
+	}
+
+	job := vars{"name": "ovos", "check": vars{"python": python, "engines": "porcupine", "diff": "port"}}
+	playbook(t, "site.yml", vars{"piwwbench_config": vars{"jobs": []vars{job}}}, "--limit=pi1").succeeds(t)
+	f.pi1.sh(t, "piwwbench jobs start ovos --config /etc/piwwbench/piwwbench.yml --wait")
+	passed := regexp.MustCompile(`(?m)^piwwbench_scenario_passed{.*implementation="python".*version="[a-z-]+ \d.*} 1$`)
+	if page := f.pi1.get("/metrics"); len(passed.FindAllString(page, -1)) != 18 {
+		t.Errorf("want the starter suite's 18 passes in:\n%s", page)
 	}
 }
 

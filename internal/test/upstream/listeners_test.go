@@ -249,6 +249,15 @@ func TestTheDevicesOwnPlugins(t *testing.T) {
 	}
 }
 
+func TestStarterWithPreciseAndSilero(t *testing.T) {
+	t.Parallel()
+	model := testenv.Data(t, "data/other-models/precise/hey_mycroft.onnx")
+	conf := writeIn(t, t.TempDir(), "mycroft.conf", fmt.Sprintf(`{"hotwords": {"hey_mycroft": {"model": %q}}}`, model))
+	check := checkListeners(t, nil, "--python", made(t, "build/upstream/ovos-device"), "--plugin", "wake_word,vad",
+		"--mycroft-conf", conf, "--wake-audio", testenv.Data(t, "data/keywords/hey-mycroft/4.wav"))
+	wantPassed(t, check, 9)
+}
+
 func TestBenchThroughTheRealListeners(t *testing.T) {
 	t.Parallel()
 	conf := writeIn(t, t.TempDir(), "mycroft.conf", `{"listener": {"vad_pre_wake_enabled": false}}`)

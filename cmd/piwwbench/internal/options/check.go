@@ -8,6 +8,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/deploy"
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/harness/scenario"
+	"github.com/piwwbench/piwwbench/metrics"
 )
 
 // Check is a run of listener scenarios. With none named it runs the starter suite.
@@ -45,12 +46,13 @@ func (c *Check) Declare() []Option {
 		{Value: &c.Python, Flag: "python", Help: "run the listeners that are installed for the Python at `PATH`, in place of the ports"},
 		{Value: &c.Plugins, Flag: "plugin", Commas: true,
 			Help: "with --python: use the device's own plug-in for this `PART`: wake_word, vad, verifiers or stt (repeatable)"},
-		{Value: &c.Diff, Flag: "diff", Help: "with --python: fail a scenario that goes otherwise on the Python at `PATH`, or on the ports if that is \"port\""},
+		{Value: &c.Diff, Flag: "diff", NotAPath: metrics.OnPort,
+			Help: "with --python: fail a scenario that goes otherwise on the Python at `PATH`, or on the ports if that is \"port\""},
 		{Value: &c.Bus, Flag: "bus", Help: "test the listener that is running on the bus at `URL`"},
 		{Value: &c.Speaker, Flag: "speaker", Help: "with --bus: the ID or part of the `NAME` of the speaker or loopback to play into (default: the system's)"},
 		{Value: &c.MicFolder, Flag: "mic-folder", Help: "with --bus: put the audio in the file-microphone plug-in's folder `DIR`"},
 		{Value: &c.Settle, Flag: "settle", Check: AboveZero("must be longer than 0, such as 3s"),
-			Help: fmt.Sprintf("with --bus: wait this `DURATION` after the audio, for STT to answer (default %v)", scenario.DefaultSettle)},
+			Help: fmt.Sprintf("with --bus: go on capturing for this `DURATION` after the audio (default %v)", scenario.DefaultSettle)},
 		EngineTimeout(&c.EngineTimeout),
 	}
 }

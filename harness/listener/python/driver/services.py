@@ -33,6 +33,8 @@ def dinkum(rig: Rig, config: link.Object) -> None:
         service.hotwords.verifiers += map(parts.verifier, range(rig.setup["verifiers"]))
     if own_verifiers and not service.hotwords.verifiers:
         link.fail("none of its own verifiers is installed and enabled")
+    # A recording's name is a path, and could lead out of the scratch folder.
+    service._save_recording = lambda *_: ""
     loop = service.voice_loop
 
     def status() -> tuple[str, bool]:
