@@ -10,7 +10,7 @@ import (
 
 func idBehind(config listener.Config) string {
 	alone := &entrant{Engine: &worker.Engine{}, id: "fake-0", settings: []float64{0.5}}
-	return alone.inListener(listener.KindSimple, config).id
+	return alone.inListener(listener.KindSimple, "", config).id
 }
 
 // The ids are those that the first release gave. Users' runs are stored under them, so they never change.
