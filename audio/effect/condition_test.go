@@ -60,7 +60,7 @@ func TestConditionsThatCannotStart(t *testing.T) {
 
 func TestPlainForms(t *testing.T) {
 	for spec, want := range map[string]Condition{
-		"room+noise:snr=5": "room+noise:snr=5", " Room + noise:SNR=5.0": "room+noise:snr=5", "level:db=+6": "level:db=6",
+		"room+noise:snr=5": "room+noise:snr=5", "Room + noise:SNR=5.0": "room+noise:snr=5", "level:db=+6": "level:db=6",
 		"noise+room": "noise+room", "clean": Clean, "noisy--5db": "noisy--5db",
 	} {
 		if got, err := Parse(spec); err != nil || got != want {

@@ -80,7 +80,8 @@ func variance(counts, clips []float64) float64 {
 		n += m
 	}
 	for i, m := range clips {
-		residues += math.Pow(counts[i]-k/n*m, 2)
+		residue := counts[i] - k/n*m
+		residues += residue * residue
 	}
 	groups := float64(len(clips))
 	return residues / (n * n) * groups / (groups - 1)

@@ -16,13 +16,13 @@ class Rig:
     def __init__(self, setup: link.Object) -> None:
         self.setup = setup
         self.running = threading.Event()
+        self._now = 0.0
         # Stands in for the module time.
         self.clock = SimpleNamespace(time=lambda: self._now)
         # Each service sets these: its state and mute, and its wake-word check alone.
         self.status: Callable[[], tuple[str, bool]] = lambda: ("", False)
         self.check: Callable[[bytes], object] = lambda _: link.fail("it has no gate")
 
-        self._now = 0.0
         self._injecting = False
         self._message = import_module("ovos_bus_client.message").Message
         self.bus: Any = import_module("ovos_utils.fakebus").FakeBus()
