@@ -51,7 +51,7 @@ func TestAFolderOfModels(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" || len(c.Failed) > 0 {
 		t.Error(diff, c.Failed)
 	}
-	for path, want := range map[string]string{dir + "/broken.onnx": "none of the 1 model files loads", t.TempDir(): "no file there ends in .json, .onnx, .tflite", dir + "/gone": "no such file"} {
+	for path, want := range map[string]string{dir + "/broken.onnx": "no model file loads", t.TempDir(): "no file there ends in .json, .onnx, .tflite", dir + "/gone": "no such file"} {
 		if _, err := worker.ChooseWithModels(t.Context(), nil, []string{path}, "alexa", worker.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

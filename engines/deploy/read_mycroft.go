@@ -151,6 +151,9 @@ func (h *hotword) openWakeWord() (words []word) {
 	var models []string
 	var verifiers map[string]any
 	h.get(h.keys, "threshold", &threshold, "a number")
+	if threshold <= 0 || threshold > 1 {
+		h.err = cmp.Or(h.err, fmt.Errorf("threshold must be above 0 and at most 1, not %g", threshold))
+	}
 	h.get(h.keys, "models", &models, "a list of paths")
 	h.get(h.keys, "custom_verifier_models", &verifiers, "a JSON object")
 	if len(verifiers) > 0 {

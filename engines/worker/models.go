@@ -57,7 +57,7 @@ func ChooseWithModels(ctx context.Context, specs []engines.Spec, paths []string,
 		}
 	}
 	if len(loaded) == 0 {
-		return c, fmt.Errorf("none of the %d model files loads. %s: %w", len(files), refused[0].Label, refused[0].Err)
+		return c, fmt.Errorf("no model file loads. %s: %w", refused[0].Label, refused[0].Err)
 	}
 	c.Absent = append(c.Absent, slices.DeleteFunc(refused, func(p Problem) bool { return parts[absolute(p.Label)] })...)
 	c.addModels(loaded)
@@ -132,7 +132,10 @@ func prepareModel(ctx context.Context, file, keyword string, opts Options) (*Eng
 			if err == nil {
 				return e, nil
 			}
-			reasons = append(reasons, name+": "+strings.NewReplacer(absolute(file)+": ", "", file+": ", "").Replace(err.Error()))
+			reason := strings.NewReplacer(absolute(file)+": ", "", file+": ", "").Replace(err.Error())
+			if !slices.ContainsFunc(reasons, func(said string) bool { return strings.HasSuffix(said, ": "+reason) }) {
+				reasons = append(reasons, name+": "+reason)
+			}
 		}
 	}
 	if len(reasons) == 0 {

@@ -20,7 +20,7 @@ type expectations struct {
 	Order    []matcher `yaml:"order,omitempty"`
 	Sequence []matcher `yaml:"sequence,omitempty"`
 	// STTAudio has an item for each time that STT is asked. An empty list, unlike none, means never.
-	STTAudio []length `yaml:"stt_audio,omitempty"`
+	STTAudio lengths `yaml:"stt_audio,omitempty"`
 }
 
 // A matcher describes a message. In a file it may be just a type.

@@ -3,6 +3,7 @@ package scenario
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -101,6 +102,11 @@ func (r *rig) newInstalled(config listener.Config, parts listener.Parts, b bus.B
 	}
 	if slices.Contains(opts.Own, python.OwnWakeWord) {
 		parts.Hotwords = parts.Hotwords[1:]
+	}
+	for _, part := range opts.Own {
+		if part == python.OwnVerifiers && r.kind != listener.KindDinkum || part == python.OwnVAD && r.kind == listener.KindClassic {
+			r.result.Notes = append(r.result.Notes, fmt.Sprintf("the %s listener has no use for the plug-in %s, so that is not tested here", r.kind, part))
+		}
 	}
 	l, err := r.install.New(r.kind, config, parts, b, opts)
 	if err != nil {

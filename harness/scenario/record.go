@@ -30,6 +30,10 @@ func Record(scenario *Scenario, check *metrics.Check) error {
 			return fmt.Errorf("%s is unchanged: %s: %s", s.file, r.Variant(), strings.Join(r.Reasons, "; "))
 		}
 		e := s.observed(r.Messages)
+		// A run gives no bounds on STT's audio, so the author's stay.
+		if e.STTAudio = s.ExpectFor[r.Listener].STTAudio; e.STTAudio == nil {
+			e.STTAudio = s.Expect.STTAudio
+		}
 		if earlier, ok := byKind[r.Listener]; ok && !reflect.DeepEqual(earlier, e) {
 			return fmt.Errorf("%s is unchanged: its engines give %s different messages, so name one engine", s.file, r.Listener)
 		}

@@ -305,6 +305,20 @@ func TestRecord(t *testing.T) {
 	}
 }
 
+func TestRecordKeepsTheBoundsOnSTTAudio(t *testing.T) {
+	for _, bounds := range []string{"[]", "[{at_least: 1.5, at_most: 2}]"} {
+		path := filepath.Join(t.TempDir(), "lights.yaml")
+		must.OK(t, os.WriteFile(path, []byte("listeners: [dinkum]"+scripted+"expect: {stt_audio: "+bounds+"}\n"), 0o600))
+		scenarios, err := scenario.Load(path)
+		must.OK(t, err)
+		must.OK(t, scenario.Record(scenarios[0], run(t, scenarios, scenario.Options{Observe: true})))
+		text := string(must.Read(t, path))
+		if !strings.Contains(text, "stt_audio: []") && !strings.Contains(text, "at_least: 1.5") {
+			t.Errorf("%s became:\n%s", bounds, text)
+		}
+	}
+}
+
 func TestFormat1KeepsOpening(t *testing.T) {
 	scenarios, err := scenario.Load("../../testdata/scenario-format-1")
 	must.OK(t, err)

@@ -24,9 +24,14 @@ func (s measuredSTT) Transcribe(samples []int16, lang string) ([]listener.Hypoth
 
 // A length bounds the audio that STT gets at one time.
 type length struct {
-	AtLeast seconds  `yaml:"at_least"`
-	AtMost  *seconds `yaml:"at_most"`
+	AtLeast seconds  `yaml:"at_least,omitempty"`
+	AtMost  *seconds `yaml:"at_most,omitempty"`
 }
+
+type lengths []length
+
+// IsZero has an empty list written, since that means "never".
+func (l lengths) IsZero() bool { return l == nil }
 
 func (e expectations) judgeSTTAudio(got []metrics.STTAudio) (faults []string) {
 	if e.STTAudio != nil && len(got) != len(e.STTAudio) {

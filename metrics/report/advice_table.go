@@ -43,7 +43,7 @@ func adviceTables(b *bytes.Buffer, r *metrics.Results) {
 		writeSentences(b, strings.Split(strings.TrimRight(a.Config, "\n"), "\n"))
 	}
 	fmt.Fprintf(b, "\nadvice: one setting for all conditions, ranked at %s\n", alarmRate(r.RankedAt))
-	rows := [][]string{{"RANK", "ENGINE", "TARGET/H", "SETTING", "MISSED", "95% INTERVAL", "FALSE ALARMS/H", "TARGET IS", "DELAY", "NEAR MISSES"}}
+	rows := [][]string{{"RANK", "ENGINE", "TARGET/H", "SETTING", "MISSED", "95% INTERVAL", "FALSE ALARMS/H", "VERDICT", "DELAY", "NEAR MISSES"}}
 	for _, a := range r.AdviceAt(r.RankedAt) {
 		rows = append(rows, adviceRows(r, a)...)
 	}
@@ -72,8 +72,7 @@ func adviceRows(r *metrics.Results, ranked metrics.Advice) (rows [][]string) {
 				targets = append(targets, fmt.Sprint(other.Target))
 			}
 		}
-		verdict := strings.Replace(assurance(a), "over the target", "exceeded", 1)
-		rows = append(rows, slices.Concat([]string{"", "", strings.Join(targets, " ")}, forecastCells(a.Forecast), []string{verdict, "", ""}))
+		rows = append(rows, slices.Concat([]string{"", "", strings.Join(targets, " ")}, forecastCells(a.Forecast), []string{assurance(a), "", ""}))
 	}
 	first := rows[0]
 	if ranked.Rank > 0 {

@@ -37,7 +37,30 @@ func TestWhenEveryEngineIsOverTheTarget(t *testing.T) {
 	r := results(t, "a", "b")
 	r.Options.Targets = []float64{0.01}
 	r.RankedAt = 0.01
-	wantIn(t, tableOf(t, advised(t, r)), "No engine stays within 0.01 false alarms per hour. The nearest is b at setting 1e-5.", "exceeded")
+	wantIn(t, tableOf(t, advised(t, r)), "No engine stays within 0.01 false alarms per hour. The nearest is b at setting 1e-5.", "over the target")
+}
+
+func TestAnEngineThatHeardNothingIsNotAdvised(t *testing.T) {
+	r := results(t, "a")
+	r.Advice[0].MissRate = new(1.0)
+	r.Advice[0].Config = "probability_cutoff"
+	r.RankedAt = r.Advice[0].Target
+	r.Advice[0].OverTarget = false
+	text := tableOf(t, r)
+	wantIn(t, text, "No engine heard any of the recordings")
+	if strings.Contains(text, "Use a") || strings.Contains(text, "probability_cutoff") {
+		t.Error(text)
+	}
+}
+
+func TestOneSettingIsNotCalledAChoice(t *testing.T) {
+	r := results(t, "a")
+	r.Curves[0].Points = r.Curves[0].Points[:1]
+	text := tableOf(t, advised(t, r))
+	wantIn(t, text, "Only one setting was measured for a")
+	if strings.Contains(text, "fewest false alarms") || strings.Contains(text, "most sensitive") {
+		t.Error(text)
+	}
 }
 
 func TestTheAdviceHasItsDetail(t *testing.T) {

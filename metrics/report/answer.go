@@ -24,10 +24,19 @@ func best(ranked []metrics.Advice) metrics.Advice {
 	})
 }
 
+// deaf reports whether a setting missed every recording in every condition.
+func deaf(a metrics.Advice) bool { return a.MissRate != nil && *a.MissRate == 1 }
+
+// unswept reports whether an engine ran at one setting, so that none was chosen.
+func unswept(r *metrics.Results, engine string) bool {
+	c := r.CurveOf(engine, r.Conditions[0].Name)
+	return len(c.Points)+len(c.NotStarted) == 1
+}
+
 // pasted is nil unless the engine that the answer names has lines to paste.
 func pasted(r *metrics.Results) *metrics.Advice {
 	ranked := r.AdviceAt(r.RankedAt)
-	if len(ranked) == 0 || best(ranked).Config == "" {
+	if len(ranked) == 0 || best(ranked).Config == "" || deaf(best(ranked)) {
 		return nil
 	}
 	return new(best(ranked))
@@ -64,6 +73,11 @@ func answer(r *metrics.Results) []string {
 		return []string{
 			fmt.Sprintf("No engine stays within %s. The nearest is %s at setting %s.", alarmRate(r.RankedAt), best.Engine, setting(best.Setting)),
 			expectation(best),
+		}
+	case deaf(best):
+		return []string{
+			fmt.Sprintf("No engine heard any of the recordings at a setting that stays within %s.", alarmRate(r.RankedAt)),
+			fmt.Sprintf("Check that the models and the recordings are both of “%s”.", r.Keyword),
 		}
 	}
 	sentences := []string{fmt.Sprintf("Use %s at setting %s.", best.Engine, setting(best.Setting)), expectation(best)}
@@ -146,8 +160,10 @@ func caveats(r *metrics.Results) (sentences []string) {
 	if sentence := shortBackground(r); sentence != "" {
 		sentences = append(sentences, sentence)
 	}
+	say("Only one setting was measured for %s, so another may do better.",
+		those(func(a metrics.Advice) bool { return unswept(r, a.Engine) }))
 	say("No setting assures the target for %s. The one with the fewest false alarms is shown.",
-		those(func(a metrics.Advice) bool { return !a.Assured && a.Worst().FalseAlarms > 0 }))
+		those(func(a metrics.Advice) bool { return !a.Assured && a.Worst().FalseAlarms > 0 && !unswept(r, a.Engine) }))
 	say("This targeted sweep did not run the setting for %s on all its background, so some false alarms are a more sensitive setting's. Run its bench command again.",
 		those(func(a metrics.Advice) bool {
 			return slices.ContainsFunc(a.Conditions, func(c metrics.ConditionForecast) bool { return c.Inferred })
@@ -198,8 +214,8 @@ func shortBackground(r *metrics.Results) string {
 		return ""
 	}
 	best := stats.Alarms{Hours: r.Corpus.BackgroundSeconds / 3600}
-	return fmt.Sprintf("%s of background cannot assure a target of %s per hour: that takes %s hours. The advice is then "+
-		"the most sensitive setting with no false alarm, which assures %s per hour.",
+	return fmt.Sprintf("%s of background cannot assure a target of %s per hour: that takes %s hours. "+
+		"A setting with no false alarm in it assures %s per hour.",
 		length(r.Corpus.BackgroundSeconds), list(targets, "or"), list(hours, "or"), number(best.Upper()))
 }
 

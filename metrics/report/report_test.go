@@ -63,11 +63,11 @@ Expect it to miss the word 19.0% of the time (11.8–28.1%), and to wake by mist
 Where two intervals overlap, the difference may be chance.
 
 advice: one setting for all conditions, ranked at 1 false alarm per hour
-RANK  ENGINE  TARGET/H  SETTING  MISSED  95% INTERVAL  FALSE ALARMS/H    TARGET IS
+RANK  ENGINE  TARGET/H  SETTING  MISSED  95% INTERVAL  FALSE ALARMS/H    VERDICT
 1     better  0.1 1     1e-5     19.0%   11.8–28.1%    0.5 (up to 1.33)  not assured
 2     worse   0.1 1     1e-5     20.0%   12.7–29.2%    0.5 (up to 1.33)  not assured
 
-4.00 hours of background cannot assure a target of 0.1 per hour: that takes 23 hours. The advice is then the most sensitive setting with no false alarm, which assures 0.576 per hour.
+4.00 hours of background cannot assure a target of 0.1 per hour: that takes 23 hours. A setting with no false alarm in it assures 0.576 per hour.
 No setting assures the target for better and worse. The one with the fewest false alarms is shown.
 The sweep ends at the setting for better and worse: a less sensitive one may have fewer false alarms.
 No condition has a room, so this run cannot tell how an engine hears from across one, which is usually far worse: add --condition home.
