@@ -2,10 +2,13 @@ package audio
 
 import (
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 
 	goaudio "github.com/go-audio/audio"
 	"github.com/go-audio/wav"
+	"github.com/google/renameio/v2"
 
 	"github.com/piwwbench/piwwbench/audio/decode"
 )
@@ -22,6 +25,19 @@ func Open(path string) (*decode.Decoder, error) {
 		return nil, err
 	}
 	return d, nil
+}
+
+// SaveWAV writes a 16-bit WAV file, in place of any that is there. After a power cut it is either whole or absent.
+func SaveWAV(path string, samples []int16, mode fs.FileMode) error {
+	f, err := renameio.NewPendingFile(path, renameio.WithPermissions(mode), renameio.WithTempDir(filepath.Dir(path)))
+	if err != nil {
+		return err
+	}
+	defer f.Cleanup() //nolint:errcheck // it does nothing after success
+	if err := WriteWAV(f, FromSamples(samples)); err != nil {
+		return err
+	}
+	return f.CloseAtomicallyReplace()
 }
 
 // WriteWAV writes all of src to w as a 16-bit WAV file.

@@ -14,6 +14,14 @@ type Engine interface {
 	Close() error
 }
 
+// A Batch scores one stream for several configurations, where no answer is needed frame by frame.
+// Each gets exactly the scores that its Engine would give, however the stream is cut into calls.
+type Batch interface {
+	// Process takes one or more whole frames. It fills scores, which has a row for each configuration and a column for each frame.
+	Process(frames []int16, scores [][]float64) error
+	Close() error
+}
+
 // A Definition is one kind of engine.
 type Definition struct {
 	// Name is lower-case letters, digits and hyphens.
@@ -32,9 +40,8 @@ type Definition struct {
 	// Open returns a fresh engine. An engine that scores ignores the setting.
 	Open func(c Config, setting float64) (Engine, error)
 
-	// OpenTogether returns an engine for each configuration, all with the same
-	// Info.Shares. Each frame goes to every one in turn. It is optional.
-	OpenTogether func([]Config) ([]Engine, error)
+	// OpenTogether opens configurations that have the same Info.Shares. It is optional.
+	OpenTogether func([]Config) (Batch, error)
 
 	// ModelTypes are the extensions, in lower case, of the files that its option "model" takes.
 	// They are optional, and let the engine be tried on a folder of models.

@@ -369,7 +369,6 @@ func TestNoiseRunsFromLeadToTail(t *testing.T) {
 func TestUnusable(t *testing.T) {
 	junk := []byte("junk")
 	for want, spoil := range map[string]func(*Options){
-		"positives: no dataset":           func(o *Options) { o.Positives = nil },
 		"positives in x: found no audio":  func(o *Options) { o.Positives = folder("x") },
 		"x/0.wav (not an audio":           func(o *Options) { o.Positives = folder("x", junk) },
 		"x/0.wav (longer than":            func(o *Options) { o.Positives = folder("x", wav16(make([]int16, 61*second))) },

@@ -80,31 +80,41 @@ func newDetector(model []byte, m manifest, quantiser string) (*detector, error) 
 	return d, nil
 }
 
-// Process returns the score of an inference that ends in this frame, and otherwise 0.
+// Process returns the score of an inference that ends in this frame.
 func (d *detector) Process(frame []int16) (float64, error) {
-	var score float64
-	if d.unsmoothed {
-		score = engines.NoOutput
-	}
-	for len(frame) > 0 {
-		var row *frontend.Row
-		if row, frame = d.features.Feed(frame); row == nil {
-			break
-		}
-		if output, ok := d.infer(row); ok && d.unsmoothed {
-			score = float64(output)
-		} else if ok {
-			score = max(score, d.smooth(output))
-		}
+	score := d.idle()
+	for row, rest := d.features.Feed(frame); row != nil; row, rest = d.features.Feed(rest) {
+		score = max(score, d.take(row))
 	}
 	return score, nil
+}
+
+// idle is the score of a frame in which no inference ends. It is below or at every other.
+func (d *detector) idle() float64 {
+	if d.unsmoothed {
+		return engines.NoOutput
+	}
+	return 0
+}
+
+// take gives the score after a row.
+func (d *detector) take(row *frontend.Row) float64 {
+	output, ok := d.infer(row)
+	switch {
+	case !ok:
+		return d.idle()
+	case d.unsmoothed:
+		return float64(output)
+	}
+	return d.smooth(output)
 }
 
 // infer adds a row to the input, and runs the network once that is full.
 func (d *detector) infer(row *frontend.Row) (output int, ok bool) {
 	in, out := d.net.Input, d.net.Output
+	to := in.Data[d.filled:][:len(row)]
 	for i, feature := range row {
-		in.Data[d.filled+i] = d.quantised[feature]
+		to[i] = d.quantised[feature]
 	}
 	if d.filled += len(row); d.filled < len(in.Data) {
 		return 0, false

@@ -30,10 +30,11 @@ func init() {
 			{Name: "version", Help: "the generation of the installed model: 2 (default) or 1"},
 			{Name: "quantiser", Help: "whose rounding of the features to use: pymicro (default) or esphome"},
 		}, deploy.Knobs(name)...),
-		ModelTypes: []string{".json", ".tflite"},
-		Describe:   describe,
-		Open:       open,
-		Inventory:  inventory,
+		ModelTypes:   []string{".json", ".tflite"},
+		Describe:     describe,
+		Open:         open,
+		OpenTogether: openTogether,
+		Inventory:    inventory,
 	})
 }
 
@@ -136,6 +137,7 @@ func describe(c engines.Config) (engines.Info, error) {
 		Files:          s.hashes,
 		Note:           note,
 		Network:        s.network(),
+		Shares:         fmt.Sprintf("features every %d ms", s.step),
 	}, nil
 }
 

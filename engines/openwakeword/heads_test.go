@@ -175,7 +175,7 @@ func TestOperatorsAgreeWithONNXRuntime(t *testing.T) {
 	for name, m := range drafts {
 		t.Run(name, func(t *testing.T) {
 			options := "class=0,model=" + saved(t, "head.onnx", encodeONNX(m))
-			native, peer := opened(t, options).head, opened(t, options+",runtime=onnx").head
+			native, peer := opened(t, options).heads[0], opened(t, options+",runtime=onnx").heads[0]
 			random := rand.New(rand.NewPCG(5, 6))
 			for range 8 {
 				for i := range native.input {
@@ -350,7 +350,7 @@ func TestEmbeddingComesFromItsFile(t *testing.T) {
 	native, peer, steps := opened(t, options), opened(t, options+",runtime=onnx"), frames(t, "alexa/0.flac")[:30]
 	scores(t, native, steps)
 	scores(t, peer, steps)
-	if !slices.EqualFunc(native.head.input, peer.head.input, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-3 }) {
-		t.Errorf("got %v\nwant %v", native.head.input, peer.head.input)
+	if !slices.EqualFunc(native.heads[0].input, peer.heads[0].input, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-3 }) {
+		t.Errorf("got %v\nwant %v", native.heads[0].input, peer.heads[0].input)
 	}
 }

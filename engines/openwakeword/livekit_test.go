@@ -44,20 +44,6 @@ func TestLivekitPeaks(t *testing.T) {
 	}
 }
 
-func TestLivekitHeadsShareEmbeddings(t *testing.T) {
-	leader := opened(t, "frontend=livekit")
-	follower := openedBehind(t, leader, livekitHead(t))
-	steps := livekitFrames(t, "hey-livekit/positive.wav")
-	var got []float64
-	for frame := range slices.Chunk(steps, 1) {
-		scores(t, leader, frame)
-		got = append(got, scores(t, follower, frame)...)
-	}
-	if want := scores(t, opened(t, livekitHead(t)), steps); !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
-	}
-}
-
 func TestFrontEndIsPartOfTheIdentity(t *testing.T) {
 	m := written(13, func(d *draft) string {
 		return d.op("Sigmoid", nil, d.op("Gemm", nil, d.op("Flatten", nil, "embeddings"), d.weights(16*features.Size, 1)))

@@ -87,7 +87,7 @@ func nativeHead(m *onnx.Model, k kernel.Kernel) (headStage, error) {
 	if err != nil {
 		return headStage{}, err
 	}
-	return headStage{input: n.Input, output: n.Output, run: n.Run}, nil
+	return headStage{input: n.Input, output: n.Output, run: n.Run, foresee: n.Foresee}, nil
 }
 
 // headShape is the shape of a head's input. Upstream keeps 120 embeddings.

@@ -3,7 +3,6 @@
 package openwakeword
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -61,7 +60,7 @@ func describe(c engines.Config) (engines.Info, error) {
 		return engines.Info{}, err
 	}
 	// A model that cannot run is refused before a benchmark starts.
-	trial, err := s.open(nil)
+	trial, err := openStream(s)
 	if err != nil {
 		return engines.Info{}, err
 	}
@@ -84,7 +83,7 @@ func describe(c engines.Config) (engines.Info, error) {
 		}
 	}
 	if s.class != "" {
-		info.Options["class"] = strconv.Itoa(trial.class)
+		info.Options["class"] = strconv.Itoa(trial.heads[0].class)
 	}
 	// openWakeWord's own front end goes unnamed, so that results stored without this option stay valid.
 	if s.livekit {
@@ -102,22 +101,6 @@ func describe(c engines.Config) (engines.Info, error) {
 	return info, err
 }
 
-func openTogether(configs []engines.Config) (all []engines.Engine, err error) {
-	var leader *stream
-	for _, c := range configs {
-		s, err := configure(c)
-		if err != nil {
-			return nil, err
-		}
-		next, err := s.open(leader)
-		if err != nil {
-			return nil, err
-		}
-		all, leader = append(all, next), cmp.Or(leader, next)
-	}
-	return all, nil
-}
-
 func open(c engines.Config, _ float64) (engines.Engine, error) {
 	if c.Voice {
 		return openSilero(c)
@@ -126,7 +109,7 @@ func open(c engines.Config, _ float64) (engines.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.open(nil)
+	return openStream(s)
 }
 
 // sweep runs from 0.9999992 to 0.011 in even steps of the logit, because scores crowd near 1. It includes the default setting.

@@ -37,13 +37,11 @@ func configured(t testing.TB, options string) (*setup, error) {
 	return configure(engines.Config{Keyword: "alexa", Home: disk.Home(), Options: spec.Options})
 }
 
-func opened(t testing.TB, options string) *stream { return openedBehind(t, nil, options) }
-
-func openedBehind(t testing.TB, leader *stream, options string) *stream {
+func opened(t testing.TB, options string) *stream {
 	t.Helper()
 	s, err := configured(t, options)
 	must.OK(t, err)
-	e, err := s.open(leader)
+	e, err := openStream(s)
 	must.OK(t, err)
 	t.Cleanup(func() { must.OK(t, e.Close()) })
 	return e
@@ -93,12 +91,12 @@ func TestClipZeroStepByStep(t *testing.T) {
 	plain, err := configured(t, "")
 	must.OK(t, err)
 	plain.kernel = kernel.Plain
-	withPlain, err := plain.open(nil)
+	withPlain, err := openStream(plain)
 	must.OK(t, err)
 	for name, e := range map[string]*stream{"vector": opened(t, ""), "plain": withPlain, "onnx": opened(t, "runtime=onnx")} {
 		for i, row := range want {
 			got := scores(t, e, steps[i:i+1])
-			for _, v := range e.head.input[len(e.head.input)-features.Size:][:4] {
+			for _, v := range e.heads[0].input[len(e.heads[0].input)-features.Size:][:4] {
 				got = append(got, float64(v))
 			}
 			for j, v := range got {
@@ -171,16 +169,20 @@ func TestPackagedHeadsAgreeWithONNXRuntime(t *testing.T) {
 
 // scoreHeads runs them on one embedding, which is nearly all the work.
 func scoreHeads(t *testing.T, runtime string, heads []string, frames [][]int16) map[string][]float64 {
-	streams := []*stream{opened(t, "runtime="+runtime+",model="+heads[0])}
-	for _, head := range heads[1:] {
-		streams = append(streams, openedBehind(t, streams[0], "runtime="+runtime+",model="+head))
-	}
+	var setups []*setup
+	var table [][]float64
 	all := map[string][]float64{}
-	for frame := range slices.Chunk(frames, 1) {
-		for i, s := range streams {
-			all[heads[i]] = append(all[heads[i]], scores(t, s, frame)...)
-		}
+	for _, head := range heads {
+		s, err := configured(t, "runtime="+runtime+",model="+head)
+		must.OK(t, err)
+		setups = append(setups, s)
+		all[head] = make([]float64, len(frames))
+		table = append(table, all[head])
 	}
+	s, err := openStream(setups...)
+	must.OK(t, err)
+	defer s.Close()
+	must.OK(t, batch{s}.Process(slices.Concat(frames...), table))
 	return all
 }
 

@@ -115,42 +115,51 @@ func (s *setup) find(role, path string) bool {
 // nativeHead is true also under ONNX Runtime for a head that it cannot read.
 func (s *setup) nativeHead() bool { return s.runtimeVersion == "" || isTFLite(s.files["model"]) }
 
-// open opens only the head when there is a leader, which must not have had audio yet.
-func (s *setup) open(leader *stream) (_ *stream, err error) {
-	into := &stream{file: s.files["model"], leader: leader, muted: mutedSteps}
+// openStream opens the head of each setup, and the front end of the first.
+func openStream(setups ...*setup) (_ *stream, err error) {
+	into := &stream{}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, into.Close())
 		}
 	}()
-	if s.nativeHead() {
-		into.head, err = build(s, "model", func(m *onnx.Model) (headStage, error) { return nativeHead(m, s.kernel) })
-	} else {
-		into.head, err = s.runtimeHead(into)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if into.class, err = s.chooseClass(len(into.head.output)); err != nil {
-		return nil, err
-	}
-	if s.livekit {
-		into.muted = livekitMutedSteps
-		if n := len(into.head.input) / features.Size; n != livekitEmbeddings {
-			return nil, fmt.Errorf("%s takes %d embeddings, and livekit-wakeword gives %d: try frontend=openwakeword", into.file, n, livekitEmbeddings)
+	for _, s := range setups {
+		if err := s.addHead(into); err != nil {
+			return nil, err
 		}
 	}
-	switch {
-	case leader != nil:
-	case s.runtimeVersion == "":
-		err = s.nativeFeatures(into)
-	default:
-		err = s.runtimeFeatures(into)
+	if first := setups[0]; first.runtimeVersion == "" {
+		err = first.nativeFeatures(into)
+	} else {
+		err = first.runtimeFeatures(into)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return into, into.start()
+}
+
+func (s *setup) addHead(into *stream) (err error) {
+	h := &scorer{file: s.files["model"], muted: mutedSteps}
+	if s.nativeHead() {
+		h.headStage, err = build(s, "model", func(m *onnx.Model) (headStage, error) { return nativeHead(m, s.kernel) })
+	} else {
+		h.headStage, err = s.runtimeHead(into)
+	}
+	if err != nil {
+		return err
+	}
+	if h.class, err = s.chooseClass(len(h.output)); err != nil {
+		return err
+	}
+	if s.livekit {
+		h.muted = livekitMutedSteps
+		if n := len(h.input) / features.Size; n != livekitEmbeddings {
+			return fmt.Errorf("%s takes %d embeddings, and livekit-wakeword gives %d: try frontend=openwakeword", h.file, n, livekitEmbeddings)
+		}
+	}
+	into.heads = append(into.heads, h)
+	return nil
 }
 
 func (s *setup) chooseClass(outputs int) (int, error) {

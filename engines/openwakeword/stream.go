@@ -17,11 +17,6 @@ type (
 		Fill(value float32) ([]float32, error)
 		Next(rows []float32) ([]float32, error)
 	}
-	headStage struct {
-		// input holds the newest embeddings, oldest first. run fills output from it.
-		input, output []float32
-		run           func() error
-	}
 )
 
 // A frontEnd takes audio through the first two stages, as one upstream library does.
@@ -32,44 +27,32 @@ type frontEnd interface {
 	next(frame []int16) ([]float32, error)
 }
 
-// A stream gives a front end's embeddings to a head.
-type stream struct {
-	front frontEnd
-	head  headStage
+// A headStage is the last.
+type headStage struct {
+	// input holds the newest embeddings, oldest first. run fills output from it.
+	input, output []float32
+	run           func() error
+	// foresee is optional. See head.Network.Foresee.
+	foresee func(history []float32, stride, runs int)
+}
+
+// A scorer turns embeddings into one head's scores.
+type scorer struct {
+	headStage
 	// class is the output that is the score, and file the head's, for errors.
-	class   int
-	file    string
-	closers []io.Closer
-	// leader, if not nil, has just had each frame. Its embeddings, latest, then serve this stream, which has no front end.
-	leader *stream
-	latest []float32
+	class int
+	file  string
 	// muted counts the steps to come for which upstream gives no score.
 	muted int
 }
 
-func (s *stream) start() (err error) {
-	if s.leader != nil {
-		s.latest = s.leader.latest
-	} else if s.latest, err = s.front.start(); err != nil {
-		return err
-	}
-	for i := 0; i < len(s.head.input); i += len(s.latest) {
-		copy(s.head.input[i:], s.latest)
-	}
-	return nil
-}
-
-func (s *stream) Process(frame []int16) (_ float64, err error) {
-	if s.leader != nil {
-		s.latest = s.leader.latest
-	} else if s.latest, err = s.front.next(frame); err != nil {
+// score runs the head on the newest embeddings of a history.
+func (s *scorer) score(history []float32) (float64, error) {
+	copy(s.input, history[len(history)-len(s.input):])
+	if err := s.run(); err != nil {
 		return 0, err
 	}
-	copy(slide(s.head.input, len(s.latest)), s.latest)
-	if err := s.head.run(); err != nil {
-		return 0, err
-	}
-	score := float64(s.head.output[s.class])
+	score := float64(s.output[s.class])
 	// A head that ends in a logit would otherwise be judged by thresholds meant for a probability.
 	if inRange := score >= 0 && score <= 1+1e-6; !inRange {
 		return 0, fmt.Errorf("%s gave %g, which is no score from 0 to 1: its last operator should be a sigmoid or a softmax", s.file, score)
@@ -79,6 +62,35 @@ func (s *stream) Process(frame []int16) (_ float64, err error) {
 		return 0, nil
 	}
 	return score, nil
+}
+
+// A stream gives a front end's embeddings to one head or more.
+type stream struct {
+	front   frontEnd
+	heads   []*scorer
+	closers []io.Closer
+	// history has the embeddings, oldest first. Between calls it is as long as the longest head's input.
+	history []float32
+}
+
+func (s *stream) start() error {
+	first, err := s.front.start()
+	for _, h := range s.heads {
+		for err == nil && len(s.history) < len(h.input) {
+			s.history = append(s.history, first...)
+		}
+	}
+	return err
+}
+
+// Process makes a stream of one head an engine.
+func (s *stream) Process(frame []int16) (float64, error) {
+	latest, err := s.front.next(frame)
+	if err != nil {
+		return 0, err
+	}
+	copy(slide(s.history, len(latest)), latest)
+	return s.heads[0].score(s.history)
 }
 
 // slide drops the oldest n values of a window, and returns the room for as many new ones.

@@ -5,7 +5,10 @@ import (
 	"testing"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/engines/internal/batchtest"
 	"github.com/piwwbench/piwwbench/engines/worker"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
@@ -35,18 +38,14 @@ func TestHeadsOnOneEmbeddingScoreAsAlone(t *testing.T) {
 	}
 }
 
-// BenchmarkFourHeads reports their CPU time on one embedding, as a share of that with one each.
-func BenchmarkFourHeads(b *testing.B) {
-	members, samples := heads(b), slices.Repeat(slices.Concat(frames(b, "alexa/0.flac")...), 60)
-	for b.Loop() {
-		together, err := worker.RunTogether(b.Context(), members, audio.FromSamples(samples))
-		must.OK(b, err)
-		var apart float64
-		for _, m := range members {
-			alone, err := m.Engine.Run(b.Context(), m.Setting, audio.FromSamples(samples))
-			must.OK(b, err)
-			apart += alone.CPU.Seconds()
+// Foreseeing must change no bit, whatever the head's first operators are, and however many frames come at once.
+func TestABatchScoresAsFrameByFrame(t *testing.T) {
+	clip := frames(t, "alexa/0.flac")[:30]
+	for _, frontend := range []string{name, livekit} {
+		var configs []engines.Config
+		for _, file := range []string{"models/openwakeword/hey_jarvis_v0.1.onnx", "models/openwakeword/alexa_v0.1.tflite", "other-models/community/ok_computer.onnx", "other-models/livekit/hey_livekit.onnx"} {
+			configs = append(configs, engines.Config{Home: disk.Home(), Options: map[string]string{"model": testenv.Data(t, "data/"+file), "frontend": frontend}})
 		}
-		b.ReportMetric(together[0].CPU.Seconds()/apart, "together/apart")
+		batchtest.EqualsAlone(t, name, configs, clip)
 	}
 }

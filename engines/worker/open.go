@@ -9,8 +9,8 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 )
 
-// begin does what an opening asks. It returns engines only when they were to be opened.
-func begin(request opening, reply *opened) ([]engines.Engine, error) {
+// begin does what an opening asks. It returns a stream only when engines were to be opened.
+func begin(request opening, reply *opened) (*stream, error) {
 	d, err := engines.Lookup(request.Engine)
 	if err != nil {
 		return nil, fmt.Errorf("%w (register engines from init, so that workers know them)", err)
@@ -30,14 +30,15 @@ func begin(request opening, reply *opened) ([]engines.Engine, error) {
 	return nil, err
 }
 
-func open(d engines.Definition, request opening) ([]engines.Engine, error) {
+func open(d engines.Definition, request opening) (s *stream, err error) {
+	s = &stream{frameLength: request.FrameLength, scores: request.Scores, floors: []float64{request.Floor}}
 	if len(request.Companions) == 0 {
-		engine, err := d.Open(request.Config, request.Setting)
-		if _, remote := engine.(engines.Remote); err == nil && remote && !request.Service {
+		s.engine, err = d.Open(request.Config, request.Setting)
+		if _, remote := s.engine.(engines.Remote); err == nil && remote && !request.Service {
 			// Its stream would never be ended, and the last detections would count as misses.
-			return nil, errors.Join(errors.New("it is a Remote, so its Info must name the Service"), engine.Close())
+			return nil, errors.Join(errors.New("it is a Remote, so its Info must name the Service"), s.engine.Close())
 		}
-		return []engines.Engine{engine}, err
+		return s, err
 	}
 	if d.OpenTogether == nil {
 		return nil, errors.New("it has Info.Shares but no OpenTogether")
@@ -45,8 +46,11 @@ func open(d engines.Definition, request opening) ([]engines.Engine, error) {
 	configs := []engines.Config{request.Config}
 	for _, c := range request.Companions {
 		configs = append(configs, c.Config)
+		s.floors = append(s.floors, c.Floor)
 	}
-	return d.OpenTogether(configs)
+	s.table = make([][]float64, len(configs))
+	s.batch, err = d.OpenTogether(configs)
+	return s, err
 }
 
 // checkInfo refuses what cannot run, or would give a wrong figure.

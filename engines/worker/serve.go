@@ -29,10 +29,11 @@ func init() { child.Register(role, serve) }
 type server struct {
 	parent  *child.Parent
 	request opening
-	stream  stream
-	// in and out are used again for each block.
-	in  block
-	out processed
+	stream  *stream
+	// These are used again for each block.
+	pending []int16
+	in      block
+	out     processed
 	// Each of these is nil unless it measures this engine.
 	meter   *footprint.Meter
 	outside *outside
@@ -52,21 +53,20 @@ func serve(parent *child.Parent) error {
 	}
 	var reply opened
 	started := time.Now()
-	all, err := begin(s.request, &reply)
+	var err error
+	s.stream, err = begin(s.request, &reply)
 	reply.LoadTime, reply.Failure = time.Since(started), newFailure(err)
-	if sendErr := parent.Encode(reply); sendErr != nil || err != nil || all == nil {
+	if sendErr := parent.Encode(reply); sendErr != nil || err != nil || s.stream == nil {
 		return sendErr
 	}
-	for _, engine := range all {
-		defer engine.Close()
-	}
-	return s.listen(all[0], all[1:])
+	defer s.stream.close()
+	return s.listen()
 }
 
 // startMeter rehearses first: the worker's own buffers and codecs are part of
 // the baseline, and only use brings them into being.
 func (s *server) startMeter() error {
-	s.stream.pending = make([]int16, 0, 2*audio.SampleRate)
+	s.pending = make([]int16, 0, 2*audio.SampleRate)
 	if err := errors.Join(s.parent.Encode(opened{}), s.parent.Decode(&s.in), gob.NewEncoder(io.Discard).Encode(&s.out)); err != nil {
 		return err
 	}
@@ -75,13 +75,9 @@ func (s *server) startMeter() error {
 }
 
 // listen answers blocks until the parent closes the pipe, which is how it says stop.
-func (s *server) listen(engine engines.Engine, companions []engines.Engine) error {
-	r := s.request
-	s.stream = stream{engine: engine, frameLength: r.FrameLength, floor: r.Floor, scores: r.Scores, pending: s.stream.pending}
-	for i, c := range r.Companions {
-		s.stream.companions = append(s.stream.companions, stream{engine: companions[i], floor: c.Floor, scores: true})
-	}
-	s.outside = watchOutside(r.Measured, engine)
+func (s *server) listen() error {
+	s.stream.pending = s.pending
+	s.outside = watchOutside(s.request.Measured, s.stream.engine)
 	for s.receive() {
 		s.out = processed{Output: Output{Steps: s.out.Steps[:0], FrameTimes: s.out.FrameTimes[:0]}}
 		s.out.Failure = newFailure(s.process())

@@ -24,6 +24,9 @@ type task struct {
 	companions []task
 }
 
+// mostTogether bounds a worker's memory, and the time that it takes to load.
+const mostTogether = 64
+
 // together makes one task of those whose engines can share their work.
 func together(tasks []task) (joined []task) {
 	shares := func(t task) string {
@@ -33,7 +36,9 @@ func together(tasks []task) (joined []task) {
 		return t.chain.Info.Shares
 	}
 	for _, t := range tasks {
-		i := slices.IndexFunc(joined, func(other task) bool { return shares(other) == shares(t) && other.chain.Spec.Name == t.chain.Spec.Name })
+		i := slices.IndexFunc(joined, func(other task) bool {
+			return shares(other) == shares(t) && other.chain.Spec.Name == t.chain.Spec.Name && len(other.companions)+1 < mostTogether
+		})
 		if i >= 0 && shares(t) != "" {
 			joined[i].companions = append(joined[i].companions, t)
 		} else {
@@ -79,10 +84,12 @@ func (r *run) perform(ctx context.Context, t task) error {
 	case ctx.Err() != nil && err != nil:
 		return ctx.Err()
 	case err != nil && len(all) > 1:
-		// Each by itself shows whose fault it was.
-		for _, alone := range all {
-			alone.audio, alone.companions = t.audio, nil
-			if err := r.perform(ctx, alone); err != nil {
+		// Halving shows whose fault it was, and the others still share their work.
+		for half := range slices.Chunk(all, (len(all)+1)/2) {
+			first := half[0]
+			first.audio = t.audio
+			first.companions = half[1:]
+			if err := r.perform(ctx, first); err != nil {
 				return err
 			}
 		}

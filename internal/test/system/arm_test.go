@@ -52,10 +52,12 @@ func TestARMDetectsTheSame(t *testing.T) {
 // These packages have vector code or decoders of which each architecture builds its own.
 func TestARMArithmetic(t *testing.T) {
 	for pkg, test := range map[string]string{
-		"engines/openwakeword/internal/kernel": "TestVectorMatchesPlain",
-		"audio/decode":                         "TestSamplesAreTheSameEverywhere",
-		"audio/room":                           "TestSameBitsEverywhere",
-		"audio/corpus":                         "TestConditionsKeepTheClipsWhereTheyAre",
+		"engines/openwakeword/internal/kernel":   "TestVectorMatchesPlain",
+		"engines/microwakeword/internal/network": "TestVectorKernelsEqualThePlainOnes",
+		"engines/microwakeword":                  "TestClipMatchesStepByStep",
+		"audio/decode":                           "TestSamplesAreTheSameEverywhere",
+		"audio/room":                             "TestSameBitsEverywhere",
+		"audio/corpus":                           "TestConditionsKeepTheClipsWhereTheyAre",
 	} {
 		for _, arch := range armArchs {
 			cmd := emulator(t, arch).command(t, crossTests(t, arch, "./"+pkg), "-test.v", "-test.run", test)

@@ -28,9 +28,13 @@ func emulated(t testing.TB, arch string) binary {
 
 // crossTests builds a package's tests for an architecture.
 func crossTests(t testing.TB, arch, pkg string) string {
+	return crossTestsIn(t, testenv.Root(), arch, pkg)
+}
+
+func crossTestsIn(t testing.TB, root, arch, pkg string) string {
 	path := filepath.Join(t.TempDir(), "tests")
 	cmd := exec.CommandContext(t.Context(), "cross/go.sh", arch, "test", "-c", "-trimpath", "-vet=off", "-o", path, pkg)
-	cmd.Dir = testenv.Root()
+	cmd.Dir = root
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
-func made(t *testing.T, path string) string {
+func made(t testing.TB, path string) string {
 	t.Helper()
 	path = filepath.Join(testenv.Root(), path)
 	if _, err := os.Stat(path); err != nil {

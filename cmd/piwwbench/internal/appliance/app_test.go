@@ -91,7 +91,7 @@ func (r *rig) expect(method, path string, status int, text string) {
 // metric is the value of the first series that matches a pattern, or -1.
 func (r *rig) metric(pattern string) float64 {
 	_, body := r.do("GET", "/metrics")
-	if m := regexp.MustCompile(`(?m)^piwwbench_` + pattern + `\S* (\S+)$`).FindStringSubmatch(body); m != nil {
+	if m := regexp.MustCompile(`(?m)^piwwbench_` + pattern + `.* (\S+)$`).FindStringSubmatch(body); m != nil {
 		v, _ := strconv.ParseFloat(m[1], 64)
 		return v
 	}

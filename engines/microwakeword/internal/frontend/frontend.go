@@ -9,8 +9,6 @@ import (
 )
 
 const (
-	// windowLength is the number of samples behind one row.
-	windowLength = 480
 	// Channels is the number of features in a row.
 	Channels = 40
 	// Limit is above every feature, which is about 64 ln of a 32-bit number.
@@ -46,27 +44,23 @@ func (f *Frontend) Feed(samples []int16) (row *Row, rest []int16) {
 }
 
 func (f *Frontend) compute() {
-	var frame [fftSize]int16
-	var peak int16
-	for i, s := range &f.samples {
-		v := int16(int32(s) * int32(f.hann[i]) >> 12)
-		frame[i], peak = v, max(peak, v, -v)
-	}
-	// Quiet frames are scaled up for the FFT, and its results scaled back.
-	shift := uint(15 - bits.Len16(uint16(peak)))
-	var energy [fftSize / 2]int32
-	f.spectrum(&energy, &frame, shift)
+	var energy [points]int32
+	shift := f.spectrum(&energy, &f.samples)
 
 	// A bin lies on the falling side of one triangle and the rising side of the next.
-	var sums [Channels + 2]uint64
-	for i, b := range f.bins {
-		e := int64(energy[firstBin+i])
-		sums[b.band] += uint64(e * int64(b.falling))
-		sums[b.band+1] += uint64(e * int64(b.rising))
-	}
-	for c := range f.row {
-		signal := f.denoise(c, squareRoot(sums[c+1])>>shift)
-		f.row[c] = f.logarithm(f.level(signal, f.noise[c]) << 3)
+	var rising int64
+	for band, bins := range &f.bands {
+		sum := rising
+		rising = 0
+		for _, b := range bins {
+			e := int64(energy[b.index])
+			sum += e * int64(b.falling)
+			rising += e * int64(b.rising)
+		}
+		if c := band - 1; c >= 0 {
+			signal := f.denoise(c, squareRoot(uint64(sum))>>shift)
+			f.row[c] = f.logarithm(f.level(signal, f.noise[c]) << 3)
+		}
 	}
 }
 
@@ -96,7 +90,7 @@ func (t *tables) level(signal, noise uint32) uint32 {
 	n := bits.Len32(noise)
 	g := &t.gains[n]
 	x := int32(uint64(noise) << 11 >> n & 1023)
-	gain := g.constant + int32(round15((g.square*x>>5+g.linear<<5)*x))
+	gain := g.constant + int32(int16(((g.square*x>>5+g.linear<<5)*x+1<<14)>>15))
 	v := uint32(uint64(signal) * uint64(uint32(gain)) >> 6)
 	if v < 8192 {
 		return v * v >> 20

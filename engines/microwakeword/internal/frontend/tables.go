@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"cmp"
 	"math"
 	"sync"
 )
@@ -12,38 +13,25 @@ const firstBin = 5
 // float32, and so does this file. Each product is converted on its own, which
 // keeps the compiler from fusing it with a sum and rounding differently on ARM.
 type tables struct {
-	hann     [windowLength]int16
-	order    [points]uint8
-	twiddles [points]point
-	untangle [points/2 + 1]point
-	bins     []bin
+	*transform
+	// bands holds the bins between the peaks of each triangle and the next, where the first channel is triangle 1.
+	bands [Channels + 1][]bin
 	// gains holds a parabola for each bit length of the noise estimate.
 	gains [33]parabola
 	// log is the gap between log2(1+x) and x, in 128 steps.
 	log [129]int32
 }
 
-// A bin lies between the peaks of triangles band and band+1, where the first channel is triangle 1.
+// A bin has a weight in each of its two triangles.
 type bin struct {
-	band            uint8
+	index           uint8
 	falling, rising int16
 }
 
 type parabola struct{ constant, linear, square int32 }
 
 var sharedTables = sync.OnceValue(func() *tables {
-	t := &tables{bins: melBins()}
-	for i := range t.hann {
-		angle := float32(2*math.Pi) / windowLength * (float32(i) + 0.5)
-		t.hann[i] = weight(0.5 - float32(0.5*float32(math.Cos(float64(angle)))))
-	}
-	for i := range points {
-		t.order[i] = uint8(i>>6 | i>>2&0x0c | i<<2&0x30 | i<<6&0xc0) // base-4 digits reversed
-		t.twiddles[i] = unit(-2 * math.Pi * float64(i) / points)
-	}
-	for k := range t.untangle {
-		t.untangle[k] = unit(-math.Pi * (float64(k)/points + 0.5))
-	}
+	t := &tables{transform: newTransform(), bands: melBands()}
 	t.gains[0].constant, t.gains[1].constant = gain(0), gain(1)
 	for n := 2; n < len(t.gains); n++ {
 		x := float32(uint32(1) << (n - 1))
@@ -61,11 +49,6 @@ var sharedTables = sync.OnceValue(func() *tables {
 // weight rounds to 12 fractional bits.
 func weight(x float32) int16 { return int16(float32(x*4096) + 0.5) }
 
-func unit(angle float64) point {
-	sin, cos := math.Sincos(angle)
-	return point{int16(math.Round(32767 * cos)), int16(math.Round(32767 * sin))}
-}
-
 // gain has strength 0.95, offset 80 and 21 fractional bits.
 func gain(noise float32) int32 {
 	g := float32(math.Pow(float64(float32(noise/128)+80), float64(float32(-0.95))))
@@ -74,25 +57,20 @@ func gain(noise float32) int32 {
 
 func mel(hz float32) float32 { return float32(1127 * float32(math.Log1p(float64(hz/700)))) }
 
-// melBins spreads the triangles evenly in mel from 125 to 7500 Hz.
-func melBins() []bin {
+// melBands spreads the triangles evenly in mel from 125 to 7500 Hz.
+func melBands() (bands [Channels + 1][]bin) {
 	const binHz = 16000.0 / fftSize
+	// glibc's log1pf is not correctly rounded at these two bins, and upstream's features follow it.
+	odd := map[uint8]bin{149: {149, 2471, 1625}, 221: {221, 1401, 2695}}
 	low := mel(125)
 	spacing := (mel(7500) - low) / (Channels + 1)
-	var bins []bin
-	for band := range uint8(Channels + 1) {
+	index := uint8(firstBin)
+	for band := range bands {
 		from, to := low+float32(spacing*float32(band)), low+float32(spacing*float32(band+1))
-		for {
-			m := mel(float32(firstBin+len(bins)) * binHz)
-			if m > to {
-				break
-			}
-			w := (to - m) / (to - from)
-			bins = append(bins, bin{band, weight(w), weight(1 - w)})
+		for ; mel(float32(index)*binHz) <= to; index++ {
+			w := (to - mel(float32(index)*binHz)) / (to - from)
+			bands[band] = append(bands[band], cmp.Or(odd[index], bin{index, weight(w), weight(1 - w)}))
 		}
 	}
-	// glibc's log1pf is not correctly rounded at these two bins, and upstream's features follow it.
-	bins[149-firstBin].falling, bins[149-firstBin].rising = 2471, 1625
-	bins[221-firstBin].falling, bins[221-firstBin].rising = 1401, 2695
-	return bins
+	return bands
 }

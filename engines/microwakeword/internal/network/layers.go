@@ -14,15 +14,14 @@ type layer struct {
 	weights  []byte
 	channels []channel
 	limiter
+	// Each pixel of the output reads depth values from each of its size taps. See [window] for those.
+	taps        []int32
+	size, depth int
 }
 
 type channel struct {
 	bias int32
 	factor
-}
-
-func (l *layer) finish(c int, sum int32) byte {
-	return l.limit(l.channels[c].times(sum + l.channels[c].bias))
 }
 
 // layer reads a filter of the given rank, whose output channels lie along axis.
@@ -74,47 +73,7 @@ func (n *node) layer(rank, axis, activationField int) (*layer, error) {
 	return l, err
 }
 
-// centre widens values and subtracts their zero point.
-func centre(dst []int32, src []byte, zero int32) {
-	src = src[:len(dst)]
-	for i := range dst {
-		dst[i] = int32(int8(src[i])) - zero
-	}
-}
-
-// dense multiplies x by the weights of every channel.
-func (l *layer) dense(out []byte, x []int32) {
-	n, c := len(x), 0
-	for ; c+4 <= len(l.channels); c += 4 {
-		s0, s1, s2, s3 := dot4(x, l.weights[c*n:])
-		out[c], out[c+1], out[c+2], out[c+3] = l.finish(c, s0), l.finish(c+1, s1), l.finish(c+2, s2), l.finish(c+3, s3)
-	}
-	for ; c < len(l.channels); c++ {
-		var sum int32
-		for i, w := range l.weights[c*n:][:n] {
-			sum += x[i] * int32(int8(w))
-		}
-		out[c] = l.finish(c, sum)
-	}
-}
-
-// dot4 takes four rows of weights at once, so that they share each load of x.
-// Inlined, it would lose its registers to the caller.
-//
-//go:noinline
-func dot4(x []int32, weights []byte) (s0, s1, s2, s3 int32) {
-	n := len(x)
-	w0, w1, w2, w3 := weights[:n], weights[n:][:n], weights[2*n:][:n], weights[3*n:][:n]
-	for i, v := range x {
-		s0 += v * int32(int8(w0[i]))
-		s1 += v * int32(int8(w1[i]))
-		s2 += v * int32(int8(w2[i]))
-		s3 += v * int32(int8(w3[i]))
-	}
-	return s0, s1, s2, s3
-}
-
-// scratch returns room for size sums or centred values.
+// scratch returns room for size sums.
 func (n *node) scratch(size int) ([]int32, error) {
 	if err := n.reserve(4 * size); err != nil {
 		return nil, err
@@ -138,13 +97,29 @@ func fullyConnected(n *node) (step, error) {
 	if err := n.spend(rows, units, depth); err != nil {
 		return nil, err
 	}
-	x, err := n.scratch(depth)
-	return func() {
-		for row := range rows {
-			centre(x, l.in.Data[row*depth:], l.in.Zero)
-			l.dense(l.out.Data[row*units:], x)
-		}
-	}, err
+	if err := n.reserve(4 * rows); err != nil {
+		return nil, err
+	}
+	l.size = 1
+	l.depth = depth
+	for row := range rows {
+		l.taps = append(l.taps, int32(row*depth))
+	}
+	return n.step(l, n.arithmetic.dense)
+}
+
+// step counts what a kernel may allocate beside its copy of the weights, which the file's size bounds.
+func (n *node) step(l *layer, kernel func(*layer) step) (step, error) {
+	if err := n.reserve(16 * l.size * l.depth); err != nil {
+		return nil, err
+	}
+	return kernel(l), nil
+}
+
+func (l *layer) slide(w *window) {
+	l.taps = w.taps
+	l.size = w.size()
+	l.depth = w.channels
 }
 
 func convolution(n *node) (step, error) {
@@ -156,27 +131,16 @@ func convolution(n *node) (step, error) {
 	if err != nil {
 		return nil, err
 	}
-	units, depth := l.shape[0], l.shape[3]
+	depth := l.shape[3]
 	if depth != w.channels {
 		return nil, fmt.Errorf("filter: shape %v does not span the input's %d channels", l.shape, w.channels)
 	}
 	// The window has counted one channel.
-	if err := n.spend(len(l.out.Data), len(w.taps), depth-1); err != nil {
+	if err := n.spend(len(l.out.Data), w.size(), depth-1); err != nil {
 		return nil, err
 	}
-	patch, err := n.scratch(len(w.taps) * depth)
-	return func() {
-		for pixel := range len(l.out.Data) / units {
-			for tap, at := range w.place(pixel) {
-				if x := patch[tap*depth:][:depth]; at < 0 {
-					clear(x)
-				} else {
-					centre(x, l.in.Data[at:], l.in.Zero)
-				}
-			}
-			l.dense(l.out.Data[pixel*units:], patch)
-		}
-	}, err
+	l.slide(w)
+	return n.step(l, n.arithmetic.dense)
 }
 
 func depthwise(n *node) (step, error) {
@@ -192,33 +156,10 @@ func depthwise(n *node) (step, error) {
 	if l.shape[0] != 1 || units%w.channels != 0 {
 		return nil, fmt.Errorf("filter: shape %v does not fit the input's %d channels", l.shape, w.channels)
 	}
-	sums, err := n.scratch(units)
-	return func() {
-		for pixel := range len(l.out.Data) / units {
-			clear(sums)
-			for tap, at := range w.place(pixel) {
-				if at >= 0 {
-					accumulate(sums, l.in.Data[at:][:w.channels], l.weights[tap*units:], l.in.Zero)
-				}
-			}
-			for c, sum := range sums {
-				l.out.Data[pixel*units+c] = l.finish(c, sum)
-			}
-		}
-	}, err
-}
-
-// accumulate adds one tap to the sums. Each input feeds as many of them as the depth multiplier.
-func accumulate(sums []int32, in, weights []byte, zero int32) {
-	weights = weights[:len(sums)]
-	if len(in) == len(sums) {
-		for c := range sums {
-			sums[c] += (int32(int8(in[c])) - zero) * int32(int8(weights[c]))
-		}
-		return
+	l.slide(w)
+	if units > w.channels {
+		// No known model has a depth multiplier.
+		return n.step(l, plainDepthwise)
 	}
-	multiplier := len(sums) / len(in)
-	for c := range sums {
-		sums[c] += (int32(int8(in[c/multiplier])) - zero) * int32(int8(weights[c]))
-	}
+	return n.step(l, n.arithmetic.depthwise)
 }

@@ -57,7 +57,9 @@ func (n *Network) Run() {
 }
 
 // New prepares a model that has one input and one output.
-func New(m *tflite.Model) (*Network, error) {
+func New(m *tflite.Model) (*Network, error) { return newWith(m, fastest()) }
+
+func newWith(m *tflite.Model, a arithmetic) (*Network, error) {
 	main := &m.Subgraphs[0]
 	// An unknown operator explains the odd tensors around it, so it is reported first.
 	for i, op := range main.Operators {
@@ -68,7 +70,7 @@ func New(m *tflite.Model) (*Network, error) {
 	if len(main.Inputs) != 1 || len(main.Outputs) != 1 {
 		return nil, fmt.Errorf("it has %d inputs and %d outputs, not one of each", len(main.Inputs), len(main.Outputs))
 	}
-	g := (&compiler{model: m, variables: map[variable]*Tensor{}}).graph(main)
+	g := (&compiler{model: m, arithmetic: a, variables: map[variable]*Tensor{}}).graph(main)
 	n := &Network{Floats: slices.ContainsFunc(main.Operators, func(op tflite.Operator) bool { return op.Name == "DEQUANTIZE" })}
 	var err error
 	if n.Input, err = g.create(main.Inputs[0]); err != nil {
@@ -122,10 +124,11 @@ func init() {
 
 // A compiler holds what the subgraphs of a model share.
 type compiler struct {
-	model     *tflite.Model
-	variables map[variable]*Tensor
-	allocated int
-	work      float64
+	model      *tflite.Model
+	arithmetic arithmetic
+	variables  map[variable]*Tensor
+	allocated  int
+	work       float64
 }
 
 // spend counts the product of its factors towards the work of one inference.
@@ -202,6 +205,7 @@ func (g *graph) describe(index int) (*Tensor, error) {
 }
 
 // create allocates a tensor. Each has one writer, so a step's output never overlaps its input.
+// Its capacity has room for a vector that starts at its last value.
 func (g *graph) create(index int) (*Tensor, error) {
 	t, err := g.describe(index)
 	if err != nil {
@@ -214,7 +218,7 @@ func (g *graph) create(index int) (*Tensor, error) {
 	if err := g.reserve(size); err != nil {
 		return nil, err
 	}
-	t.Data = make([]byte, size)
+	t.Data = make([]byte, size, size+lanes)
 	g.values[index] = t
 	return t, nil
 }

@@ -20,8 +20,8 @@ func (e *extent) at(out, tap int) (int, bool) {
 type window struct {
 	y, x     extent
 	channels int
-	// taps holds the position in the input of each tap, or -1 in the padding.
-	taps []int
+	// taps holds, for one pixel of the output after another, the position in the input of each tap, or -1 in the padding.
+	taps []int32
 }
 
 // window reads the options that convolutions and pools share. It checks the
@@ -58,15 +58,21 @@ func (n *node) window(in, out *Tensor, height, width, dilationY, dilationX int) 
 	if err := n.spend(len(out.Data), height, width); err != nil {
 		return nil, err
 	}
-	if err := n.reserve(8 * height * width); err != nil {
+	pixels := in.Shape[0] * w.y.out * w.x.out
+	if err := n.reserve(4 * pixels * height * width); err != nil {
 		return nil, err
 	}
-	w.taps = make([]int, height*width)
+	for pixel := range pixels {
+		w.place(pixel)
+	}
 	return w, nil
 }
 
-// place returns the taps of one pixel of the output, counted across the batch.
-func (w *window) place(pixel int) []int {
+// size is the number of taps for one pixel.
+func (w *window) size() int { return w.y.size * w.x.size }
+
+// place adds the taps of one pixel of the output, counted across the batch.
+func (w *window) place(pixel int) {
 	batch, row, column := pixel/w.x.out/w.y.out, pixel/w.x.out%w.y.out, pixel%w.x.out
 	for i := range w.y.size {
 		y, insideY := w.y.at(row, i)
@@ -75,10 +81,9 @@ func (w *window) place(pixel int) []int {
 			if x, insideX := w.x.at(column, j); insideY && insideX {
 				at = ((batch*w.y.in+y)*w.x.in + x) * w.channels
 			}
-			w.taps[i*w.x.size+j] = at
+			w.taps = append(w.taps, int32(at))
 		}
 	}
-	return w.taps
 }
 
 // pool is both AVERAGE_POOL_2D and MAX_POOL_2D. Neither counts the padding, or rescales.
@@ -100,12 +105,12 @@ func pool(n *node) (step, error) {
 	average := n.op.Name == "AVERAGE_POOL_2D"
 	return func() {
 		for pixel := range len(out.Data) / w.channels {
-			taps := w.place(pixel)
+			taps := w.taps[pixel*w.size():][:w.size()]
 			for c := range w.channels {
 				sum, count, result := int32(0), int32(0), int32(math.MinInt8)
 				for _, at := range taps {
 					if at >= 0 {
-						v := int32(int8(in.Data[at+c]))
+						v := int32(int8(in.Data[int(at)+c]))
 						sum, count, result = sum+v, count+1, max(result, v)
 					}
 				}

@@ -28,6 +28,17 @@ type Network struct {
 	// Input is read by Run, which fills Output.
 	Input, Output []float32
 	steps         []func()
+	// first are the dense layers that take the whole input.
+	first []*denseLayer
+}
+
+// Foresee tells the inputs of the next runs, which must then be given as usual. Each is a window of history that lies
+// stride values after the one before. The first layers hold most of the weights, and now read them once for all those runs.
+// The capacity of history must have the kernel's slack. No output changes.
+func (n *Network) Foresee(history []float32, stride, runs int) {
+	for _, l := range n.first {
+		l.apply(runs, kernel.Grid{Layout: kernel.Layout{Row: stride}, Data: history[:len(history)+kernel.Slack]})
+	}
 }
 
 // Run computes the output.
@@ -56,6 +67,9 @@ type compiler struct {
 	outer  *compiler
 	steps  []func()
 	spent  *struct{ elements, work int }
+	// input is nil in a branch, which may not run. first is as in Network.
+	input *value
+	first []*denseLayer
 }
 
 // Compile compiles a model that has one input, of the given shape.
@@ -71,6 +85,7 @@ func Compile(m *onnx.Model, shape []int, k kernel.Kernel) (*Network, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.input = input
 	c.values[m.Graph.Inputs[0].Name] = input
 	output, err := c.graph(m.Graph)
 	if err != nil {
@@ -79,7 +94,7 @@ func Compile(m *onnx.Model, shape []int, k kernel.Kernel) (*Network, error) {
 	if output.constant {
 		return nil, errors.New("its output does not depend on its input")
 	}
-	return &Network{Input: input.Data, Output: output.Data, steps: c.steps}, nil
+	return &Network{Input: input.Data, Output: output.Data, steps: c.steps, first: c.first}, nil
 }
 
 // graph compiles the nodes, and returns the first output, which is the one that upstream uses.

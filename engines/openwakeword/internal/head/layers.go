@@ -59,6 +59,19 @@ func (c *compiler) products(x, y *value) (*value, error) {
 	return out, err
 }
 
+// A denseLayer holds the rows that it has computed until its step has taken them.
+type denseLayer struct {
+	filter        *kernel.Filter
+	padded        int
+	buffer, ready []float32
+}
+
+func (l *denseLayer) apply(rows int, from kernel.Grid) {
+	l.buffer = slices.Grow(l.buffer[:0], rows*l.padded)
+	l.ready = l.buffer[:rows*l.padded]
+	l.filter.Apply(rows, 1, from, kernel.Grid{Layout: kernel.Layout{Channels: l.padded, Row: l.padded}, Data: l.ready})
+}
+
 // dense serves MatMul too, which has none of Gemm's attributes.
 func dense(c *compiler, n onnx.Node, in []*value) (*value, error) {
 	x, w := in[0], in[1]
@@ -82,12 +95,18 @@ func dense(c *compiler, n onnx.Node, in []*value) (*value, error) {
 	filter := c.kernel.NewFilter(1, inputs, make([]float32, outputs), func(output, _, i int) float32 {
 		return alpha * w.Data[i*inputStep+output*outputStep]
 	})
+	l := &denseLayer{filter: filter, padded: padded}
 	from := kernel.Grid{Layout: kernel.Layout{Row: inputs}, Data: x.Data[:cap(x.Data)]}
-	to := kernel.Grid{Layout: kernel.Layout{Channels: padded, Row: padded}, Data: make([]float32, rows*padded)}
+	if c.input != nil && rows == 1 && inputs == len(c.input.Data) && &x.Data[0] == &c.input.Data[0] {
+		c.first = append(c.first, l)
+	}
 	c.add(func() {
-		filter.Apply(rows, 1, from, to)
+		if len(l.ready) == 0 {
+			l.apply(rows, from)
+		}
 		for row := range rows {
-			copy(out.Data[row*outputs:], to.Data[row*padded:][:outputs])
+			copy(out.Data[row*outputs:][:outputs], l.ready)
+			l.ready = l.ready[padded:]
 		}
 	})
 	if n.Op == "MatMul" || in[2] == nil {
