@@ -8,12 +8,10 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/deploy"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/features"
-	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 const (
@@ -59,13 +57,8 @@ func describe(c engines.Config) (engines.Info, error) {
 	if err != nil {
 		return engines.Info{}, err
 	}
-	// A model that cannot run is refused before a benchmark starts.
-	trial, err := openStream(s)
+	class, hashes, err := s.try()
 	if err != nil {
-		return engines.Info{}, err
-	}
-	defer trial.Close()
-	if _, err := trial.Process(make([]int16, features.Step)); err != nil {
 		return engines.Info{}, err
 	}
 	info := engines.Info{
@@ -83,7 +76,7 @@ func describe(c engines.Config) (engines.Info, error) {
 		}
 	}
 	if s.class != "" {
-		info.Options["class"] = strconv.Itoa(trial.heads[0].class)
+		info.Options["class"] = strconv.Itoa(class)
 	}
 	// openWakeWord's own front end goes unnamed, so that results stored without this option stay valid.
 	if s.livekit {
@@ -93,12 +86,10 @@ func describe(c engines.Config) (engines.Info, error) {
 		info.Memory = 25 * features.Step // a head sees 16 embeddings, and each of those 0.76 s
 	}
 	info.Paths = slices.Sorted(maps.Values(s.files))
-	info.Files, err = disk.Digests(s.files)
+	info.Files = hashes
 	// Heads share an embedding that comes from the same files on the same runtime and front end.
-	shared := maps.Clone(info.Files)
-	maps.DeleteFunc(shared, func(role, _ string) bool { return strings.HasPrefix(role, "model") })
-	info.Shares = fmt.Sprint(shared, s.livekit)
-	return info, err
+	info.Shares = fmt.Sprint(frontOf(hashes), s.livekit)
+	return info, nil
 }
 
 func open(c engines.Config, _ float64) (engines.Engine, error) {

@@ -128,15 +128,20 @@ func openStream(setups ...*setup) (_ *stream, err error) {
 			return nil, err
 		}
 	}
-	if first := setups[0]; first.runtimeVersion == "" {
-		err = first.nativeFeatures(into)
+	return into, setups[0].addFront(into)
+}
+
+// addFront comes after the heads, and starts the stream.
+func (s *setup) addFront(into *stream) (err error) {
+	if s.runtimeVersion == "" {
+		err = s.nativeFeatures(into)
 	} else {
-		err = first.runtimeFeatures(into)
+		err = s.runtimeFeatures(into)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return into, into.start()
+	return into.start()
 }
 
 func (s *setup) addHead(into *stream) (err error) {

@@ -63,6 +63,8 @@ func Choose(ctx context.Context, specs []engines.Spec, keyword string, opts Opti
 	if err := deploy.Check(opts.Deploy); err != nil {
 		return c, err
 	}
+	opts.describers = describers{}
+	defer opts.describers.stop()
 	for i, spec := range specs {
 		if err := spec.Check(); err != nil {
 			return c, err

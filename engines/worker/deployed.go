@@ -10,20 +10,21 @@ import (
 )
 
 // describeDeployed describes the engine as a target runs it, with its voice detector.
-func (e *Engine) describeDeployed(ctx context.Context, target string) error {
+func (e *Engine) describeDeployed(ctx context.Context, opts Options) error {
+	target := opts.Deploy
 	config, voiceConfig, err := deploy.Configure(target, e.Spec.Name, e.config)
 	if err != nil {
 		return err
 	}
 	e.config = config
-	if err := e.describe(ctx); err != nil {
+	if err := e.describe(ctx, opts.describers); err != nil {
 		return err
 	}
 	var voiceInfo *engines.Info
 	if voiceConfig != nil {
 		spec := engines.Spec{Name: e.Spec.Name, Options: voiceConfig.Options}
 		e.Voice = &Engine{Label: "the voice detector", Spec: spec, config: *voiceConfig, timeout: e.timeout}
-		if err := e.Voice.describe(ctx); err != nil {
+		if err := e.Voice.describe(ctx, opts.describers); err != nil {
 			return fmt.Errorf("its voice detector: %w", err)
 		}
 		voiceInfo = &e.Voice.Info

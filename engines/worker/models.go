@@ -32,6 +32,8 @@ func ChooseWithModels(ctx context.Context, specs []engines.Spec, paths []string,
 			return c, err
 		}
 	}
+	opts.describers = describers{}
+	defer opts.describers.stop()
 	var loaded []*Engine
 	var refused []Problem
 	// parts are the files that models load, such as a manifest's network, or the embedding beside a head.

@@ -8,7 +8,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/worker/footprint"
 )
 
-// A worker gets one opening, and answers it with an opened. After an open it
+// A worker answers each opening with an opened. After one that opens an engine, it
 // answers each block with a processed, until its input is closed. To measure
 // memory it first rehearses: it sends an empty opened, and takes a full block.
 

@@ -51,16 +51,28 @@ func serve(parent *child.Parent) error {
 			return err
 		}
 	}
-	var reply opened
-	started := time.Now()
-	var err error
-	s.stream, err = begin(s.request, &reply)
-	reply.LoadTime, reply.Failure = time.Since(started), newFailure(err)
-	if sendErr := parent.Encode(reply); sendErr != nil || err != nil || s.stream == nil {
-		return sendErr
+	for {
+		var reply opened
+		started := time.Now()
+		var err error
+		s.stream, err = begin(s.request, &reply)
+		reply.LoadTime, reply.Failure = time.Since(started), newFailure(err)
+		if sendErr := parent.Encode(reply); sendErr != nil || err != nil {
+			return sendErr
+		}
+		if s.stream != nil {
+			defer s.stream.close()
+			return s.listen()
+		}
+		if !s.receiveOpening() {
+			return nil
+		}
 	}
-	defer s.stream.close()
-	return s.listen()
+}
+
+func (s *server) receiveOpening() bool {
+	s.request = opening{}
+	return s.parent.Decode(&s.request) == nil
 }
 
 // startMeter rehearses first: the worker's own buffers and codecs are part of

@@ -37,6 +37,9 @@ type Options struct {
 	Timeout time.Duration
 	// Deploy names the software whose trigger rule applies, in place of piwwbench's own. See package deploy.
 	Deploy string
+
+	// describers is nil unless a choice among many is being made.
+	describers describers
 }
 
 // DefaultTimeout is how long an engine may take to load, or over one second of audio.
@@ -86,9 +89,9 @@ func Prepare(ctx context.Context, spec engines.Spec, keyword string, opts Option
 		e.secrets = d.Secrets(e.config)
 	}
 	if opts.Deploy == "" {
-		err = e.describe(ctx)
+		err = e.describe(ctx, opts.describers)
 	} else {
-		err = e.describeDeployed(ctx, opts.Deploy)
+		err = e.describeDeployed(ctx, opts)
 	}
 	if err != nil {
 		return nil, err
@@ -97,16 +100,6 @@ func Prepare(ctx context.Context, spec engines.Spec, keyword string, opts Option
 		return nil, fmt.Errorf("%w: it takes no setting: %s", engines.ErrOption, e.Info.NoSetting)
 	}
 	return e, nil
-}
-
-func (e *Engine) describe(ctx context.Context) error {
-	p, reply, err := e.begin(ctx, opening{Action: actionDescribe})
-	if err != nil {
-		return err
-	}
-	p.Stop()
-	e.Info = reply.Info
-	return nil
 }
 
 // Live returns the engine for audio that already comes in real time. Its sessions

@@ -22,7 +22,7 @@ func distinctModels(b *testing.B, count int, originals ...string) string {
 		folder := filepath.Join(root, fmt.Sprint(i))
 		must.OK(b, os.Mkdir(folder, 0o755))
 		data := must.Read(b, original)
-		data[len(data)/4+i] ^= 1
+		data[len(data)/5+i] ^= 1
 		must.OK(b, os.WriteFile(filepath.Join(folder, filepath.Base(original)), data, 0o644))
 		if stem, hasManifest := strings.CutSuffix(original, ".tflite"); hasManifest {
 			must.OK(b, os.WriteFile(filepath.Join(folder, filepath.Base(stem)+".json"), must.Read(b, stem+".json"), 0o644))

@@ -14,27 +14,30 @@ func init() {
 		"Abs": math.Abs, "Erf": math.Erf, "Exp": math.Exp, "Log": math.Log, "Sqrt": math.Sqrt, "Tanh": math.Tanh,
 		"Neg":        func(x float64) float64 { return -x },
 		"Reciprocal": func(x float64) float64 { return 1 / x },
-		"Relu":       func(x float64) float64 { return max(x, 0) },
 		"Sigmoid":    func(x float64) float64 { return 1 / (1 + math.Exp(-x)) },
 	} {
 		operators[name] = operator{1, 1, func(c *compiler, _ onnx.Node, in []*value) (*value, error) { return c.unary(in[0], f) }}
 	}
-	for name, f := range map[string]func(x, y float32) float32{
-		"Add": add, "Sub": subtract, "Mul": multiply, "Max": larger, "Min": smaller, "Pow": power,
-		"Div":            func(x, y float32) float32 { return x / y },
-		"PRelu":          func(x, slope float32) float32 { return max(x, 0) + slope*min(x, 0) },
-		"Greater":        func(x, y float32) float32 { return truth(x > y) },
-		"GreaterOrEqual": func(x, y float32) float32 { return truth(x >= y) },
-		"Less":           func(x, y float32) float32 { return truth(x < y) },
-		"LessOrEqual":    func(x, y float32) float32 { return truth(x <= y) },
+	for name, f := range map[string]pairwise{
+		"Add": add, "Sub": subtract, "Mul": multiply, "Div": divide, "Max": larger, "Min": smaller,
+		"Pow":            each(power),
+		"PRelu":          each(func(x, slope float32) float32 { return max(x, 0) + slope*min(x, 0) }),
+		"Greater":        each(func(x, y float32) float32 { return truth(x > y) }),
+		"GreaterOrEqual": each(func(x, y float32) float32 { return truth(x >= y) }),
+		"Less":           each(func(x, y float32) float32 { return truth(x < y) }),
+		"LessOrEqual":    each(func(x, y float32) float32 { return truth(x <= y) }),
 	} {
 		operators[name] = operator{2, 2, func(c *compiler, n onnx.Node, in []*value) (*value, error) {
 			if n.Op == "Div" && in[0].Type != onnx.Float32 {
 				return nil, fmt.Errorf("dividing integers is %w", ErrUnsupported)
 			}
+			if n.Op == "Pow" && in[1].constant && len(in[1].Shape) == 0 && in[1].Data[0] == 2 {
+				return c.binary(in[0], in[0], multiply)
+			}
 			return c.binary(in[0], in[1], f)
 		}}
 	}
+	operators["Relu"] = operator{1, 1, relu}
 	operators["LeakyRelu"] = operator{1, 1, leakyRelu}
 	operators["Elu"] = operator{1, 1, elu}
 	operators["Gelu"] = operator{1, 1, gelu}
@@ -42,11 +45,50 @@ func init() {
 	operators["Cast"] = operator{1, 1, cast}
 }
 
-func add(x, y float32) float32      { return x + y }
-func subtract(x, y float32) float32 { return x - y }
-func multiply(x, y float32) float32 { return x * y }
-func larger(x, y float32) float32   { return max(x, y) }
-func smaller(x, y float32) float32  { return min(x, y) }
+// A pairwise operation fills out from operands of its length. A call for each
+// value would cost more than the dense layers do, so the usual ones have loops of their own.
+type pairwise func(out, x, y []float32)
+
+func each(f func(x, y float32) float32) pairwise {
+	return func(out, x, y []float32) {
+		for i := range out {
+			out[i] = f(x[i], y[i])
+		}
+	}
+}
+
+var (
+	larger  = each(func(x, y float32) float32 { return max(x, y) })
+	smaller = each(func(x, y float32) float32 { return min(x, y) })
+)
+
+func add(out, x, y []float32) {
+	x, y = x[:len(out)], y[:len(out)]
+	for i := range out {
+		out[i] = x[i] + y[i]
+	}
+}
+
+func subtract(out, x, y []float32) {
+	x, y = x[:len(out)], y[:len(out)]
+	for i := range out {
+		out[i] = x[i] - y[i]
+	}
+}
+
+func multiply(out, x, y []float32) {
+	x, y = x[:len(out)], y[:len(out)]
+	for i := range out {
+		out[i] = x[i] * y[i]
+	}
+}
+
+func divide(out, x, y []float32) {
+	x, y = x[:len(out)], y[:len(out)]
+	for i := range out {
+		out[i] = x[i] / y[i]
+	}
+}
 
 func power(x, y float32) float32 {
 	if y == 2 {
@@ -73,7 +115,7 @@ func (c *compiler) unary(x *value, f func(float64) float64) (*value, error) {
 }
 
 // binary broadcasts as NumPy does.
-func (c *compiler) binary(x, y *value, f func(x, y float32) float32) (*value, error) {
+func (c *compiler) binary(x, y *value, f pairwise) (*value, error) {
 	rank := max(len(x.Shape), len(y.Shape))
 	shape := slices.Repeat([]int{1}, rank)
 	var steps [2][]int
@@ -94,13 +136,50 @@ func (c *compiler) binary(x, y *value, f func(x, y float32) float32) (*value, er
 	if err != nil {
 		return nil, err
 	}
-	left, right := dims.Offsets(shape, steps[0]), dims.Offsets(shape, steps[1])
+	left := c.spread(x, shape, steps[0])
+	right := c.spread(y, shape, steps[1])
+	c.add(func() { f(out.Data, left, right) })
+	return out, nil
+}
+
+// spread gives a value's data in a shape that may be larger, through which it moves by the steps.
+func (c *compiler) spread(v *value, shape, steps []int) []float32 {
+	size := dims.Product(shape)
+	if size == len(v.Data) {
+		return v.Data
+	}
+	to := make([]float32, size)
+	fill := func() {
+		only := v.Data[0]
+		for i := range to {
+			to[i] = only
+		}
+	}
+	if len(v.Data) != 1 {
+		offsets := dims.Offsets(shape, steps)
+		fill = func() {
+			for i, at := range offsets {
+				to[i] = v.Data[at]
+			}
+		}
+	}
+	if v.constant {
+		fill()
+	} else {
+		c.add(fill)
+	}
+	return to
+}
+
+func relu(c *compiler, _ onnx.Node, in []*value) (*value, error) {
+	x := in[0]
+	out, err := c.allocate(x.Type, x.Shape)
 	c.add(func() {
-		for i := range out.Data {
-			out.Data[i] = f(x.Data[left[i]], y.Data[right[i]])
+		for i, v := range x.Data {
+			out.Data[i] = max(v, 0)
 		}
 	})
-	return out, nil
+	return out, err
 }
 
 func leakyRelu(c *compiler, n onnx.Node, in []*value) (*value, error) {

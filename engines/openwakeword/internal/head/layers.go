@@ -86,13 +86,14 @@ func dense(c *compiler, n onnx.Node, in []*value) (*value, error) {
 	if x.Shape[last] != inputs {
 		return nil, fmt.Errorf("the shapes %v and %v cannot be multiplied", x.Shape, w.Shape)
 	}
-	rows, padded := dims.Product(x.Shape[:last]), c.kernel.Padded(outputs)
+	k := c.kernel.Fitted(outputs)
+	rows, padded := dims.Product(x.Shape[:last]), k.Padded(outputs)
 	out, err := c.allocate(onnx.Float32, append(slices.Clone(x.Shape[:last]), outputs))
 	if err := cmp.Or(err, c.spend(int64(padded)*int64(inputs+rows), int64(padded)*int64(len(x.Data)))); err != nil {
 		return nil, err
 	}
 	alpha, beta := n.Float("alpha", 1), n.Float("beta", 1)
-	filter := c.kernel.NewFilter(1, inputs, make([]float32, outputs), func(output, _, i int) float32 {
+	filter := k.NewFilter(1, inputs, make([]float32, outputs), func(output, _, i int) float32 {
 		return alpha * w.Data[i*inputStep+output*outputStep]
 	})
 	l := &denseLayer{filter: filter, padded: padded}
@@ -112,7 +113,10 @@ func dense(c *compiler, n onnx.Node, in []*value) (*value, error) {
 	if n.Op == "MatMul" || in[2] == nil {
 		return out, nil
 	}
-	return c.binary(out, in[2], func(x, bias float32) float32 { return x + beta*bias })
+	if beta == 1 {
+		return c.binary(out, in[2], add)
+	}
+	return c.binary(out, in[2], each(func(x, bias float32) float32 { return x + beta*bias }))
 }
 
 func reduceMean(c *compiler, n onnx.Node, in []*value) (*value, error) {
@@ -157,12 +161,23 @@ func (c *compiler) mean(x *value, reduced func(axis int) bool) (*value, error) {
 		return nil, err
 	}
 	to, share := dims.Offsets(x.Shape, steps), float32(len(out.Data))/float32(len(x.Data))
-	c.add(func() {
+	step := func() {
 		clear(out.Data)
 		for i, v := range x.Data {
 			out.Data[to[i]] += v * share
 		}
-	})
+	}
+	if len(out.Data) == 1 {
+		// The usual case keeps its sum in a register.
+		step = func() {
+			var sum float32
+			for _, v := range x.Data {
+				sum += v * share
+			}
+			out.Data[0] = sum
+		}
+	}
+	c.add(step)
 	return out, nil
 }
 

@@ -14,10 +14,18 @@ const Slack = 3
 // A Kernel is one implementation of the arithmetic.
 type Kernel struct {
 	Name string
-	// panel is the number of output channels that are computed together.
-	panel    int
-	convolve func(f *Filter, rows, width int, in, out Grid)
-	pool     func(tall, wide, rows, width int, in, out Grid)
+	// panel is the number of output channels that are computed together, and narrow is another that it can have.
+	panel, narrow int
+	convolve      func(f *Filter, rows, width int, in, out Grid)
+	pool          func(tall, wide, rows, width int, in, out Grid)
+}
+
+// Fitted has the narrow panel if some channels then need no more panels. That wastes less on padding, and changes no result.
+func (k Kernel) Fitted(channels int) Kernel {
+	if roundUp(channels, k.narrow)/k.narrow == k.Padded(channels)/k.panel {
+		k.panel = k.narrow
+	}
+	return k
 }
 
 // Padded is the room that a number of channels takes in this kernel's output.

@@ -7,7 +7,7 @@ typedef struct {
 
 typedef struct {
 	// The output's size. Its channels are a multiple of the panel.
-	int rows, width;
+	int rows, width, panel;
 	layout in, out;
 	// A position reads `run` consecutive floats, a multiple of 4, from each of `taps` rows.
 	int taps, run;
@@ -21,8 +21,8 @@ typedef struct {
 	int tall, wide;
 } pooling;
 
-// The number of output channels whose weights lie together, or 0 with no kernel for this architecture.
-extern const int piwwbench_panel;
+// The two numbers of output channels whose weights can lie together, or 0 with no kernel for this architecture.
+extern const int piwwbench_panel, piwwbench_narrow_panel;
 
 void piwwbench_convolve(convolution c, const float *x, const float *weights, const float *bias, float *y);
 void piwwbench_pool(pooling p, const float *x, float *y);

@@ -49,7 +49,7 @@ func TestVectorMatchesPlain(t *testing.T) {
 		tall, across := 1+r.IntN(rows), 1+r.IntN(width)
 
 		var results [2][]float32
-		for i, k := range []Kernel{Plain, best} {
+		for i, k := range []Kernel{Plain, []Kernel{best, best.Fitted(outputs)}[r.IntN(2)]} {
 			f := k.NewFilter(taps, wide*inputs, bias, func(c, tap, i int) float32 { return weights[(c*taps+tap)*wide*inputs+i] })
 			f.Slope, f.Floor = slope, floor
 			// Each row ends in a position that must stay zero.

@@ -1,7 +1,7 @@
 package kernel
 
 // Plain is the kernel in Go. It runs anywhere, and the vector kernels are tested against it.
-var Plain = Kernel{Name: "plain", panel: 1, convolve: plainConvolve, pool: plainPool}
+var Plain = Kernel{Name: "plain", panel: 1, narrow: 1, convolve: plainConvolve, pool: plainPool}
 
 func plainConvolve(f *Filter, rows, width int, in, out Grid) {
 	for row := range rows {

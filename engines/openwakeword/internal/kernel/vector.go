@@ -18,7 +18,7 @@ import (
 
 // Best returns the vector kernel if this processor can run it, and otherwise Plain.
 func Best() Kernel {
-	k := Kernel{panel: int(C.piwwbench_panel), convolve: vectorConvolve, pool: vectorPool}
+	k := Kernel{panel: int(C.piwwbench_panel), narrow: int(C.piwwbench_narrow_panel), convolve: vectorConvolve, pool: vectorPool}
 	switch {
 	case cpu.X86.HasAVX2 && cpu.X86.HasFMA && k.panel > 0:
 		k.Name = "avx2"
@@ -34,7 +34,7 @@ func (l Layout) c() C.layout { return C.layout{channels: C.int(l.Channels), row:
 
 func vectorConvolve(f *Filter, rows, width int, in, out Grid) {
 	C.piwwbench_convolve(C.convolution{
-		rows: C.int(rows), width: C.int(width), in: in.c(), out: out.c(),
+		rows: C.int(rows), width: C.int(width), panel: C.int(f.kernel.panel), in: in.c(), out: out.c(),
 		taps: C.int(f.taps), run: C.int(f.run), slope: C.float(f.Slope), floor: C.float(f.Floor),
 	}, (*C.float)(&in.Data[0]), (*C.float)(&f.weights[0]), (*C.float)(&f.bias[0]), (*C.float)(&out.Data[0]))
 }
