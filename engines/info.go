@@ -14,6 +14,9 @@ type Info struct {
 	FrameLength int
 	// Scores is true when Process returns a graded score, not a decision.
 	Scores bool
+	// Nested is set by an engine that only decides, if its setting is a threshold and nothing else.
+	// Where it never fires at one setting, it then fires at no less sensitive one, and a targeted sweep need not try.
+	Nested bool
 	// Memory is set by an engine that starts on a made-up past, and may then take any speech for
 	// its word. It is the number of samples, in whole frames, after which that past is forgotten.
 	Memory int

@@ -21,6 +21,7 @@ import (
 // Its options make it misbehave, as in "fake:fault=abort,at=2.5,print=oops":
 //
 //	scores=true  return the peak as a score
+//	nested=true  claim Info.Nested, which is true of it
 //	fault=KIND   abort, hang, error, nan, uninstalled or nomodel
 //	at=WHEN      describe, open (the default), or seconds into the audio
 //	print=TEXT   write a line to standard output at that moment
@@ -32,6 +33,7 @@ func Fake(name string) engines.Definition {
 		Setting: engines.Setting{Help: "least peak level; smaller is more sensitive", Min: 0, Max: 1},
 		Options: []engines.Option{
 			{Name: "scores", Help: "true to score and not decide"},
+			{Name: "nested", Help: "true to claim that its settings are nested"},
 			{Name: "fault", Help: "abort, hang, error, nan, uninstalled or nomodel"},
 			{Name: "at", Help: "when to print and fail: describe, open or a number of seconds"},
 			{Name: "print", Help: "a line for standard output"},
@@ -44,6 +46,7 @@ func Fake(name string) engines.Definition {
 				Runtime:        "go",
 				FrameLength:    audio.SampleRate / 50,
 				Scores:         f.scores,
+				Nested:         c.Options["nested"] == "true",
 				Sweep:          []float64{0.8, 0.6, 0.4, 0.2},
 				DefaultSetting: 0.5,
 			}, err

@@ -94,6 +94,7 @@ func describe(c engines.Config) (engines.Info, error) {
 		Version:        version,
 		Runtime:        "libpocketsphinx",
 		FrameLength:    frameLength,
+		Nested:         true,
 		Sweep:          []float64{1e20, 1e15, 1e10, 1e5, 1, 1e-5, 1e-10, 1e-15, 1e-20, 1e-30},
 		DefaultSetting: 1e-10,
 		Options:        map[string]string{"dictionary": cmp.Or(c.Options["dictionary"], "phrase")},

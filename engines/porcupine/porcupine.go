@@ -132,6 +132,7 @@ func describe(c engines.Config) (engines.Info, error) {
 		Version:        s.lib.version,
 		Runtime:        "libpv_porcupine",
 		FrameLength:    s.lib.frameLength,
+		Nested:         true,
 		Sweep:          []float64{0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1},
 		DefaultSetting: 0.5,
 		Files:          files,

@@ -108,6 +108,7 @@ func describe(c engines.Config) (engines.Info, error) {
 		Version:        version,
 		Runtime:        "libsnowboy+" + s.lib.blasName(),
 		FrameLength:    512,
+		Nested:         true,
 		Sweep:          []float64{0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.8},
 		DefaultSetting: 0.5,
 		Options: map[string]string{

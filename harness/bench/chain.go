@@ -19,6 +19,8 @@ type chain struct {
 	run *run
 	// targeted and refined are false for an entrant whose passes are known from the start.
 	targeted, refined bool
+	// nested is true in a targeted sweep of an engine that has Info.Nested.
+	nested bool
 	// measuresDefault is true if the engine's own setting is run on all the audio, whatever the search wants.
 	measuresDefault bool
 	state           search.State
@@ -51,6 +53,7 @@ func (r *run) newChain(e *entrant) *chain {
 		entrant:         e,
 		run:             r,
 		targeted:        searches && o.Sweep == SweepTargeted,
+		nested:          searches && o.Sweep == SweepTargeted && e.Info.Nested,
 		refined:         mayAdd && o.MaxSettings == 0,
 		measuresDefault: mayAdd || searches && slices.Contains(e.settings, e.Info.DefaultSetting),
 		misses:          map[search.Cell]int{},
@@ -61,11 +64,11 @@ func (r *run) newChain(e *entrant) *chain {
 // advance takes the search as far as the journal allows.
 func (c *chain) advance() error {
 	if !c.targeted && !c.refined {
-		c.state = search.State{Settings: c.passes, Done: true}
+		c.state = search.State{Settings: c.passes, Kept: c.passes, Done: true}
 		return nil
 	}
 	r := c.run
-	s := search.Search{Settings: c.settings, Conditions: len(r.conditions), Targets: r.opts.Targets, NoKeywords: r.background.first == 0}
+	s := search.Search{Settings: c.settings, Conditions: len(r.conditions), Targets: r.opts.Targets, NoKeywords: r.background.first == 0, Nested: c.nested}
 	for _, target := range s.Targets {
 		s.Allowed = append(s.Allowed, c.allowed(target))
 	}
@@ -95,17 +98,33 @@ func (c *chain) wanted() []float64 {
 
 // limit is the number of false alarms beyond which a cell stops, if it is started at all.
 func (c *chain) limit(cell search.Cell) (limit int, started bool) {
-	if !c.targeted || c.measuresDefault && cell.Setting == c.Info.DefaultSetting {
+	limit, started = c.state.Limits[cell]
+	// A nested engine's default waits its turn, because the more sensitive settings may leave it nothing to do.
+	if !c.targeted || c.isDefault(cell.Setting) && (!c.nested || started || c.state.Done) {
 		return search.NoLimit, true
 	}
-	limit, started = c.state.Limits[cell]
 	return limit, started
+}
+
+func (c *chain) isDefault(setting float64) bool {
+	return c.measuresDefault && setting == c.Info.DefaultSetting
+}
+
+// keeps reports whether a setting hears the recordings.
+func (c *chain) keeps(setting float64) bool {
+	return c.isDefault(setting) || slices.Contains(c.state.Kept, setting)
+}
+
+// find looks for a pass in the journal. A full sweep takes nothing on trust.
+func (c *chain) find(p store.Pass) (store.Line, bool) {
+	l, stored := c.run.store.Find(p, c.scores)
+	return l, stored && (c.nested || !l.Implied)
 }
 
 // wants reports whether a place is to be heard at one of the wanted settings.
 func (c *chain) wants(at store.Place, setting float64) bool {
 	if !c.targeted || c.run.plan.Role(at.Segment) != dataset.Background {
-		return true
+		return c.keeps(setting)
 	}
 	for condition, outside := range c.run.outside {
 		cell := search.Cell{Condition: condition, Setting: setting}
@@ -128,7 +147,7 @@ func (c *chain) end(cell search.Cell, limit int) int {
 // scan visits a stored pass, and reports whether there is one.
 func (c *chain) scan(at store.Place, setting float64, visit func(*score.Page)) bool {
 	_, labelled := c.run.store.Find(store.Pass{Place: at}, false)
-	if _, stored := c.run.store.Find(at.By(c.id, setting), false); !stored || !labelled || c.err != nil {
+	if _, stored := c.find(at.By(c.id, setting)); !stored || !labelled || c.err != nil {
 		return false
 	}
 	c.err = c.run.table(at.Segment).Scan(at.Condition, []score.Detector{{ID: c.id, Setting: setting}}, func(_ int, p *score.Page) { visit(p) })
@@ -194,7 +213,7 @@ func (c *chain) Alarms(cell search.Cell, limit int) (stats.Alarms, bool) {
 func (c *chain) series() (all []score.Series) {
 	sweep := c.sweep()
 	if c.targeted || c.refined {
-		sweep.Settings = c.state.Settings
+		sweep.Settings = slices.DeleteFunc(slices.Clone(c.state.Settings), func(setting float64) bool { return !c.keeps(setting) })
 	}
 	for n, condition := range c.run.conditions {
 		series := score.NewSeries(sweep, condition.String())

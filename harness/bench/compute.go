@@ -210,9 +210,9 @@ func (r *run) missing(at store.Place) (tasks []task, stored int) {
 				continue
 			}
 			seen[p] = true
-			if l, isStored := r.store.Find(p, c.scores); !isStored {
+			if l, isStored := c.find(p); !isStored {
 				tasks = append(tasks, task{Pass: p, chain: c, turn: turn})
-			} else if r.store.Inherited(l) {
+			} else if r.store.Inherited(l) && !l.Implied {
 				stored++
 			}
 		}
@@ -257,6 +257,10 @@ func (r *run) dispatch(ctx context.Context, group *errgroup.Group, first bool) e
 	for segment := range r.segments() {
 		for _, at := range r.places(segment) {
 			tasks, _ := r.missing(at)
+			tasks, err := r.imply(tasks)
+			if err != nil {
+				return err
+			}
 			wanted := len(tasks) > 0
 			if first {
 				labels, err := r.store.Labels(at)
@@ -304,11 +308,12 @@ func (r *run) startTasks(ctx context.Context, group *errgroup.Group, slots chan 
 			continue
 		}
 		t.audio = shared
+		scout := t.chain.scout(t, tasks)
 		shared.users.Add(1)
 		group.Go(func() error {
 			defer func() { <-slots }()
 			defer shared.release()
-			return r.perform(ctx, t)
+			return r.performAfter(ctx, scout, t)
 		})
 	}
 	return nil

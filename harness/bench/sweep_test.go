@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -107,6 +108,34 @@ func TestTargetedSweepThatReachesNoTarget(t *testing.T) {
 	}
 	if c, err := score.Compare(fullOut, opts.Out, score.CompareOptions{}); err != nil || !c.Passed {
 		t.Errorf("comparing the two gave %+v, %v", c, err)
+	}
+}
+
+func TestANestedEngineRunsOnlyWhereItMayFire(t *testing.T) {
+	opts := options(t, "fake:nested=true")
+	opts.Corpus.Positives = folder(t, clicks{1: 0.9}, clicks{1: 0.7}, clicks{1: 0.52}, clicks{1: 0.47}, clicks{1: 0.3})
+	background := slices.Repeat([]clicks{{1: 0.3}}, 20)
+	for i, level := range map[int]float64{3: 0.42, 9: 0.47, 12: 0.42, 18: 0.41} {
+		background[i] = clicks{1: level}
+	}
+	opts.Corpus.Background = apart(t, background...)
+	// In 76 s, this allows one false alarm.
+	opts.Targets, opts.Refine, opts.Jobs = []float64{50}, true, 1
+	full := run(t, opts, 6*20)
+
+	opts.Sweep, opts.Out = bench.SweepTargeted, t.TempDir()
+	targeted := run(t, opts, -1)
+	if diff := cmp.Diff(full.Advice, targeted.Advice) + cmp.Diff(full.Curves[0].Targets, targeted.Curves[0].Targets); diff != "" {
+		t.Error(diff)
+	}
+	if _, kept := targeted.Curves[0].PointAt(0.2); kept || targeted.Work.PassesComputed > 45 {
+		t.Errorf("%d passes gave %q", targeted.Work.PassesComputed, summary(targeted.Curves[0]))
+	}
+	run(t, opts, 0)
+
+	opts.Sweep = bench.SweepFull
+	if diff := cmp.Diff(full.Curves, run(t, opts, 6*20-targeted.Work.PassesComputed).Curves); diff != "" {
+		t.Error(diff)
 	}
 }
 

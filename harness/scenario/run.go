@@ -214,9 +214,10 @@ func (v variant) judge(r *metrics.ScenarioResult, s *script, observe bool) (outc
 	if !observe {
 		for _, e := range s.expected(r.Listener) {
 			r.Reasons = append(r.Reasons, e.judge(r.Messages)...)
-			// A bus does not show it. Only the starter suite may ask it of one, to serve everywhere.
 			if r.Implementation != metrics.OnBus {
 				r.Reasons = append(r.Reasons, e.judgeSTTAudio(r.STTAudio)...)
+			} else if e.STTAudio != nil {
+				r.Notes = append(r.Notes, "stt_audio is not judged, because a bus does not show what audio STT gets")
 			}
 		}
 	}

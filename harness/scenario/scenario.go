@@ -38,8 +38,6 @@ type script struct {
 	file   string
 	doc    strictyaml.Document
 	config listener.Config
-	// starter marks a scenario of the starter suite.
-	starter bool
 }
 
 type spec struct {
@@ -139,7 +137,6 @@ func Starter() []*Scenario {
 		if err != nil {
 			panic(err) // the files are part of the binary
 		}
-		s.script.starter = true
 		scenarios = append(scenarios, s)
 	}
 	return scenarios

@@ -49,10 +49,15 @@ func (e expectations) judgeSTTAudio(got []metrics.STTAudio) (faults []string) {
 	return faults
 }
 
-// checkUnseenSTT refuses an expectation that a bus cannot judge.
+// checkUnseenSTT refuses a scenario of which a bus could judge nothing.
 func (s *script) checkUnseenSTT(kind string) error {
-	if !s.starter && (s.Expect.STTAudio != nil || s.ExpectFor[kind].STTAudio != nil) {
-		return fmt.Errorf("%s: a bus does not show what audio STT gets: take stt_audio out, or run the listener with --python", s.file)
+	asked, others := false, len(s.Turns) > 0
+	for _, e := range s.expected(kind) {
+		asked = asked || e.STTAudio != nil
+		others = others || len(e.matchers())+len(e.Count) > 0
+	}
+	if asked && !others {
+		return fmt.Errorf("%s: a bus does not show what audio STT gets: expect a message too, or run the listener with --python", s.file)
 	}
 	return nil
 }

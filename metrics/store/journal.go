@@ -50,6 +50,8 @@ type Record struct {
 	Labels *corpus.Labels `json:"labels,omitempty"`
 	// Void forgets the labels and firings that earlier lines gave the place, whose audio has changed.
 	Void bool `json:"void,omitempty"`
+	// Implied marks a pass that was not run. It has no firings, because a more sensitive setting had none.
+	Implied bool `json:"implied,omitempty"`
 	// Firings are the ends of frames, in samples. Scores go with them for an engine that scores.
 	Firings []int64   `json:"firings,omitempty"`
 	Scores  []float64 `json:"scores,omitempty"`
@@ -140,6 +142,9 @@ type Journal struct {
 type Line struct {
 	setting        float64
 	offset, length int64
+	silent         bool
+	// Implied is the record's.
+	Implied bool
 }
 
 // readJournal finds every intact record. A later one replaces an earlier one of the same pass.
@@ -176,7 +181,7 @@ func (j *Journal) note(r *Record, length int) {
 	j.engines[p.Engine] = true
 	key := Pass{Place: Place{unique.Make(p.Condition).Value(), p.Segment}, Engine: unique.Make(p.Engine).Value()}
 	others := slices.DeleteFunc(j.lines[key], func(l Line) bool { return l.setting == p.Setting })
-	j.lines[key] = append(others, Line{p.Setting, j.size, int64(length)})
+	j.lines[key] = append(others, Line{p.Setting, j.size, int64(length), len(r.Firings) == 0 && r.Outputs == nil, r.Implied})
 }
 
 // Append stores records, and returns once they are on the disk.
@@ -225,6 +230,18 @@ func (j *Journal) Find(p Pass, scores bool) (Line, bool) {
 		}
 	}
 	return Line{}, false
+}
+
+// SilentAt lists the settings at which an engine never fired in a place.
+func (j *Journal) SilentAt(at Place, engine string) (settings []float64) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, l := range j.lines[Pass{Place: at, Engine: engine}] {
+		if l.silent {
+			settings = append(settings, l.setting)
+		}
+	}
+	return settings
 }
 
 // Read returns the record on a line.

@@ -3,6 +3,8 @@
 package system
 
 import (
+	"bytes"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,22 +12,27 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 var classicEngines = []string{"--engine", "pocketsphinx", "snowboy", "porcupine"}
 
 // BenchmarkTargeted reports a targeted sweep's CPU time as a share of the full
-// one's (the aim is at most a third). It takes about three CPU-hours.
+// one's (the aim is at most a fifth). It takes about two CPU-hours.
 //
 // The full sweep goes on in the targeted one's folder, since it needs all of
 // those passes too. They count with their time inside the engines alone, which
-// understates the full sweep, so the share errs on the high side.
+// understates the full sweep, so the share errs on the high side. It also runs
+// the passes that the targeted sweep only implied, and so tests Info.Nested.
 func BenchmarkTargeted(b *testing.B) {
 	args := slices.Concat(classicEngines, []string{"--positives", keywords(b, 30), "--background", repeated(b, "data/speech", 3*351), "--target", "1"})
 	for b.Loop() {
 		targeted := measuredBench(b, append(args, "--sweep", "targeted")...)
+		b.Logf("targeted: %.0f CPU-seconds, %d passes", targeted.cpu.Seconds(), targeted.Work.PassesComputed)
 		full := measuredBench(b, append(args, "--out", targeted.folder)...)
+		checkImplied(b, targeted.folder)
 		if full.Work.PassesReused != targeted.Work.PassesComputed {
 			b.Errorf("the full sweep needed %d of the targeted one's %d passes", full.Work.PassesReused, targeted.Work.PassesComputed)
 		}
@@ -45,6 +52,21 @@ func BenchmarkTargeted(b *testing.B) {
 		b.ReportMetric(whole/3600, "full-CPU-hours")
 		b.ReportMetric(full.cpu.Seconds()/full.Work.EngineCPUSeconds, "cpu/engine-cpu")
 	}
+}
+
+// checkImplied wants no firing in a pass that an earlier line of the journal took to be silent.
+func checkImplied(b *testing.B, folder string) {
+	implied := map[store.Pass]bool{}
+	for line := range bytes.Lines(must.Read(b, folder, "firings.jsonl")) {
+		var r store.Record
+		must.OK(b, json.Unmarshal(line, &r))
+		if r.Implied {
+			implied[r.Pass] = true
+		} else if implied[r.Pass] && len(r.Firings) > 0 {
+			b.Errorf("%+v was taken to be silent, and fired", r.Pass)
+		}
+	}
+	b.ReportMetric(float64(len(implied)), "implied-passes")
 }
 
 // BenchmarkOverhead reports the CPU time of a full sweep over that inside the

@@ -46,12 +46,16 @@ type Search struct {
 	Halvings int
 	// NoKeywords is true of a corpus that gives no misses, and so no curves' targets.
 	NoKeywords bool
+	// Nested is true if a less sensitive setting hears no more. Settings far from the answers then need no misses.
+	Nested bool
 }
 
 // A State is as far as a search gets on the evidence.
 type State struct {
-	// Settings are the search's own and those that it has added, in their order. All need their misses.
+	// Settings are the search's own and those that it has added, in their order.
 	Settings []float64
+	// Kept are those of them that need their misses. Once the search is done, they are its result.
+	Kept []float64
 	// Limits has the cells whose false alarms it has asked for. Each can stop once it has more than its limit.
 	Limits map[Cell]int
 	Done   bool
@@ -66,7 +70,13 @@ type walk struct {
 // Run goes on until the evidence runs out.
 func (s Search) Run(e Evidence) State {
 	w := &walk{Search: s, Evidence: e, State: State{Settings: slices.Clone(s.Settings), Limits: map[Cell]int{}}}
-	w.Done = w.advise() && w.settleAll()
+	w.Done = w.advise()
+	if s.Nested && !s.NoKeywords {
+		w.Done = w.Done && w.keepNearest()
+	} else {
+		w.Kept = w.State.Settings
+	}
+	w.Done = w.Done && w.settleAll()
 	return w.State
 }
 
@@ -159,6 +169,38 @@ func (w *walk) refine(target, within, beyond float64) bool {
 	return true
 }
 
+// keepNearest keeps the settings that heard some condition's whole background, and the next on each side.
+// It goes on downwards while a less sensitive one misses no more.
+func (w *walk) keepNearest() bool {
+	all := w.State.Settings
+	first, last := len(all), 0
+	for cell, limit := range w.Limits {
+		if a, _ := w.Alarms(cell, limit); a.Count <= limit {
+			at := slices.Index(all, cell.Setting)
+			first = min(first, at)
+			last = max(last, at)
+		}
+	}
+	for ; ; first-- {
+		w.Kept = all[max(first-1, 0):min(last+2, len(all))]
+		if first <= 1 {
+			return true
+		}
+		worse := true
+		for condition := range w.Conditions {
+			below, knownBelow := w.Misses(Cell{condition, all[first-1]})
+			above, knownAbove := w.Misses(Cell{condition, all[first]})
+			if !knownBelow || !knownAbove {
+				return false
+			}
+			worse = worse && below > above
+		}
+		if worse {
+			return true
+		}
+	}
+}
+
 func (w *walk) settleAll() bool {
 	done := true
 	for condition := 0; condition < w.Conditions && !w.NoKeywords; condition++ {
@@ -171,7 +213,7 @@ func (w *walk) settleAll() bool {
 func (w *walk) settle(condition int) bool {
 	var cells []Cell
 	misses := map[Cell]int{}
-	for _, setting := range w.State.Settings {
+	for _, setting := range w.Kept {
 		c := Cell{condition, setting}
 		n, known := w.Misses(c)
 		if !known {

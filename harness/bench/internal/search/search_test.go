@@ -21,7 +21,7 @@ type scripted struct {
 const hours = 10
 
 func (s *scripted) Misses(c Cell) (int, bool) {
-	return s.misses(c), slices.Contains(s.measured.Settings, c.Setting)
+	return s.misses(c), slices.Contains(s.measured.Kept, c.Setting)
 }
 
 func (s *scripted) Alarms(c Cell, limit int) (stats.Alarms, bool) {
@@ -56,7 +56,7 @@ func (s scripted) whole(state State, c Cell) bool {
 
 func (s scripted) fewestMisses(state State, condition int, target float64) int {
 	fewest := math.MaxInt
-	for _, setting := range state.Settings {
+	for _, setting := range state.Kept {
 		if c := (Cell{condition, setting}); s.whole(state, c) && s.alarms(c) <= int(target*hours) {
 			fewest = min(fewest, s.misses(c))
 		}
@@ -67,7 +67,7 @@ func (s scripted) fewestMisses(state State, condition int, target float64) int {
 // advised applies the rule of advice to the settings that heard all the background in every condition.
 func (s scripted) advised(state State, conditions int, target float64) float64 {
 	nearest, fewest := math.NaN(), math.MaxInt
-	for _, setting := range slices.Backward(state.Settings) {
+	for _, setting := range slices.Backward(state.Kept) {
 		worst := 0
 		for condition := range conditions {
 			if c := (Cell{condition, setting}); s.whole(state, c) {
@@ -108,13 +108,16 @@ func TestTargetedGivesTheFullSweepsAnswers(t *testing.T) {
 		for _, v := range slices.Sorted(slices.Values(rapid.SliceOfNDistinct(rapid.IntRange(0, 100), 1, 10, rapid.ID).Draw(t, "settings"))) {
 			search.Settings = append(search.Settings, float64(v)/100)
 		}
-		if rapid.Bool().Draw(t, "descending") {
+		descending := rapid.Bool().Draw(t, "descending")
+		if descending {
 			slices.Reverse(search.Settings)
 		}
 		for _, v := range slices.Sorted(slices.Values(rapid.SliceOfNDistinct(rapid.IntRange(1, 16), 1, 3, rapid.ID).Draw(t, "targets"))) {
 			search.Targets = append(search.Targets, float64(v)/8)
 		}
-		full, targeted := engine.finish(search, true), engine.finish(search, false)
+		full := engine.finish(search, true)
+		search.Nested = monotonic && !descending && rapid.Bool().Draw(t, "nested")
+		targeted := engine.finish(search, false)
 		other := scripted{misses: func(Cell) int { return 0 }, alarms: engine.alarms}.finish(search, false)
 		if !slices.Equal(full.Settings, targeted.Settings) || !slices.Equal(full.Settings, other.Settings) {
 			t.Fatalf("settings %v, %v when targeted, and %v with other recordings", full.Settings, targeted.Settings, other.Settings)
