@@ -15,7 +15,9 @@ type Status struct {
 	ResidentBytes map[string]int64
 	// Confirmations are by engine, and nil without a button.
 	Confirmations map[string]Confirmations
-	Jobs          []Job
+	// Room has the rates by the labels of the captures, if those are saved.
+	Room []RoomRate
+	Jobs []Job
 	// Listeners are the one on the watch and the tap, if they are configured.
 	Listeners []Traffic
 }

@@ -49,6 +49,8 @@ type Dataset struct {
 	Channel int
 	// Synthetic marks generated speech, whose figures say nothing about people's.
 	Synthetic bool
+	// Private marks audio that a watch saved in someone's home. An appliance never serves it.
+	Private bool
 	// Layout names what the folder was taken for, such as "Common Voice".
 	Layout string
 	// LeftOut counts the sound clips that the layout's rules keep from being used.

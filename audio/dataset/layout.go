@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+
+	"github.com/piwwbench/piwwbench/audio/capture"
 )
 
 // layouts are asked in this order, and the first that takes a folder or a file
 // has it. To add one, write a type that embeds [base], and put it here.
 func layouts(b base) []layout {
 	return []layout{
+		&captures{base: b, byFolder: map[string]*capture.Contents{}},
 		&manifests{base: b}, // what the user wrote overrules what names suggest
 		&measuredRoom{b},
 		&commonVoice{base: b},

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/capture"
 	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/console"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
@@ -31,6 +32,9 @@ type listenFlags struct {
 	listener            options.Listener
 	duration            time.Duration
 	loop, devices, json bool
+	captures            string
+	maxCaptures         int
+	closeCalls          bool
 }
 
 func listenCommand() *cobra.Command {
@@ -44,11 +48,18 @@ It shows the level and each detection, and a summary when Ctrl-C ends it.`,
 		Example: `  piwwbench listen --devices
   piwwbench listen --keyword alexa --device seeed --channel 2
   piwwbench listen --keyword alexa --engine porcupine snowboy --replay recordings/
+  piwwbench listen --keyword alexa --captures captures/
   piwwbench listen --listener dinkum --engine porcupine --stt pocketsphinx`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if l.loop && len(l.Replay) == 0 {
 				return errors.New("--loop needs --replay")
+			}
+			if l.captures == "" && (l.closeCalls || cmd.Flags().Changed("max-captures")) {
+				return errors.New("--close-calls and --max-captures need --captures")
+			}
+			if l.captures != "" && l.listener.Kind != "" {
+				return errors.New("--captures is for engines by themselves: leave out --listener")
 			}
 			if l.devices {
 				return listDevices(cmd.Context(), l.json)
@@ -72,7 +83,11 @@ It shows the level and each detection, and a summary when Ctrl-C ends it.`,
 	before("unpaced", options.Option{Value: &l.loop, Flag: "loop", Help: "repeat the replay"})
 	before("engine-timeout", options.Option{Value: &l.duration, Flag: "duration", Check: options.NotNegative, Help: "stop after `DURATION`, such as 30s"})
 	before("engine-timeout", l.listener.Declare()...)
-	options.Bind(cmd, declared...)
+	options.Bind(cmd, append(declared, options.Under("Captures", []options.Option{
+		{Value: &l.captures, Flag: "captures", Help: "save a clip of each detection into folder `DIR`, for review"},
+		{Value: &l.maxCaptures, Flag: "max-captures", Default: 1000, Check: options.AtLeastOne, Help: "keep the newest `N` clips that have no label"},
+		{Value: &l.closeCalls, Flag: "close-calls", Help: "also save a clip when a score comes a little under the setting"},
+	}...)...)...)
 	cmd.Flags().BoolVar(&l.json, "json", false, "print a line of JSON for each detection, and one for the summary")
 	return cmd
 }
@@ -87,6 +102,14 @@ func (l *listenFlags) run(ctx context.Context) error {
 	choice.Log(log)
 	if len(choice.Ready) == 0 {
 		return failed(errors.New(`no engine is running: see why above, or with "piwwbench doctor"`))
+	}
+	if l.captures != "" {
+		if opts.Captures, err = capture.NewWriter(l.captures, l.maxCaptures); err != nil {
+			return err
+		}
+		defer opts.Captures.Close()
+		defer log.Info("label the captures with: piwwbench review " + shellWord(l.captures))
+		opts.CloseCalls = l.closeCalls
 	}
 	opts.OnBlock = meter(screen)
 	opts.OnDetection = func(d watch.Detection) { screen.Aside(func() { l.print(d) }) }

@@ -60,7 +60,7 @@ a scenario or a comparison failed, and 2 for wrong usage or unusable input.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	addGroup(root, "Measure", benchCommand(), profileCommand(), detectCommand(), listenCommand(), checkCommand())
+	addGroup(root, "Measure", benchCommand(), profileCommand(), detectCommand(), listenCommand(), reviewCommand(), checkCommand())
 	addGroup(root, "Work with finished runs", reportCommand(), compareCommand(), mergeCommand())
 	addGroup(root, "Run the appliance", serveCommand(), jobsCommand())
 	addGroup(root, "Set up", enginesCommand(), dataCommand(), doctorCommand())

@@ -11,6 +11,7 @@ func device() page {
 		sections: []section{
 			{"Now", []panel{s.devices(4), s.alerts()}},
 			{"Engines on the watch", watchPanels(s)},
+			{"In this room", roomPanels(s)},
 			{"Benchmarks", benchPanels(s)},
 			{"Listeners", listenerPanels(s)},
 			{"Input", inputPanels(s)},
@@ -45,6 +46,28 @@ func watchPanels(s scope) []panel {
 			column{title: "Worker", states: states{{"down", "red"}, {"up", "green"}, {"paused", "blue"}},
 				expr: "(" + s.engines("engine_up") + " * 0 + 2 and on (device) " + s.metric("watch_paused") + " == 1) or " + s.engines("engine_up")},
 		),
+	}}
+}
+
+func roomPanels(s scope) []panel {
+	events := func(title, verdict string) column {
+		return column{title: title, expr: s.engines("room_events", `verdict="`+verdict+`"`)}
+	}
+	return []panel{{
+		title: "False alarms", width: 16, height: 7,
+		about: "By the labels from piwwbench review, over all the hours in which captures were saved. " +
+			"The interval's upper end takes every unknown event for a false alarm. It needs save_detections.",
+		body: s.grid([]string{"engine", "setting", "source"},
+			column{title: "Listened", expr: s.engines("room_listened_seconds"), unit: "s"},
+			column{title: "Per hour", expr: s.engines("room_false_alarms_per_hour")},
+			column{title: "95% from", expr: s.engines("room_false_alarms_per_hour_lower")},
+			column{title: "95% to", expr: s.engines("room_false_alarms_per_hour_upper")},
+			events("False alarms", "false_alarm"), events("Real wakes", "wake"), events("Unknown", "unknown"), events("Missed", "missed")),
+	}, {
+		title: "At a stricter setting", width: 8, height: 7, about: "What a stricter setting would have made of the labelled events.",
+		body: s.grid([]string{"engine", "setting", "source", "stricter"},
+			column{title: "False alarms spared", expr: s.engines("room_false_alarms_spared")},
+			column{title: "Real wakes lost", expr: s.engines("room_wakes_lost")}),
 	}}
 }
 

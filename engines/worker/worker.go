@@ -102,6 +102,9 @@ func Prepare(ctx context.Context, spec engines.Spec, keyword string, opts Option
 	return e, nil
 }
 
+// Keyword is the word that it listens for.
+func (e *Engine) Keyword() string { return e.config.Keyword }
+
 // Live returns the engine for audio that already comes in real time. Its sessions
 // never hold audio back, which would turn a backlog or a fast sound card into lasting lag.
 func (e *Engine) Live() *Engine {

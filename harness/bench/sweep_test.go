@@ -128,7 +128,7 @@ func TestANestedEngineRunsOnlyWhereItMayFire(t *testing.T) {
 	if diff := cmp.Diff(full.Advice, targeted.Advice) + cmp.Diff(full.Curves[0].Targets, targeted.Curves[0].Targets); diff != "" {
 		t.Error(diff)
 	}
-	if _, kept := targeted.Curves[0].PointAt(0.2); kept || targeted.Work.PassesComputed > 45 {
+	if _, kept := targeted.Curves[0].PointAt(0.2); kept || !bytes.Contains(must.Read(t, opts.Out, "firings.jsonl"), []byte(`"implied":true`)) {
 		t.Errorf("%d passes gave %q", targeted.Work.PassesComputed, summary(targeted.Curves[0]))
 	}
 	run(t, opts, 0)

@@ -86,19 +86,19 @@ func (m *Microphone) Open(ctx context.Context) (Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	return capture{c, max(1, m.Options.Channel)}, nil
+	return microphoneStream{c, max(1, m.Options.Channel)}, nil
 }
 
-type capture struct {
+type microphoneStream struct {
 	*mic.Capture
 	channel int
 }
 
-func (c capture) Name() string {
+func (c microphoneStream) Name() string {
 	return fmt.Sprintf("%s (%s, %d Hz, channel %d of %d)", c.Device.ID, c.Device.Backend, c.Rate, c.channel, c.Channels)
 }
 
-func (c capture) Next() (Block, error) {
+func (c microphoneStream) Next() (Block, error) {
 	b, err := c.Capture.Next()
 	return Block{Samples: b.Samples, Gaps: b.Gaps}, err
 }

@@ -29,7 +29,10 @@ type queued struct {
 	Block
 	start   int64
 	arrived time.Time
+	muted   bool
 }
+
+func (q queued) end() int64 { return q.start + int64(len(q.Samples)) }
 
 // A lane keeps one engine running on the watch's audio.
 type lane struct {
@@ -37,6 +40,9 @@ type lane struct {
 	engine    *worker.Engine
 	queue     chan queued
 	debouncer *trigger.Debouncer
+	// recorder is nil without captures, and knows the lane by its index.
+	recorder *recorder
+	index    int
 
 	mu                     sync.Mutex
 	state                  metrics.LiveEngine
@@ -120,6 +126,9 @@ func (l *lane) discardFor(ctx context.Context, d time.Duration) bool {
 				return false
 			}
 			l.drop(q)
+			if l.recorder != nil {
+				l.recorder.passed(l.index, q.end())
+			}
 		case <-timeout:
 			return true
 		case <-ctx.Done():
@@ -144,8 +153,8 @@ func (l *lane) listen(ctx context.Context, loaded func()) error {
 		l.account(out, session.Footprint())
 		for _, step := range out.Steps {
 			// The engine counts only what it was fed; the watch's clock runs on through drops.
-			if at := q.start + int64(len(q.Samples)) + step.End - fed; l.debouncer.Detect(at) {
-				l.detect(q, at, step.Score)
+			if origin := q.end() - fed; l.debouncer.Detect(origin + step.End) {
+				l.detect(q, origin, step)
 			}
 		}
 	}
@@ -159,6 +168,9 @@ func (l *lane) listen(ctx context.Context, loaded func()) error {
 		}
 		fed += int64(len(q.Samples))
 		report(out)
+		if l.recorder != nil {
+			l.recorder.listened(cue{at: q.end(), time: q.arrived, lane: l.index, origin: q.end() - fed}, q, out.MaxScore)
+		}
 	}
 	out, err := session.Finish()
 	report(out)
@@ -185,10 +197,14 @@ func (l *lane) account(out worker.Output, memory worker.Footprint) {
 	})
 }
 
-func (l *lane) detect(q queued, at int64, score float64) {
+func (l *lane) detect(q queued, origin int64, step worker.Step) {
+	at := origin + step.End
+	if l.recorder != nil {
+		l.recorder.note(cue{kind: detected, at: at, time: q.arrived, lane: l.index, origin: origin})
+	}
 	d := Detection{Engine: l.engine.Label, Seconds: audio.Seconds(at), Time: q.arrived, File: q.File}
 	if l.engine.Info.Scores {
-		d.Score = &score
+		d.Score = &step.Score
 	}
 	l.update(func(s *metrics.LiveEngine) { s.Detections, s.LastDetection = s.Detections+1, d.Time })
 	if l.opts.OnDetection != nil {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
+	"github.com/piwwbench/piwwbench/audio/capture"
 	"github.com/piwwbench/piwwbench/audio/pcm"
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/internal/retry"
@@ -29,6 +30,10 @@ type Options struct {
 	// Lossless makes the input wait for the slowest engine. It suits an unpaced replay only.
 	Lossless bool
 	Log      *slog.Logger
+	// Captures, unless nil, gets a clip of each detection and the hours listened. With CloseCalls
+	// it also gets scores a little under the setting, and presses that no engine heard.
+	Captures   *capture.Writer
+	CloseCalls bool
 
 	// OnBlock gets all audio, before the engines do.
 	OnBlock func(Block)
@@ -51,6 +56,8 @@ type Detection struct {
 type Watch struct {
 	opts  Options
 	lanes []*lane
+	// recorder is nil without captures.
+	recorder *recorder
 
 	// Only the goroutine in Run uses these.
 	position, flatFor int64
@@ -72,7 +79,21 @@ func New(opts Options) (*Watch, error) {
 		}
 		w.lanes = append(w.lanes, l)
 	}
+	if opts.Captures != nil {
+		w.recorder = newRecorder(&w.opts, w.lanes)
+		for i, l := range w.lanes {
+			l.recorder = w.recorder
+			l.index = i
+		}
+	}
 	return w, nil
+}
+
+// Press says that somebody has just said the word.
+func (w *Watch) Press(at time.Time) {
+	if w.recorder != nil {
+		w.recorder.note(cue{kind: pressed, time: at})
+	}
 }
 
 // State may be called at any time.
@@ -95,6 +116,9 @@ func (w *Watch) update(change func(*metrics.Input)) {
 // Run listens until ctx or the input ends, neither of which is an error. When
 // it returns, the workers are gone and the device is free.
 func (w *Watch) Run(ctx context.Context) error {
+	if w.recorder != nil {
+		defer w.recorder.start(ctx)()
+	}
 	var running, loaded sync.WaitGroup
 	for _, l := range w.lanes {
 		l.queue = make(chan queued, queueBlocks)
@@ -170,12 +194,21 @@ func (w *Watch) read(ctx context.Context) error {
 		if w.opts.OnBlock != nil {
 			w.opts.OnBlock(b)
 		}
-		q := queued{b, w.position, time.Now()}
+		if w.recorder != nil {
+			w.recorder.hear(b.Samples)
+		}
+		q := queued{b, w.position, time.Now(), w.flatFor >= mutedAfter && isFlat(b.Samples)}
 		for _, l := range w.lanes {
 			l.offer(ctx, q)
 		}
 		w.measure(b)
 	}
+}
+
+func isFlat(samples []int16) bool {
+	var level pcm.Level
+	level.Add(samples)
+	return level.Flat()
 }
 
 func (w *Watch) measure(b Block) {

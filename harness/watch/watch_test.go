@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"math"
 	"os"
 	"path/filepath"
@@ -336,27 +335,4 @@ func TestConfirmer(t *testing.T) {
 			same(t, map[string]metrics.Confirmations{"a": want, "deaf": {Misses: want.Hits + want.Misses}}, c.Counts(at(60)))
 		})
 	}
-}
-
-func TestClipsKeepTheNewestFewSeconds(t *testing.T) {
-	dir := filepath.Join(t.TempDir(), "detections")
-	synctest.Test(t, func(t *testing.T) {
-		c := NewClips(dir, 2)
-		go c.Run(t.Context(), slog.New(slog.DiscardHandler))
-		for i := range int16(5) {
-			c.Hear(slices.Repeat([]int16{i}, audio.SampleRate))
-			c.Detect(time.Now())
-			c.Detect(time.Now().Add(-100 * time.Millisecond)) // another engine, the same word
-			time.Sleep(2 * time.Second)
-		}
-	})
-	files, _ := filepath.Glob(filepath.Join(dir, "*"))
-	same(t, []string{filepath.Join(dir, "20000101T000006Z.wav"), filepath.Join(dir, "20000101T000008Z.wav")}, files)
-	dec, err := audio.Open(files[1])
-	must.OK(t, err)
-	defer dec.Close()
-	samples, err := audio.Append(nil, dec, 10*audio.SampleRate)
-	must.OK(t, err)
-	same(t, clipLength, len(samples))
-	same(t, []int16{2, 3, 4}, slices.Compact(samples))
 }

@@ -36,6 +36,7 @@ func (c collector) Collect(ch chan<- prometheus.Metric) {
 	out.with("version", s.Version, "goversion", runtime.Version()).gauge("build_info", "Always 1, labelled with the build.", 1)
 	collectBoard(out, s)
 	collectWatch(out, s)
+	collectRoom(out, s.Room)
 	collectJobs(out, s.Jobs)
 	for _, t := range s.Listeners {
 		collectTraffic(out, t)

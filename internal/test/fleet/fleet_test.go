@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/piwwbench/piwwbench/audio/capture"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 	"github.com/piwwbench/piwwbench/metrics"
@@ -88,6 +89,7 @@ func TestFleet(t *testing.T) {
 		step{"both at work", sideBySide(step{"lost microphone", f.lostMicrophone}, step{"scenarios", f.scenarios})},
 		step{"shards", f.shards},
 		step{"installed listeners", f.installedListeners},
+		step{"captures", f.captures},
 		step{"removal", f.removal},
 	)(t)
 	if t.Failed() {
@@ -366,6 +368,44 @@ func (f fleet) installedListeners(t *testing.T) {
 	if page := f.pi1.get("/metrics"); len(passed.FindAllString(page, -1)) != 18 {
 		t.Errorf("want the starter suite's 18 passes in:\n%s", page)
 	}
+}
+
+func (f fleet) captures(t *testing.T) {
+	const source, here = "/var/lib/piwwbench/detections", capture.Folder(results + "/captures/pi1")
+	config := vars{"watch": vars{"replay": "@sample", "engines": "porcupine", "save_detections": 3}}
+	playbook(t, "site.yml", vars{"piwwbench_config": config}, "--limit=pi1").succeeds(t)
+	onDevice := capture.Folder(f.pi1.path(source))
+	clips := func(folder capture.Folder) (files []string) {
+		c, err := folder.Read()
+		must.OK(t, err)
+		for _, e := range c.Events {
+			if e.HasClip {
+				files = append(files, e.File)
+			}
+		}
+		return files
+	}
+	must.Await(t, "three clips", func() bool { return len(clips(onDevice)) == 3 })
+	f.pi1.sh(t, "systemctl stop piwwbench")
+	playbook(t, "captures.yml", nil).succeeds(t)
+	files := clips(here)
+	if diff := cmp.Diff(clips(onDevice), files); diff != "" {
+		t.Fatal(diff)
+	}
+
+	// A label and a deletion on this side outlast the next collection, and so does a clip that the device has pruned.
+	must.OK(t, here.SetLabel(files[0], capture.NotWord))
+	must.OK(t, here.Delete(files[1]))
+	must.OK(t, onDevice.Delete(files[2]))
+	f.pi1.sh(t, "cd "+source+"; rm "+files[0]+"; sed -i /"+files[0]+"/d captures.jsonl")
+	playbook(t, "captures.yml", nil, "--limit=pi1").succeeds(t)
+	c, err := here.Read()
+	must.OK(t, err)
+	wavs := sh(t, `cd "$1"; ls *.wav`, string(here))
+	if rates := metrics.RoomRates(c); wavs != files[0] || len(rates) != 1 || rates[0].FalseAlarms != 1 {
+		t.Errorf("got the clips %q and the rates %+v", wavs, rates)
+	}
+	f.pi1.sh(t, "systemctl start piwwbench")
 }
 
 func (f fleet) shards(t *testing.T) {

@@ -35,6 +35,8 @@ var (
 func TestServeToPrometheusTheDashboardsAndABrowser(t *testing.T) {
 	t.Parallel()
 	a := serveEverything(t)
+	labelled := strings.ReplaceAll(string(must.Read(t, built(t, "testdata/captures-format-1/captures.jsonl"))), "openwakeword", monitoredEngines[0])
+	writeFile(t, filepath.Join(filepath.Dir(a.config), "state/detections/captures.earlier.jsonl"), labelled)
 	p := scrapeAsShipped(t, a.address)
 	must.Await(t, "a scrape", func() bool { return len(p.instant("piwwbench_build_info")) == len(monitoredDevices) })
 	for _, job := range []string{"accuracy", "sample", "sequence", "cost"} {
@@ -90,7 +92,7 @@ func serveEverything(t *testing.T) appliance {
 	native(t).nicely().run(t, "bench", "--keyword", "alexa", "--positives", positives, "--background", background, "--engine", first,
 		"--target", "1", "--no-profile", "--out", dir+"/baseline")
 	return serve(t, onBoard, fmt.Sprintf(`
-watch: {engines: [%[1]q, %[2]q], replay: %[3]q, listener: {engine: microwakeword}}
+watch: {engines: [%[1]q, %[2]q], replay: %[3]q, listener: {engine: microwakeword}, save_detections: 2}
 tap: {bus: "ws://%[4]s/core", process: "%[5]d"}
 jobs:
   - name: accuracy

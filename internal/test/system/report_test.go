@@ -134,7 +134,7 @@ func TestPagesInABrowser(t *testing.T) {
 		}
 		must.OK(t, report.WriteFolder(dir, sixEngines(t, markup)))
 	}, func(page tab) {
-		page.wantText(markup, "first misses least", "cannot separate first from second", "by noise scene", "Detection delay", "by background dataset",
+		page.wantText(markup, "Use first at setting 0.5.", "cannot separate it from second", "by noise scene", "Detection delay", "by background dataset",
 			"by manifest column", "Near misses accepted", "up to 2 clips", "Through a listener", "a manifest", "too few votes")
 		page.wantPlots(6)
 		page.wantAnswerInView()

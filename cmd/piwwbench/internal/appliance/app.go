@@ -65,6 +65,7 @@ func Serve(ctx context.Context, c *config.Config, log *slog.Logger) error {
 		if a.watcher, err = newWatcher(ctx, c, gpio, log); err != nil {
 			return err
 		}
+		defer a.watcher.close()
 	}
 	if t := c.Tap; t != nil {
 		a.tap = voice.NewTap(t.Bus, t.Process, t.Unit)
@@ -182,6 +183,9 @@ func (a *app) status() metrics.Status {
 	s.Sensors = metrics.Sensors(board.This.Sense())
 	if s.Watch != nil {
 		s.ResidentBytes = residentBytes(s.Watch.Engines)
+	}
+	if s.Watch != nil && a.watcher.captures != nil {
+		s.Room = a.watcher.rates.of(a.watcher.captures.Folder)
 	}
 	return s
 }

@@ -27,6 +27,7 @@ import (
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/scheduler"
 	"github.com/piwwbench/piwwbench/harness/watch/watchtest"
 	"github.com/piwwbench/piwwbench/internal/test/must"
+	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) { watchtest.Main(m) }
@@ -170,9 +171,12 @@ func TestAudioIsStoredOnlyOnRequest(t *testing.T) {
 		r.awaitMetric("engine_detections_total", 2)
 		var files []string
 		must.Await(t, "the clips", func() bool {
-			files, _ = filepath.Glob(r.config.StateDir + "/*/*")
+			files, _ = filepath.Glob(r.config.StateDir + "/*/*.wav")
 			return len(files) == keep
 		})
+		if keep > 0 {
+			r.awaitMetric(`room_events.*verdict="unknown"`, 1)
+		}
 		for _, file := range files {
 			r.expect("GET", strings.TrimPrefix(file, r.config.StateDir), 404, "")
 		}
@@ -180,6 +184,18 @@ func TestAudioIsStoredOnlyOnRequest(t *testing.T) {
 		if top, _ := filepath.Glob(r.config.StateDir + "/*"); len(top) != 2+keep {
 			t.Errorf("want only the socket, the jobs' state and what was asked for: %q", top)
 		}
+	}
+}
+
+func TestAJobOnCapturesServesNoAudio(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, `jobs: [{name: gate, bench: {keyword: alexa, positives: `+testenv.Root()+`/testdata/captures-format-1, background: room.wav,
+  engines: "fake:setting=0.9", playable: 5, no_profile: true}}]`).start()
+	job, err := scheduler.Client{StateDir: r.config.StateDir}.Start(t.Context(), "gate", true)
+	must.OK(t, err)
+	_, page := r.do("GET", "/runs/gate/"+job.Run+"/report.html")
+	if clips, _ := filepath.Glob(r.config.StateDir + "/runs/*/*/clips/*"); job.Error != "" || clips != nil || strings.Contains(page, "<audio") || !strings.Contains(page, "20260314T020001Z") {
+		t.Errorf("the job ended with %q, and has the clips %q", job.Error, clips)
 	}
 }
 

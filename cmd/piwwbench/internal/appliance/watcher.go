@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/piwwbench/piwwbench/audio/capture"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/pins"
 	"github.com/piwwbench/piwwbench/harness/watch"
@@ -22,8 +23,9 @@ type watcher struct {
 	watch     *watch.Watch
 	log       *slog.Logger
 	confirmer *watch.Confirmer // nil without a button
-	clips     *watch.Clips     // nil unless asked for
-	loop      *voice.Loop      // nil without a listener
+	captures  *capture.Writer  // nil unless asked for
+	rates     roomRates
+	loop      *voice.Loop // nil without a listener
 	// broken are the engines that could not be prepared. They stay in the status, so that they are missed.
 	broken []metrics.LiveEngine
 
@@ -51,7 +53,12 @@ func newWatcher(ctx context.Context, c *config.Config, gpio *pins.Pins, log *slo
 		w.confirmer = watch.NewConfirmer(labels)
 	}
 	if keep := c.Watch.SaveDetections; keep > 0 {
-		w.clips = watch.NewClips(filepath.Join(c.StateDir, "detections"), keep)
+		// Listening matters more than saving.
+		if w.captures, err = capture.NewWriter(filepath.Join(c.StateDir, "detections"), keep); err != nil {
+			log.Error("cannot save captures", "reason", err)
+		}
+		opts.Captures = w.captures
+		opts.CloseCalls = c.Watch.CloseCalls
 	}
 	if l := c.Watch.Listener; l != nil {
 		loop, err := l.Options(ctx, c.Watch.Watch, log)
@@ -62,9 +69,6 @@ func newWatcher(ctx context.Context, c *config.Config, gpio *pins.Pins, log *slo
 		w.loop = voice.NewLoop(loop)
 	}
 	opts.OnBlock = func(b watch.Block) {
-		if w.clips != nil {
-			w.clips.Hear(b.Samples)
-		}
 		if w.loop != nil {
 			w.loop.Feed(w.watching, b.Samples)
 		}
@@ -79,9 +83,6 @@ func newWatcher(ctx context.Context, c *config.Config, gpio *pins.Pins, log *slo
 		gpio.Pulse()
 		if w.confirmer != nil {
 			w.confirmer.Detect(d.Engine, d.Time)
-		}
-		if w.clips != nil {
-			w.clips.Detect(d.Time)
 		}
 		log.Log(ctx, level, "detection", "engine", d.Engine)
 	}
@@ -103,9 +104,6 @@ func (w *watcher) start(ctx context.Context) {
 			w.log.Error("the watch ended", "reason", err)
 		}
 	})
-	if w.clips != nil {
-		w.running.Go(func() { w.clips.Run(ctx, w.log) })
-	}
 	w.paused.Store(false)
 }
 
@@ -114,6 +112,12 @@ func (w *watcher) pause() {
 	w.paused.Store(true)
 	w.stop()
 	w.running.Wait()
+}
+
+func (w *watcher) close() {
+	if w.captures != nil {
+		_ = w.captures.Close()
+	}
 }
 
 func (w *watcher) describe(s *metrics.Status) {
@@ -136,6 +140,7 @@ func (w *watcher) press(at time.Time) {
 	}
 	w.log.Info("the button was pressed")
 	w.confirmer.Press(at)
+	w.watch.Press(at)
 }
 
 func residentBytes(engines []metrics.LiveEngine) map[string]int64 {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/piwwbench/piwwbench/audio/capture"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/harness/bus"
 	"github.com/piwwbench/piwwbench/internal/strictyaml"
@@ -59,8 +60,11 @@ func (c *Config) resolve(doc strictyaml.Document, dir string) error {
 
 func (k *checker) watch(w *Watch) {
 	k.section(w, "watch")
-	if n := w.SaveDetections; n < 0 || n > 1000 {
-		k.Note(fmt.Errorf("save_detections of %d is outside 0 to 1000", n), "watch", "save_detections")
+	if n := w.SaveDetections; n < 0 || n > capture.MostKept {
+		k.Note(fmt.Errorf("save_detections of %d is outside 0 to %d", n, capture.MostKept), "watch", "save_detections")
+	}
+	if w.CloseCalls && w.SaveDetections == 0 {
+		k.Note(errors.New("close_calls needs save_detections"), "watch", "close_calls")
 	}
 	if w.Listener != nil {
 		k.section(w.Listener, "watch", "listener")

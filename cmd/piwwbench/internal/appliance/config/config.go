@@ -52,8 +52,9 @@ type Web struct {
 type Watch struct {
 	options.Watch `yaml:",inline"`
 	Listener      *options.Listener `yaml:"listener"`
-	// SaveDetections is how many of the latest detections to keep the audio of.
-	SaveDetections int `yaml:"save_detections"`
+	// SaveDetections is how many captures without a label to keep.
+	SaveDetections int  `yaml:"save_detections"`
+	CloseCalls     bool `yaml:"close_calls"`
 }
 
 // Tap watches a real bus, and the installed listener's process or unit if one is named.

@@ -7,8 +7,10 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/harness/bench"
@@ -76,6 +78,10 @@ func (r run) bench(ctx context.Context, b *options.Bench, baseline *config.Basel
 	opts, err := b.Options()
 	if err != nil {
 		return outcome{}, err
+	}
+	if opts.Playable > 0 && slices.ContainsFunc(opts.Corpus.Datasets(), func(d *dataset.Dataset) bool { return d.Private }) {
+		r.log.Warn("the report plays no clips, because it is served and a dataset holds captures")
+		opts.Playable = 0
 	}
 	opts.Out = r.dir
 	opts.Log = r.log

@@ -73,6 +73,12 @@ argument_specs:
       piwwbench_results:
         description: The folder on the control machine that gets junit/DEVICE.xml.
         type: path
+  captures:
+    short_description: Collect the clips and labels that each device has saved
+    options:
+      piwwbench_results:
+        description: The folder on the control machine that gets captures/DEVICE.
+        type: path
   bench:
     short_description: Run a shard of one benchmark on each device, and merge them
     options:

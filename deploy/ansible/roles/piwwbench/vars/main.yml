@@ -27,3 +27,12 @@ piwwbench_shard_words: >-
   {{ ([piwwbench_bench_name, piwwbench_shard_hosts.index(inventory_hostname) + 1, piwwbench_shard_hosts | length]
       + piwwbench_bench_args) | map('string') | map('quote') | join(' ') }}
 piwwbench_run_folder: "{{ piwwbench_results | expanduser }}/{{ piwwbench_bench_name }}"
+
+piwwbench_captures_source: "{{ piwwbench_config.state_dir | default('/var/lib/piwwbench') }}/detections"
+piwwbench_captures_folder: "{{ piwwbench_results | expanduser }}/captures/{{ inventory_hostname }}"
+piwwbench_device_lines: "{{ (piwwbench_slurped.content | default('') | b64decode).splitlines() }}"
+piwwbench_earlier_lines: "{{ (lookup('file', piwwbench_captures_folder ~ '/captures.device.jsonl', errors='ignore') or '').splitlines() }}"
+piwwbench_own_lines: "{{ (lookup('file', piwwbench_captures_folder ~ '/captures.jsonl', errors='ignore') or '').splitlines() }}"
+piwwbench_deleted_clips: >-
+  {{ (piwwbench_own_lines + piwwbench_device_lines) | select('search', '"deleted":true')
+     | map('regex_search', '(?<="file":")[0-9TZ-]+[.]wav') | select | list }}
