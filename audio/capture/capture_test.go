@@ -81,6 +81,15 @@ func TestPruningTakesOnlyItsOwnClipsWithoutALabel(t *testing.T) {
 	}
 }
 
+func TestALabelDoesNotMoveAnOldClip(t *testing.T) {
+	f := capture.Folder(t.TempDir())
+	for _, name := range []string{"20260101T000001Z.wav", "20260101T000002Z.wav"} {
+		must.OK(t, audio.SaveWAV(filepath.Join(string(f), name), clip, 0o644))
+	}
+	must.OK(t, f.SetLabel("20260101T000001Z.wav", capture.Word))
+	want(t, f, "01Zword 02Z")
+}
+
 func TestCloseCallsDoNotPushOutDetections(t *testing.T) {
 	w := writer(t, t.TempDir(), 4)
 	for second := range 10 {

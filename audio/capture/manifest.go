@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -76,15 +77,21 @@ func Read(fsys fs.FS, dir string) (*Contents, error) {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	listed := len(c.Events)
 	for _, entry := range entries {
 		if e := c.event(entry); e != nil {
 			e.HasClip = !e.Deleted
 		}
 	}
-	// Clips without a line are from before there was a manifest.
-	c.Events = slices.Concat(c.Events[listed:], c.Events[:listed])
+	slices.SortStableFunc(c.Events, undescribedFirst)
 	return c, nil
+}
+
+// undescribedFirst puts the clips from before there was a manifest first, by name, wherever their labels stand in it.
+func undescribedFirst(a, b *Event) int {
+	if len(a.Engines) == 0 && len(b.Engines) == 0 {
+		return strings.Compare(a.File, b.File)
+	}
+	return min(len(a.Engines), 1) - min(len(b.Engines), 1)
 }
 
 // largestClip is in bytes. A larger file is somebody else's, whatever its name.
