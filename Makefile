@@ -14,6 +14,7 @@ ENGINES := pocketsphinx snowboy porcupine openwakeword microwakeword
 # Tests take the models from beside their recordings when they can, and so need not reach GitHub.
 MODELS = $(addprefix --from ,$(wildcard $(PIWWBENCH_TEST_DATA:%=%/data/models)))
 WITHOUT := echo 'Going on without the engines that could not be installed.'
+SHERPA_MODEL := echo 'Going on: the tests of sherpa bring their own model.'
 ARM := arm64 arm
 ARCHS := arm64 armhf amd64
 DIST := dist
@@ -58,12 +59,14 @@ test-engines: build
 	@$(NEED) $(ENGINE_PACKAGES) sox=sox flac=flac ffmpeg=ffmpeg python3=python3
 	@$(TEST_ENV) bin/piwwbench engines install pocketsphinx snowboy porcupine onnxruntime silero || $(WITHOUT)
 	@$(TEST_ENV) bin/piwwbench engines install $(MODELS) openwakeword microwakeword || $(WITHOUT)
+	@$(TEST_ENV) bin/piwwbench engines install sherpa || $(SHERPA_MODEL)
 
 test-arm: build cross $(ARM:%=build/sysroot-%/.done)
-	@$(NEED) qemu-arm=qemu-user
+	@$(NEED) qemu-arm=qemu-user pip3=python3-pip
 	$(TEST_ENV) bin/piwwbench engines install --arch arm snowboy porcupine
 	$(TEST_ENV) bin/piwwbench engines install --arch arm64 snowboy
 	for arch in $(ARM); do $(TEST_ENV) bin/piwwbench engines install --arch $$arch $(MODELS) openwakeword microwakeword || $(WITHOUT); done
+	for arch in $(ARM); do $(TEST_ENV) bin/piwwbench engines install --arch $$arch sherpa || $(SHERPA_MODEL); done
 
 ## test: the tests that need no root, emulator or server
 test: test-engines

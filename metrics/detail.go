@@ -22,6 +22,8 @@ type Detail struct {
 	NegativesAccepted *Share `json:"negatives_accepted,omitempty"`
 	// AcceptedByColumn is there for near misses from a table.
 	AcceptedByColumn []Breakdown `json:"accepted_by_column,omitempty"`
+	// AcceptedByPhrase is there for near misses whose table has the column "phrase".
+	AcceptedByPhrase []Share `json:"accepted_by_phrase,omitempty"`
 
 	// These list the first MaxEvents of each kind, in the corpus's order. The point has the full counts.
 	Missed      []Event `json:"missed,omitempty"`

@@ -122,6 +122,19 @@ type Dataset struct {
 	Listing string `json:"listing_sha256"`
 	// Layout is what the folder was taken for.
 	Layout string `json:"layout,omitempty"`
+	// Synthetic is how many of the clips are generated speech.
+	Synthetic int `json:"synthetic_clips,omitempty"`
+}
+
+// SyntheticIn counts the clips that were listed for a role, and those of them that are generated speech.
+func (c Corpus) SyntheticIn(role dataset.Role) (synthetic, clips int) {
+	for _, d := range c.Datasets {
+		if d.Role == string(role) {
+			synthetic += d.Synthetic
+			clips += d.Clips
+		}
+	}
+	return synthetic, clips
 }
 
 // LeftOut is a number of sound clips that a dataset's rules kept from being used.

@@ -225,7 +225,10 @@ func (r *renderer) addKeyword(place string, p piece) (err error) {
 	r.block = append(r.block, clip...)
 	r.block = append(r.block, make([]int16, audio.Samples(r.plan.opts.Tail))...)
 	start := r.out.samples.Len() + from
-	end := wordEnd(clip)
+	var end int
+	if d := p.clip.Details; d == nil || d.Columns[dataset.FollowedByColumn] == "" {
+		end = wordEnd(clip)
+	}
 	b := effect.Block{Place: place, Samples: r.block, From: from, To: from + len(clip)}
 	if end > 0 && r.role == dataset.Positives {
 		b.WordEnd = from + end

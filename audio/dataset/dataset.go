@@ -47,7 +47,7 @@ type Dataset struct {
 	// Channel is read from every file of several channels, counted from 1. With 0,
 	// stereo is averaged and a file of more channels gives its first.
 	Channel int
-	// Synthetic marks generated speech, whose figures say nothing about people's.
+	// Synthetic marks every clip as generated speech. See [Dataset.SyntheticClips].
 	Synthetic bool
 	// Private marks audio that a watch saved in someone's home. An appliance never serves it.
 	Private bool

@@ -269,6 +269,7 @@ func (f *finder) result() *Dataset {
 	for _, l := range f.layouts {
 		l.addSpeakers(d.Clips)
 	}
+	f.markSynthetic()
 	d.Layout = cmp.Or(strings.Join(slices.Sorted(maps.Keys(f.recognised)), ", "), plainLayout)
 	for _, reason := range slices.Sorted(maps.Keys(f.leftOut)) {
 		d.LeftOut = append(d.LeftOut, LeftOut{reason, f.leftOut[reason]})

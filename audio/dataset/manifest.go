@@ -179,7 +179,13 @@ func (f *finder) readManifest(m *manifest, locate locator) {
 
 // otherColumns returns the cells that describe a clip in its role, or nil.
 func (f *finder) otherColumns(r *table.Reader, defining []string) (columns map[string]string) {
-	if f.opts.Role == Background || r.Form == table.Headerless {
+	if r.Form == table.Headerless {
+		return nil
+	}
+	if f.opts.Role == Background {
+		if saysYes(r.Get(SyntheticColumn)) {
+			return map[string]string{SyntheticColumn: "yes"}
+		}
 		return nil
 	}
 	for _, name := range r.Columns {

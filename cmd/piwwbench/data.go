@@ -20,11 +20,12 @@ func dataCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "data",
-		Short: "List, download, record and inspect datasets",
+		Short: "List, download, record, synthesise and inspect datasets",
 		Long:  "List the datasets that can be downloaded, and where they are installed.",
 		Example: `  piwwbench data
   piwwbench data get alexa librispeech-test-clean demand
   piwwbench data record --keyword "hey pi" --out hey-pi/
+  piwwbench data synth --keyword "hey pi" --out synthetic/
   piwwbench data room --out kitchen/
   piwwbench data inspect --keyword alexa speech/`,
 		Args: cobra.NoArgs,
@@ -36,7 +37,7 @@ func dataCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the list as JSON, with the publishers' addresses")
-	cmd.AddCommand(getCommand(), recordCommand(), roomCommand(), inspectCommand())
+	cmd.AddCommand(getCommand(), recordCommand(), synthCommand(), roomCommand(), inspectCommand())
 	return cmd
 }
 

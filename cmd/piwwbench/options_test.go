@@ -88,7 +88,9 @@ func TestEveryNumberIsInTheTable(t *testing.T) {
 		command, _, _ := strings.Cut(o.section, "|")
 		listed[command+" --"+strings.ReplaceAll(o.key, "_", "-")] = true
 	}
-	listed["listen --duration"] = true // it has no key
+	// These have no key of their name.
+	listed["listen --duration"] = true
+	listed["listen --max-captures"] = true
 	for _, command := range []string{"bench", "profile", "check", "listen", "compare old new"} {
 		cmd, err := parseFlags(strings.Fields(command)...)
 		must.OK(t, err)

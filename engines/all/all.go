@@ -12,6 +12,7 @@ import (
 	_ "github.com/piwwbench/piwwbench/engines/openwakeword"
 	_ "github.com/piwwbench/piwwbench/engines/pocketsphinx"
 	_ "github.com/piwwbench/piwwbench/engines/porcupine"
+	_ "github.com/piwwbench/piwwbench/engines/sherpa"
 	_ "github.com/piwwbench/piwwbench/engines/snowboy"
 	_ "github.com/piwwbench/piwwbench/engines/template"
 	_ "github.com/piwwbench/piwwbench/engines/wyoming"

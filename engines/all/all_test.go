@@ -65,9 +65,9 @@ func hear(t *testing.T, text, keyword string) (engines.Info, []worker.Step, erro
 }
 
 func TestConformance(t *testing.T) {
-	// The packages of exec and wyoming run the suite, with a plug-in and a service.
+	// The packages of exec and wyoming run the suite, with a plug-in and a service, and that of sherpa with its test model.
 	for _, spec := range append(engines.Names(), "openwakeword:runtime=onnx") {
-		if spec == "exec" || spec == "wyoming" {
+		if spec == "exec" || spec == "wyoming" || spec == "sherpa" {
 			continue
 		}
 		t.Run(spec, func(t *testing.T) {
@@ -117,7 +117,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestNotInstalled(t *testing.T) {
-	for _, name := range []string{"microwakeword", "openwakeword", "porcupine", "snowboy"} {
+	for _, name := range []string{"microwakeword", "openwakeword", "porcupine", "sherpa", "snowboy"} {
 		_, err := worker.Prepare(t.Context(), engines.Spec{Name: name}, "alexa", worker.Options{Home: t.TempDir()})
 		if !errors.Is(err, engines.ErrNotInstalled) || !strings.Contains(err.Error(), "engines install "+name) {
 			t.Errorf("%s: got %v", name, err)

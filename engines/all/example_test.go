@@ -9,5 +9,5 @@ import (
 
 func Example() {
 	fmt.Println(engines.Names())
-	// Output: [exec microwakeword openwakeword pocketsphinx porcupine snowboy template wyoming]
+	// Output: [exec microwakeword openwakeword pocketsphinx porcupine sherpa snowboy template wyoming]
 }

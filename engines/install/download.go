@@ -18,9 +18,11 @@ import (
 
 const largestDownload = 256 << 20
 
-// A Download is a file from an engine's makers, in an npm package or at a URL.
+// A Download is a file from an engine's makers, in an npm package, in a wheel or at a URL.
 type Download struct {
 	File, SHA256, NPM, URL string
+	// Wheel marks a Python package, which pip finds by what its File's name says.
+	Wheel bool
 	// Folder is where in the engine's folder [Job.Place] puts it.
 	Folder string
 }
@@ -56,7 +58,7 @@ func (j *Job) Place(ctx context.Context, downloads ...Download) error {
 	return err
 }
 
-// Unpack obtains an npm package, and copies files out of it. destination gets each
+// Unpack obtains a package or an archive, and copies files out of it. destination gets each
 // file's path within the package, and returns where it goes, or "" to leave it.
 func (j *Job) Unpack(ctx context.Context, d Download, destination func(name string) string) error {
 	path, err := j.obtain(ctx, d)
@@ -68,8 +70,12 @@ func (j *Job) Unpack(ctx context.Context, d Download, destination func(name stri
 		return err
 	}
 	defer archive.Close()
+	info, err := archive.Stat()
+	if err != nil {
+		return err
+	}
 	u := download.Unpacker{Limit: 8 * largestDownload, Place: func(name string) string { return destination(strings.TrimPrefix(name, "package/")) }}
-	if err := u.Unpack(archive, path, 0); err != nil {
+	if err := u.Unpack(archive, path, info.Size()); err != nil {
 		return fmt.Errorf("unpacking %s: %w", path, err)
 	}
 	return nil
@@ -85,9 +91,12 @@ func (j *Job) obtain(ctx context.Context, d Download) (string, error) {
 	j.Log.Info("downloading", "file", d.File)
 	fresh := filepath.Join(j.Scratch, d.File)
 	var err error
-	if d.NPM != "" {
+	switch {
+	case d.NPM != "":
 		err = npmPack(ctx, d.NPM, j.Scratch)
-	} else {
+	case d.Wheel:
+		err = pipDownload(ctx, d, j.Scratch)
+	default:
 		err = download.Get(ctx, download.Request{URL: d.URL, Path: fresh, Limit: largestDownload, Log: j.Log})
 	}
 	if err != nil {
@@ -137,6 +146,9 @@ func (d Download) howToGet() string {
 	if d.NPM != "" {
 		return fmt.Sprintf("run \"npm pack %s\"", d.NPM)
 	}
+	if d.Wheel {
+		return fmt.Sprintf("run \"pip3 %s\"", strings.Join(d.pipArguments(), " "))
+	}
 	return "download " + d.URL
 }
 
@@ -174,6 +186,22 @@ func npmPack(ctx context.Context, pkg, dir string) error {
 	}
 	// Without the limit on retries, a machine with no network waits over a minute.
 	cmd := exec.CommandContext(ctx, "npm", "pack", "--ignore-scripts", "--loglevel=error", "--fetch-retries=1", "--fetch-retry-mintimeout=1000", pkg)
+	cmd.Dir = dir
+	return Run(cmd)
+}
+
+// pipArguments reads a wheel's name, which is PACKAGE-VERSION-PYTHON-ABI-PLATFORM.whl.
+func (d Download) pipArguments() []string {
+	parts := strings.Split(strings.TrimSuffix(d.File, ".whl"), "-")
+	return []string{"download", "--no-deps", "--only-binary=:all:", "--platform=" + parts[4], parts[0] + "==" + parts[1]}
+}
+
+// pipDownload, like npmPack, uses the user's own client. Nothing in the wheel is run.
+func pipDownload(ctx context.Context, d Download, dir string) error {
+	if !OnPath("pip3") {
+		return errors.New("pip3 is missing; " + native.InstallAdvice("python3-pip"))
+	}
+	cmd := exec.CommandContext(ctx, "pip3", append(d.pipArguments(), "--quiet", "--retries=1")...)
 	cmd.Dir = dir
 	return Run(cmd)
 }

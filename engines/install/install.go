@@ -76,6 +76,8 @@ type Job struct {
 	Options
 	// Stage becomes the engine's folder, and Scratch is thrown away.
 	Stage, Scratch string
+	// Lacks is set by a recipe that has staged enough to be of use, but not everything. The stage is installed, and this is the error.
+	Lacks error
 }
 
 // Engine installs one engine, or replaces its files, and returns its folder. Other files in that folder stay.
@@ -114,7 +116,10 @@ func Engine(ctx context.Context, name string, opts Options) (dir string, err err
 	if err := carryOver(dir, j.Stage); err != nil {
 		return "", fmt.Errorf("keeping the other files in %s: %w", dir, err)
 	}
-	return dir, swap(j.Stage, dir)
+	if err := swap(j.Stage, dir); err != nil {
+		return "", err
+	}
+	return dir, j.Lacks
 }
 
 func unwritable(err error) error {

@@ -13,13 +13,11 @@ import (
 
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/internal/plain"
+	"github.com/piwwbench/piwwbench/internal/sphinx"
 )
 
 // spelledWord stands for a keyword given as phones. No dictionary has it.
 const spelledWord = "wake_word"
-
-// arpabet is the phone set of the US English model.
-const arpabet = "AA AE AH AO AW AY B CH D DH EH ER EY F G HH IH IY JH K L M N NG OW OY P R S SH T TH UH UW V W Y Z ZH"
 
 // An entry is one line of a dictionary.
 type entry struct{ word, phones string }
@@ -35,9 +33,9 @@ func spell(option string, english bool) ([]entry, error) {
 			return nil, fmt.Errorf("%w: phones=%s has an empty pronunciation", engines.ErrOption, option)
 		}
 		for i := 0; english && i < len(phones); i++ {
-			phone := strings.TrimRight(strings.ToUpper(phones[i]), "012")
-			if !slices.Contains(strings.Fields(arpabet), phone) {
-				return nil, fmt.Errorf("%w: %q is not a phone: use %s", engines.ErrOption, phones[i], arpabet)
+			phone, err := sphinx.Phone(phones[i])
+			if err != nil {
+				return nil, fmt.Errorf("%w: %w", engines.ErrOption, err)
 			}
 			phones[i] = phone
 		}

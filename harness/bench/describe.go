@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -43,17 +44,35 @@ func (r *run) describe(choice worker.Choice) *metrics.Results {
 	c.Skipped = append(c.Skipped, r.plan.Skipped()...)
 	for role, sets := range o.Roles {
 		for _, set := range *sets {
-			c.Datasets = append(c.Datasets, metrics.Dataset{Role: string(role), Name: set.Name, Clips: len(set.Clips), Listing: set.Hash(), Layout: set.Layout})
-			c.Synthetic = c.Synthetic || set.Synthetic && role != dataset.Noise
+			synthetic := set.SyntheticClips()
+			c.Datasets = append(c.Datasets, metrics.Dataset{
+				Role: string(role), Name: set.Name, Clips: len(set.Clips), Listing: set.Hash(), Layout: set.Layout, Synthetic: synthetic,
+			})
+			c.Synthetic = c.Synthetic || synthetic > 0 && role != dataset.Noise
 			for _, left := range set.LeftOut {
 				c.LeftOut = append(c.LeftOut, metrics.LeftOut{Dataset: set.Name, Reason: left.Reason, Clips: left.Clips})
 			}
 			results.Warn(set.Warnings...)
 		}
 	}
-	if c.Synthetic {
-		results.Warnings = append(results.Warnings, "The sample is synthetic speech. It shows that the tool works, not which engine hears people best.")
-	}
+	results.Warn(syntheticWarnings(*c)...)
 	r.describeRoom(results)
 	return results
+}
+
+// syntheticWarnings say how generated speech bends the figure of each role that has some.
+func syntheticWarnings(c metrics.Corpus) (warnings []string) {
+	warn := func(role dataset.Role, clips, effect string) {
+		switch synthetic, all := c.SyntheticIn(role); {
+		case synthetic == 0:
+		case synthetic == all:
+			warnings = append(warnings, fmt.Sprintf("The %s are synthetic speech. %s", clips, effect))
+		default:
+			warnings = append(warnings, fmt.Sprintf("%d of the %d %s are synthetic speech. %s", synthetic, all, clips, effect))
+		}
+	}
+	warn(dataset.Positives, "recordings of the word", "They flatter a model that was trained on such voices, and do not show which engine hears people best.")
+	warn(dataset.Negatives, "near misses", "People may say them more clearly, or less.")
+	warn(dataset.Background, "background clips", "Choose the setting for a device on hours of real speech, such as \"piwwbench data get librispeech-test-clean\" gives.")
+	return warnings
 }

@@ -3,6 +3,7 @@ package download
 import (
 	"archive/tar"
 	"archive/zip"
+	"compress/bzip2"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -40,23 +41,26 @@ type archiveFile interface {
 	io.ReaderAt
 }
 
-// Unpack reads a zip file if the name says so, or else a tar.gz.
+// Unpack reads a zip file, a wheel or a tar.bz2 if the name says so, or else a tar.gz.
 func (u *Unpacker) Unpack(archive archiveFile, name string, size int64) error {
-	if strings.HasSuffix(name, ".zip") {
+	switch path.Ext(name) {
+	case ".zip", ".whl":
 		return u.zip(archive, size)
+	case ".bz2":
+		return u.tar(bzip2.NewReader(archive))
 	}
-	return u.tar(archive)
-}
-
-func (u *Unpacker) tar(r io.Reader) error {
-	plain, err := gzip.NewReader(r)
+	plain, err := gzip.NewReader(archive)
 	if err != nil {
 		return err
 	}
+	return u.tar(plain)
+}
+
+func (u *Unpacker) tar(plain io.Reader) error {
 	for members := tar.NewReader(plain); ; {
 		h, err := members.Next()
 		if errors.Is(err, io.EOF) {
-			// gzip's own checksum comes after tar's padding.
+			// The compressor's own checksum comes after tar's padding.
 			_, err = io.Copy(io.Discard, io.LimitReader(plain, 16<<20))
 			return err
 		}

@@ -101,11 +101,13 @@ func Find(homeDir string) Files {
 }
 
 // Load loads the library.
-func (f Files) Load() (*Library, error) {
+func (f Files) Load() (*Library, error) { return bind(f.open()) }
+
+func (f Files) open() (*native.Library, error) {
 	if f.libraries == "" {
-		return bind(native.Open(soname))
+		return native.Open(soname)
 	}
-	return bind(native.OpenIn(f.libraries, soname))
+	return native.OpenIn(f.libraries, soname)
 }
 
 // A Library is loaded, from Path.

@@ -46,7 +46,7 @@ func collectJob(out sink, j metrics.Job) {
 func collectBench(out sink, r *metrics.Results) {
 	out.gauge("bench_keywords", "Keyword clips in the last benchmark.", float64(r.Corpus.Keywords))
 	out.gauge("bench_background_seconds", "Background audio in the last benchmark.", r.Corpus.BackgroundSeconds)
-	out.flag("bench_synthetic", "Whether the last benchmark ran on the synthetic sample.", r.Corpus.Synthetic)
+	out.flag("bench_synthetic", "Whether the last benchmark had synthetic speech in it.", r.Corpus.Synthetic)
 	runtimes := map[string]string{}
 	for _, e := range r.Engines {
 		runtimes[e.Engine] = e.Runtime

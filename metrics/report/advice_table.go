@@ -51,6 +51,7 @@ func adviceTables(b *bytes.Buffer, r *metrics.Results) {
 	if len(r.Conditions) > 1 {
 		conditionsTable(b, r)
 	}
+	confusionsTable(b, r)
 	defaultsTable(b, r)
 	b.WriteString("\n")
 	writeSentences(b, caveats(r))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/stats"
@@ -83,6 +84,9 @@ func answer(r *metrics.Results) []string {
 	sentences := []string{fmt.Sprintf("Use %s at setting %s.", best.Engine, setting(best.Setting)), expectation(best)}
 	if best.MissRate == nil {
 		return append(sentences, "Without recordings of the word, the run cannot say how often it is missed.")
+	}
+	if synthetic, _ := r.Corpus.SyntheticIn(dataset.Positives); synthetic > 0 {
+		return append(sentences, "These figures rest on synthetic voices. People's will give other miss rates, and perhaps another ranking.")
 	}
 	if sentence := lead(r, ranked); sentence != "" {
 		sentences = append(sentences, sentence)

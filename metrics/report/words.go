@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/stats"
@@ -94,7 +95,15 @@ func count(n int, noun string) string {
 func corpusSummary(c metrics.Corpus) string {
 	summary := fmt.Sprintf("%s of background in %s", length(c.BackgroundSeconds), count(c.BackgroundClips, "clip"))
 	if c.Keywords > 0 {
-		summary = count(c.Keywords, "recording") + " of the word, and " + summary
+		kind := "recording"
+		switch synthetic, all := c.SyntheticIn(dataset.Positives); {
+		case synthetic == 0:
+		case synthetic == all:
+			kind = "synthetic recording"
+		default:
+			kind = "real and synthetic recording"
+		}
+		summary = count(c.Keywords, kind) + " of the word, and " + summary
 	}
 	if c.SilentSeconds > 0 {
 		summary += fmt.Sprintf(", not counting %s of digital silence", length(c.SilentSeconds))

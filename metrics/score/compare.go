@@ -67,6 +67,9 @@ func Compare(oldDir, newDir string, opts CompareOptions) (*metrics.Comparison, e
 			return nil, err
 		}
 	}
+	if after.Corpus.Synthetic {
+		c.Notes = append(c.Notes, "These runs had synthetic speech in them, which flatters a model that was trained on such voices.")
+	}
 	compareCost(c.Comparison, before.Profile, after.Profile)
 	judge(c.Comparison)
 	return c.Comparison, nil

@@ -49,6 +49,26 @@ func TestARMDetectsTheSame(t *testing.T) {
 	}
 }
 
+func TestARMSherpaDetectsTheSame(t *testing.T) {
+	args := []string{"detect", "--json", "--pad", "1s", "--keyword", "alexa", "--engine-timeout", "5m",
+		"--engine", "sherpa:model=" + testenv.Data(t, "data/other-models/sherpa-kws")}
+	for _, name := range []string{"0", "1", "2"} {
+		args = append(args, testenv.Data(t, "data/keywords/alexa/"+name+".flac"))
+	}
+	want := decode[detect.Result](t, native(t).run(t, args...))
+	if len(want[0].Detections) == 0 {
+		t.Fatal("it detects nothing, so there is nothing to compare")
+	}
+	for _, arch := range armArchs {
+		t.Run(arch, func(t *testing.T) {
+			t.Parallel()
+			if diff := cmp.Diff(want, decode[detect.Result](t, emulatedWithCPUInfo(t, arch).run(t, args...))); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
 // These packages have vector code or decoders of which each architecture builds its own.
 func TestARMArithmetic(t *testing.T) {
 	for pkg, test := range map[string]string{

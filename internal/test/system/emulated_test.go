@@ -3,10 +3,17 @@
 package system
 
 import (
+	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
 	"testing"
 
+	"github.com/piwwbench/piwwbench/internal/disk"
+	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
@@ -24,6 +31,24 @@ func emulator(t testing.TB, arch string) binary {
 
 func emulated(t testing.TB, arch string) binary {
 	return append(emulator(t, arch), built(t, "bin/linux-"+arch+"/piwwbench"))
+}
+
+// emulatedWithCPUInfo is for ONNX Runtime, which chooses its kernels by /proc/cpuinfo, and would get the host's.
+func emulatedWithCPUInfo(t testing.TB, arch string) binary {
+	b := emulated(t, arch)
+	sysroot := &b[slices.Index(b, "-L")+1]
+	root := t.TempDir()
+	for _, name := range []string{"lib", "usr"} {
+		must.OK(t, os.Symlink(filepath.Join(*sysroot, name), filepath.Join(root, name)))
+	}
+	core := "Features\t: fp asimd\nCPU implementer\t: 0x41\nCPU architecture: 8\nCPU variant\t: 0x0\nCPU part\t: 0xd03\nCPU revision\t: 4\n\n"
+	var cores strings.Builder
+	for i := range runtime.NumCPU() {
+		fmt.Fprintf(&cores, "processor\t: %d\n%s", i, core)
+	}
+	must.OK(t, disk.Create(filepath.Join(root, "proc/cpuinfo"), strings.NewReader(cores.String())))
+	*sysroot = root
+	return b
 }
 
 // crossTests builds a package's tests for an architecture.

@@ -30,7 +30,7 @@ func TestBenchPassesEverythingOn(t *testing.T) {
 		Worker: worker.Options{Timeout: time.Hour}, Profile: true,
 		Sweep: bench.SweepTargeted, Refine: true, Shard: metrics.Shard{Index: 2, Count: 3}, Playable: 9, MaxUnusable: new(0.05),
 	}
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(corpus.Options{}, "Positives", "Background", "Noise")); err != nil || diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(worker.Options{}), cmpopts.IgnoreFields(corpus.Options{}, "Positives", "Background", "Noise")); err != nil || diff != "" {
 		t.Fatalf("%v\n%s", err, diff)
 	}
 	if c := got.Corpus; c.Positives[0].Name != p || c.Background[1].Name != b || c.Noise[0].Name != n {
