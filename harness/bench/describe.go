@@ -71,7 +71,7 @@ func syntheticWarnings(c metrics.Corpus) (warnings []string) {
 			warnings = append(warnings, fmt.Sprintf("%d of the %d %s are synthetic speech. %s", synthetic, all, clips, effect))
 		}
 	}
-	warn(dataset.Positives, "recordings of the word", "They flatter a model that was trained on such voices, and do not show which engine hears people best.")
+	warn(dataset.Positives, "recordings of the word", "They flatter a model that was trained on such voices.")
 	warn(dataset.Negatives, "near misses", "People may say them more clearly, or less.")
 	warn(dataset.Background, "background clips", "Choose the setting for a device on hours of real speech, such as \"piwwbench data get librispeech-test-clean\" gives.")
 	return warnings

@@ -63,6 +63,19 @@ func answer(r *metrics.Results) []string {
 	if len(ranked) == 0 {
 		return nil
 	}
+	sentences := recommendation(r, ranked)
+	if hasSyntheticKeywords(r) {
+		sentences = append(sentences, "These figures rest on synthetic voices. People's will give other miss rates, and perhaps another ranking.")
+	}
+	return sentences
+}
+
+func hasSyntheticKeywords(r *metrics.Results) bool {
+	synthetic, _ := r.Corpus.SyntheticIn(dataset.Positives)
+	return synthetic > 0
+}
+
+func recommendation(r *metrics.Results, ranked []metrics.Advice) []string {
 	best := best(ranked)
 	switch {
 	case best.MissRate == nil && len(ranked) > 1:
@@ -85,10 +98,7 @@ func answer(r *metrics.Results) []string {
 	if best.MissRate == nil {
 		return append(sentences, "Without recordings of the word, the run cannot say how often it is missed.")
 	}
-	if synthetic, _ := r.Corpus.SyntheticIn(dataset.Positives); synthetic > 0 {
-		return append(sentences, "These figures rest on synthetic voices. People's will give other miss rates, and perhaps another ranking.")
-	}
-	if sentence := lead(r, ranked); sentence != "" {
+	if sentence := lead(r, ranked); sentence != "" && !hasSyntheticKeywords(r) {
 		sentences = append(sentences, sentence)
 	}
 	return sentences
