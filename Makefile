@@ -34,7 +34,7 @@ UPSTREAM := $(patsubst internal/test/upstream/requirements/%.txt,build/upstream/
 .DEFAULT_GOAL := run
 include $(wildcard deploy/*.mk)
 
-.PHONY: run toolchain build engines test test-engines test-arm test-system test-upstream test-pi acceptance benchmarks lint cross dist dist-engines clean
+.PHONY: run toolchain build engines test test-engines test-arm test-system test-upstream test-pi acceptance benchmarks options lint cross dist dist-engines clean
 
 ## run: benchmark every engine that can be installed on the embedded sample
 run: engines
@@ -98,6 +98,10 @@ acceptance: test-engines
 ## benchmarks: the speed and memory figures; needs PIWWBENCH_TEST_DATA and an idle machine
 benchmarks: test-engines test-arm $(UPSTREAM)
 	$(TEST_ENV) PIWWBENCH_TEST_STRICT=1 go test -tags acceptance,upstream -run '^$$' -bench . -benchtime 1x -p 1 -timeout 8h ./...
+
+## options: write docs/options.md from the options' declarations
+options: toolchain
+	$(GO) test ./cmd/piwwbench -run TestTheOptionsPageIsCurrent -update
 
 ## lint: go vet, golangci-lint, shellcheck, ruff, mypy and systemd-analyze
 lint: toolchain $(LINT_TARGETS)

@@ -4,20 +4,15 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/piwwbench/piwwbench/audio/mic"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/options"
 	"github.com/piwwbench/piwwbench/internal/test/must"
-	"github.com/piwwbench/piwwbench/internal/test/testenv"
 )
 
 // sections finds each section of options in a configuration.
@@ -93,35 +88,6 @@ func TestEveryOptionIsTheSameAsAFlagAndAsAKey(t *testing.T) {
 		}
 		for _, setting := range undeclared {
 			t.Errorf("%s: %q is not declared", command, setting)
-		}
-	}
-}
-
-func keysOf(t reflect.Type) (keys []string) {
-	for field := range t.Fields() {
-		if key := field.Tag.Get("yaml"); key == ",inline" {
-			keys = append(keys, keysOf(field.Type)...)
-		} else if key != "-" {
-			keys = append(keys, "`"+key+"`")
-		}
-	}
-	return keys
-}
-
-func TestTheManualListsEveryKey(t *testing.T) {
-	page := string(must.Read(t, testenv.Root(), "docs", "serve.md"))
-	for name, section := range map[string]any{
-		"watch": config.Watch{}, "listener": options.Listener{}, "microphone": mic.Options{},
-		"bench": options.Bench{}, "profile": options.Profile{}, "check": options.Check{}, "baseline": config.Baseline{},
-	} {
-		_, row, _ := strings.Cut(page, "\n| `"+name+"` |")
-		row, _, _ = strings.Cut(row, "\n")
-		listed := regexp.MustCompile("`\\w+`").FindAllString(row, -1)
-		declared := keysOf(reflect.TypeOf(section))
-		slices.Sort(listed)
-		slices.Sort(declared)
-		if diff := cmp.Diff(listed, declared); diff != "" {
-			t.Errorf("the row of %s in docs/serve.md (-listed +declared):\n%s", name, diff)
 		}
 	}
 }

@@ -20,7 +20,8 @@ import (
 
 var (
 	// A block may follow "<!-- not run: REASON -->", or "<!-- file: NAME -->" to be saved for later commands.
-	fencedBlock = regexp.MustCompile("(?ms)(?:^<!-- (not run|file): ([^\n]*?) -->\n+)?^```(\\w*)\n(.*?)^```")
+	// A block of text is output of the page's commands above it, unless it follows "<!-- not checked: REASON -->".
+	fencedBlock = regexp.MustCompile("(?ms)(?:^<!-- (not run|not checked|file): ([^\n]*?) -->\n+)?^```(\\w*)\n(.*?)^```")
 	link        = regexp.MustCompile(`\]\(([^):]*?)(?:#([^)]*))?\)`)
 	heading     = regexp.MustCompile(`(?m)^#+ (.*)`)
 	notInAnchor = regexp.MustCompile(`[^\w -]`)
@@ -80,16 +81,38 @@ func readersFolder(t *testing.T) string {
 	return dir
 }
 
+// missingLine gives the first line of an excerpt that the output lacks, in that order. Spacing does not count, and "…" stands for anything.
+func missingLine(excerpt, output string) string {
+	squeeze := func(line string) string { return strings.Join(strings.Fields(line), " ") }
+	printed := strings.Split(output, "\n")
+	for line := range strings.Lines(excerpt) {
+		if line = squeeze(line); line == "" || line == "…" {
+			continue
+		}
+		pattern := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(line), "…", ".*") + "$")
+		at := slices.IndexFunc(printed, func(p string) bool { return pattern.MatchString(squeeze(p)) })
+		if at < 0 {
+			return line
+		}
+		printed = printed[at+1:]
+	}
+	return ""
+}
+
 func TestTheManualsCommands(t *testing.T) {
 	testenv.Engines(t, "pocketsphinx", "snowboy", "porcupine", "openwakeword", "microwakeword")
 	for _, page := range pages(t) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
 			dir := readersFolder(t)
+			var printed []byte
 			for _, block := range fencedBlock.FindAllStringSubmatch(string(must.Read(t, page)), -1) {
 				marker, name, language, text := block[1], block[2], block[3], block[4]
 				if marker == "file" {
 					must.OK(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
+				}
+				if line := missingLine(text, string(printed)); language == "text" && marker == "" && line != "" {
+					t.Errorf("the page shows %q, but its commands printed:\n%s", line, printed)
 				}
 				if language != "sh" {
 					continue
@@ -101,6 +124,7 @@ func TestTheManualsCommands(t *testing.T) {
 						cmd := exec.CommandContext(t.Context(), "piwwbench", args...)
 						cmd.Dir = dir
 						out, err = cmd.CombinedOutput()
+						printed = append(printed, out...)
 					}
 					if err != nil {
 						t.Errorf("piwwbench %s: %v\n%s", strings.Join(args, " "), err, out)

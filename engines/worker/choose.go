@@ -38,6 +38,18 @@ func (c Choice) Log(log *slog.Logger) {
 	}
 }
 
+// LogBriefly is Log for a command whose results say why an engine is absent.
+func (c Choice) LogBriefly(log *slog.Logger) {
+	var labels []string
+	for _, p := range c.Absent {
+		labels = append(labels, p.Label)
+	}
+	if len(labels) > 0 {
+		log.Info("left out, for reasons that the results will give", "engines", strings.Join(labels, ", "))
+	}
+	Choice{Failed: c.Failed}.Log(log)
+}
+
 // Choose prepares the specs under distinct labels or, when there are none, every
 // registered engine that needs no option. The error is for wrong usage, such as
 // a bad option or a keyword that no engine has a model for.

@@ -105,7 +105,7 @@ func Run(ctx context.Context, opts Options) (_ *metrics.Results, err error) {
 	for _, warning := range opts.Warnings {
 		r.opts.Log.Warn(warning)
 	}
-	choice.Log(r.opts.Log)
+	choice.LogBriefly(r.opts.Log)
 	stopListeners, err := r.startListeners(ctx)
 	if err != nil {
 		return nil, err

@@ -53,6 +53,26 @@ func TestAnEngineThatHeardNothingIsNotAdvised(t *testing.T) {
 	}
 }
 
+func TestAnEngineThatMissesMostIsNotAdvised(t *testing.T) {
+	r := results(t, "a")
+	for _, a := range r.Advice {
+		a.Conditions[0].MissRate = new(0.6)
+	}
+	text := tableOf(t, r)
+	wantIn(t, text, "The best is a at setting 1e-5, but it hears under half", "Check that the models")
+	if strings.Contains(text, "Use a") {
+		t.Error(text)
+	}
+}
+
+func TestModelsThatDidNotRunShareTheirReason(t *testing.T) {
+	r := results(t, "a")
+	r.Absent = []metrics.Problem{{Engine: "b", Reason: "too old"}, {Engine: "c", Reason: "too new"}, {Engine: "d", Reason: "too old"}}
+	for _, text := range []string{tableOf(t, r), pageOf(t, r)} {
+		wantIn(t, text, "Not run: b and d: too old", "Not run: c: too new")
+	}
+}
+
 func TestOneSettingIsNotCalledAChoice(t *testing.T) {
 	r := results(t, "a")
 	r.Curves[0].Points = r.Curves[0].Points[:1]

@@ -28,6 +28,11 @@ func best(ranked []metrics.Advice) metrics.Advice {
 // deaf reports whether a setting missed every recording in every condition.
 func deaf(a metrics.Advice) bool { return a.MissRate != nil && *a.MissRate == 1 }
 
+// poor reports whether a setting missed most recordings in every condition.
+func poor(a metrics.Advice) bool {
+	return a.MissRate != nil && !slices.ContainsFunc(a.Conditions, func(c metrics.ConditionForecast) bool { return *c.MissRate <= 0.5 })
+}
+
 // unswept reports whether an engine ran at one setting, so that none was chosen.
 func unswept(r *metrics.Results, engine string) bool {
 	c := r.CurveOf(engine, r.Conditions[0].Name)
@@ -77,6 +82,7 @@ func hasSyntheticKeywords(r *metrics.Results) bool {
 
 func recommendation(r *metrics.Results, ranked []metrics.Advice) []string {
 	best := best(ranked)
+	checkTheWord := fmt.Sprintf("Check that the models and the recordings are both of “%s”.", r.Keyword)
 	switch {
 	case best.MissRate == nil && len(ranked) > 1:
 		return []string{
@@ -91,7 +97,13 @@ func recommendation(r *metrics.Results, ranked []metrics.Advice) []string {
 	case deaf(best):
 		return []string{
 			fmt.Sprintf("No engine heard any of the recordings at a setting that stays within %s.", alarmRate(r.RankedAt)),
-			fmt.Sprintf("Check that the models and the recordings are both of “%s”.", r.Keyword),
+			checkTheWord,
+		}
+	case poor(best):
+		return []string{
+			fmt.Sprintf("The best is %s at setting %s, but it hears under half of the recordings in every condition.", best.Engine, setting(best.Setting)),
+			expectation(best),
+			checkTheWord,
 		}
 	}
 	sentences := []string{fmt.Sprintf("Use %s at setting %s.", best.Engine, setting(best.Setting)), expectation(best)}
@@ -272,6 +284,21 @@ func engineNotes(engines []metrics.Engine) (sentences []string) {
 		sentences = append(sentences, subject+" is "+note+".")
 	}
 	return sentences
+}
+
+// byReason gives the engines that did not run for one reason a single entry.
+func byReason(problems []metrics.Problem) (grouped []metrics.Problem) {
+	labels := map[string][]string{}
+	for _, p := range problems {
+		if labels[p.Reason] == nil {
+			grouped = append(grouped, p)
+		}
+		labels[p.Reason] = append(labels[p.Reason], p.Engine)
+	}
+	for i, p := range grouped {
+		grouped[i].Engine = list(labels[p.Reason], "and")
+	}
+	return grouped
 }
 
 var specField = regexp.MustCompile(`(?s)(?:\\.|[^,])+`)

@@ -29,6 +29,7 @@ var pages = sync.OnceValue(func() *template.Template {
 		"detailedAsAdvised": detailedAsAdvised,
 		"assurance":         assurance,
 		"engineNotes":       engineNotes,
+		"byReason":          byReason,
 		"costNotes":         costNotes,
 		"costWarnings":      costWarnings,
 		"profileSummary":    profileSummary,

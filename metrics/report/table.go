@@ -70,7 +70,7 @@ func fileList[T any](b *bytes.Buffer, title string, files []T, line func(T) stri
 }
 
 func problems(b *bytes.Buffer, absent, failed []metrics.Problem) {
-	for _, p := range absent {
+	for _, p := range byReason(absent) {
 		fmt.Fprintf(b, "Not run: %s: %s\n", plain.Text(p.Engine), plain.Text(p.Reason))
 	}
 	for _, p := range failed {

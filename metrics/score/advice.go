@@ -57,7 +57,7 @@ func advise(r *metrics.Results, outcomes Scanner) error {
 			redraws.add(e.Engine, s, r.RankedAt)
 		}
 	}
-	rankAdvice(r.Advice)
+	rankAdvice(r)
 	if redraws != nil {
 		r.Contrasts = redraws.contrasts(r.AdviceAt(r.RankedAt))
 	}
@@ -210,15 +210,23 @@ func (t trial) missesBySpeaker() []float64 {
 }
 
 // rankAdvice sorts by target and rank. An engine that wakes all the time misses nothing, so those over the target come last.
-func rankAdvice(advice []metrics.Advice) {
+func rankAdvice(r *metrics.Results) {
+	advice := r.Advice
 	key := func(a metrics.Advice) (merit float64) {
 		if a.OverTarget {
 			merit = 2
 		}
 		return merit + *cmp.Or(a.MissRate, new(0.0))
 	}
+	// Most targets cannot load an ONNX head, so on a tie its TensorFlow Lite twin is the answer.
+	twinned := map[string]int{}
+	for _, e := range r.Engines {
+		if e.Model != nil && e.Model.TFLite != "" {
+			twinned[e.Engine] = 1
+		}
+	}
 	slices.SortStableFunc(advice, func(a, b metrics.Advice) int {
-		return cmp.Or(cmp.Compare(a.Target, b.Target), cmp.Compare(key(a), key(b)))
+		return cmp.Or(cmp.Compare(a.Target, b.Target), cmp.Compare(key(a), key(b)), twinned[a.Engine]-twinned[b.Engine])
 	})
 	var first int
 	for i, a := range advice {

@@ -88,6 +88,16 @@ func TestRanking(t *testing.T) {
 	}
 }
 
+func TestOnATieTheFileThatTargetsLoadComesFirst(t *testing.T) {
+	table := memoryTable{"clean": corpusOf(60, nil, scores{"a.onnx": alike(9, 1), "a.tflite": alike(9, 1)})}
+	r := table.advise(t, []string{"clean"}, []float64{1}, tenths, "a.onnx", "a.tflite")
+	r.Engines[0].Model = &metrics.Model{Network: "/a.onnx", TFLite: "/a.tflite"}
+	must.OK(t, score.Advise(r, nil))
+	if first, second := r.Advice[0], r.Advice[1]; first.Engine != "a.tflite" || second.Rank != 1 {
+		t.Errorf("%s is first, and the other has rank %d", first.Engine, second.Rank)
+	}
+}
+
 func TestALeadThatOneFalseAlarmReversesMayBeChance(t *testing.T) {
 	keywords := slices.Concat(alike(200, 0.95), alike(60, 0.65), alike(40, 0.45))
 	for alarms, want := range map[int]bool{1: false, 12: true} {
