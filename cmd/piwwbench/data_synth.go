@@ -19,7 +19,7 @@ func synthCommand() *cobra.Command {
 	var opts synth.Options
 	var listFile string
 	cmd := &cobra.Command{
-		Use:   "synth --keyword PHRASE --out DIR",
+		Use:   "synth --keyword WORD --out DIR",
 		Short: "Synthesise takes of a wake word, and phrases that sound like it",
 		Long: `Synthesise takes of a wake word, and phrases that sound like it.
 
@@ -47,7 +47,7 @@ once. After an interruption, the same command goes on where it stopped.`,
 		},
 	}
 	f := cmd.Flags()
-	f.StringVar(&opts.Keyword, "keyword", "", "the wake `PHRASE`, written as it is to be read")
+	f.StringVar(&opts.Keyword, "keyword", "", "the wake `WORD` or phrase, written as it is to be read")
 	f.StringVar(&opts.Dir, "out", "", "write the dataset to folder `DIR`")
 	f.IntVar(&opts.Takes, "takes", 96, "make `N` takes of the phrase, half of them before a command")
 	f.IntVar(&opts.Similar, "similar", 40, "find up to `N` near misses in the pronouncing dictionary")

@@ -118,7 +118,7 @@ func (l *library) start(s *setup, threshold float64) (engines.Engine, error) {
 	var texts native.Strings
 	defer texts.Free()
 	text := func(s string) *C.char { return (*C.char)(texts.Add(s)) }
-	config := C.spotter_config{
+	config := &C.spotter_config{
 		sample_rate:   audio.SampleRate,
 		feature_dim:   80,
 		boost:         C.float(s.boost),
@@ -131,7 +131,7 @@ func (l *library) start(s *setup, threshold float64) (engines.Engine, error) {
 	config.model.joiner = text(s.model.joiner)
 	config.model.tokens = text(s.model.tokens)
 	config.model.threads = 1
-	handle := C.sherpa_create(l.calls, &config)
+	handle := C.sherpa_create(l.calls, config)
 	if handle == nil {
 		return nil, fmt.Errorf("sherpa-onnx could not load the model in %s", filepath.Dir(s.model.encoder))
 	}

@@ -36,7 +36,7 @@ func findModel(c engines.Config) (m modelFiles, err error) {
 		return m, fmt.Errorf("%w: model= takes a folder: %w", engines.ErrOption, err)
 	}
 	// network chooses between the two precisions that the makers publish side by side.
-	network := func(part string, int8 bool) string {
+	network := func(part string, quantised bool) string {
 		var found []string
 		for _, e := range entries {
 			if strings.HasPrefix(e.Name(), part) && strings.HasSuffix(e.Name(), ".onnx") {
@@ -44,7 +44,7 @@ func findModel(c engines.Config) (m modelFiles, err error) {
 			}
 		}
 		if len(found) == 2 && strings.Contains(found[0], ".int8.") != strings.Contains(found[1], ".int8.") {
-			found = slices.DeleteFunc(found, func(file string) bool { return strings.Contains(file, ".int8.") != int8 })
+			found = slices.DeleteFunc(found, func(file string) bool { return strings.Contains(file, ".int8.") != quantised })
 		}
 		if len(found) == 1 {
 			return filepath.Join(dir, found[0])

@@ -63,9 +63,9 @@ func (r *run) describe(choice worker.Choice) *metrics.Results {
 // syntheticWarnings say how generated speech bends the figure of each role that has some.
 func syntheticWarnings(c metrics.Corpus) (warnings []string) {
 	warn := func(role dataset.Role, clips, effect string) {
-		switch synthetic, all := c.SyntheticIn(role); {
-		case synthetic == 0:
-		case synthetic == all:
+		switch synthetic, all := c.SyntheticIn(role); synthetic {
+		case 0:
+		case all:
 			warnings = append(warnings, fmt.Sprintf("The %s are synthetic speech. %s", clips, effect))
 		default:
 			warnings = append(warnings, fmt.Sprintf("%d of the %d %s are synthetic speech. %s", synthetic, all, clips, effect))

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/stats"
 	"github.com/piwwbench/piwwbench/metrics/store"
@@ -120,8 +121,14 @@ func (p runPage) Scenes() (grids []grid) {
 	return grids
 }
 
-func missesByColumn(d *metrics.Detail) []metrics.Breakdown   { return d.MissesByColumn }
-func acceptedByColumn(d *metrics.Detail) []metrics.Breakdown { return d.AcceptedByColumn }
+func missesByColumn(d *metrics.Detail) []metrics.Breakdown { return d.MissesByColumn }
+
+// acceptedByColumn leaves out the phrases, where they have a section of their own.
+func acceptedByColumn(d *metrics.Detail) []metrics.Breakdown {
+	return slices.DeleteFunc(slices.Clone(d.AcceptedByColumn), func(b metrics.Breakdown) bool {
+		return b.Column == dataset.PhraseColumn && len(d.AcceptedByPhrase) > 0
+	})
+}
 
 // breakdowns gives those of the first curve. Every curve has the same columns.
 func (p runPage) breakdowns(of func(*metrics.Detail) []metrics.Breakdown) []metrics.Breakdown {

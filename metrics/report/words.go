@@ -96,9 +96,9 @@ func corpusSummary(c metrics.Corpus) string {
 	summary := fmt.Sprintf("%s of background in %s", length(c.BackgroundSeconds), count(c.BackgroundClips, "clip"))
 	if c.Keywords > 0 {
 		kind := "recording"
-		switch synthetic, all := c.SyntheticIn(dataset.Positives); {
-		case synthetic == 0:
-		case synthetic == all:
+		switch synthetic, all := c.SyntheticIn(dataset.Positives); synthetic {
+		case 0:
+		case all:
 			kind = "synthetic recording"
 		default:
 			kind = "real and synthetic recording"

@@ -111,7 +111,6 @@ func (a *analysis) finish() *metrics.Detail {
 	})
 	d.MissesByColumn = a.missesBy.breakdowns(a.tally.Misses, keywords)
 	d.AcceptedByPhrase = a.acceptedBy[dataset.PhraseColumn].shares(0, 0)
-	delete(a.acceptedBy, dataset.PhraseColumn)
 	d.AcceptedByColumn = a.acceptedBy.breakdowns(a.tally.Accepted, a.tally.Negatives)
 	if a.tally.Negatives > 0 {
 		d.NegativesAccepted = new(metrics.NewShare("", a.tally.Accepted, a.tally.Negatives))

@@ -103,6 +103,7 @@ func TestDetailIsOfTheRankedPoint(t *testing.T) {
 		MissesByScene:     []metrics.Share{share("", 1, 1), share("cafe", 1, 2)},
 		MissesByColumn:    []metrics.Breakdown{{Column: "speaker", Groups: []metrics.Share{share("", 1, 1), share("ann", 0, 1), share("bo", 1, 1)}}},
 		NegativesAccepted: new(share("", 1, 2)),
+		AcceptedByPhrase:  []metrics.Share{share("a lexus", 1, 1), share("alex", 0, 1)},
 		AcceptedByColumn:  []metrics.Breakdown{{Column: "phrase", Groups: []metrics.Share{share("a lexus", 1, 1), share("alex", 0, 1)}}},
 		FalseAlarmsByDataset: []metrics.Alarms{
 			{Dataset: "radio", Count: 2, Seconds: 18, PerHour: 400, Interval: stats.Poisson(2, 0.005)},

@@ -62,7 +62,9 @@ func TestARMSherpaDetectsTheSame(t *testing.T) {
 	for _, arch := range armArchs {
 		t.Run(arch, func(t *testing.T) {
 			t.Parallel()
-			if diff := cmp.Diff(want, decode[detect.Result](t, emulatedWithCPUInfo(t, arch).run(t, args...))); diff != "" {
+			got := decode[detect.Result](t, emulatedWithCPUInfo(t, arch).run(t, args...))
+			// ONNX Runtime's 8-bit arithmetic differs between processors, which can move a detection by one decoding step.
+			if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 0.321)); diff != "" {
 				t.Error(diff)
 			}
 		})
