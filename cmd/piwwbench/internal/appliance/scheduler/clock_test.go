@@ -42,12 +42,11 @@ func (d *device) after(wait time.Duration, want ...string) {
 	time.Sleep(wait)
 	synctest.Wait()
 	var got []string
-	for _, word := range d.diary {
+	for _, word := range d.takeDiary() {
 		if word != "pause" && word != "resume" {
 			got = append(got, word)
 		}
 	}
-	d.diary = nil
 	same(d.t, want, got)
 }
 

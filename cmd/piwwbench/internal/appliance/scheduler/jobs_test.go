@@ -57,12 +57,28 @@ func closeGate(t *testing.T, start func()) (open func()) {
 type rig struct {
 	*Scheduler
 	stop  func()
+	mu    sync.Mutex
 	diary []string
+}
+
+func (r *rig) note(word string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.diary = append(r.diary, word)
+}
+
+// takeDiary empties the diary of a rig that may be running.
+func (r *rig) takeDiary() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	words := r.diary
+	r.diary = nil
+	return words
 }
 
 func (r *rig) Write(line []byte) (int, error) {
 	if _, name, ok := strings.Cut(string(line), `"job started" job=`); ok {
-		r.diary = append(r.diary, strings.TrimSpace(name))
+		r.note(strings.TrimSpace(name))
 	}
 	return len(line), nil
 }
@@ -78,7 +94,7 @@ func load(t *testing.T, dir, text string) *rig {
 func (r *rig) run(t *testing.T) *rig {
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup
-	note := func(word string) func() { return func() { r.diary = append(r.diary, word) } }
+	note := func(word string) func() { return func() { r.note(word) } }
 	running.Go(func() { r.Run(ctx, note("pause"), note("resume")) })
 	r.stop = func() { cancel(); running.Wait() }
 	t.Cleanup(r.stop)
