@@ -111,8 +111,10 @@ func TestTheManualsCommands(t *testing.T) {
 				if marker == "file" {
 					must.OK(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
 				}
-				if line := missingLine(text, string(printed)); language == "text" && marker == "" && line != "" {
-					t.Errorf("the page shows %q, but its commands printed:\n%s", line, printed)
+				if language == "text" && marker == "" {
+					if line := missingLine(text, string(printed)); line != "" {
+						t.Errorf("the page shows %q, but its commands printed:\n%s", line, printed)
+					}
 				}
 				if language != "sh" {
 					continue

@@ -58,7 +58,7 @@ func keyRows(t *testing.T) (keys map[string]map[string]string, flagless map[stri
 			if o.Flag == "" {
 				flagless[command] += fmt.Sprintf("| | %s | | %s |\n", cell(o.Help), key)
 			} else {
-				keys[command][o.Flag] = strings.TrimSpace(keys[command][o.Flag] + " " + key)
+				keys[command][o.Flag] = key
 			}
 		}
 	}
@@ -74,9 +74,6 @@ func flagRow(f *pflag.Flag) string {
 	usual := strings.Trim(f.DefValue, "[]")
 	if slices.Contains([]string{"false", "0", "0s"}, usual) {
 		usual = ""
-	}
-	if f.Value.Type() == "float64Slice" {
-		usual = regexp.MustCompile(`\.?0*(,|$)`).ReplaceAllString(usual, "$1")
 	}
 	return fmt.Sprintf("| `%s` | %s | %s |", strings.TrimSpace("--"+f.Name+" "+value), cell(help), strings.ReplaceAll(usual, ",", ", "))
 }

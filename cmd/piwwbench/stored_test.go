@@ -35,7 +35,7 @@ func TestFinishedRunOfFormat1OpensWhole(t *testing.T) {
 	if diff := cmp.Diff(stored, again, added, cmpopts.EquateApprox(1e-9, 0)); diff != "" {
 		t.Errorf("-stored +read:\n%s", diff)
 	}
-	if page := must.Read(t, dir, "report.html"); !bytes.Contains(page, []byte("porcupine at setting")) {
+	if page := must.Read(t, dir, "report.html"); !bytes.Contains(page, []byte("The best is porcupine at setting")) {
 		t.Error("the page lacks the run's answer")
 	}
 	if out := output(t, "compare", dir, storedRun(t)); !bytes.Contains(out, []byte("13 → 13 of 18")) {

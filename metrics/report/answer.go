@@ -268,35 +268,30 @@ func assurance(a metrics.Advice) string {
 
 // engineNotes says each engine's note, and one that several have only once.
 func engineNotes(engines []metrics.Engine) (sentences []string) {
-	var notes []string
-	labels := map[string][]string{}
+	var notes remarks
 	for _, e := range engines {
-		if e.Note != "" && labels[e.Note] == nil {
-			notes = append(notes, e.Note)
+		if e.Note != "" {
+			notes.add(e.Note, e.Note, e.Engine)
 		}
-		labels[e.Note] = append(labels[e.Note], e.Engine)
 	}
 	for _, note := range notes {
-		subject := labels[note][0]
-		if len(labels[note]) > 1 {
-			subject = "Each of " + some(labels[note], "and")
+		subject := note.engines[0]
+		if len(note.engines) > 1 {
+			subject = "Each of " + some(note.engines, "and")
 		}
-		sentences = append(sentences, subject+" is "+note+".")
+		sentences = append(sentences, subject+" is "+note.text+".")
 	}
 	return sentences
 }
 
 // byReason gives the engines that did not run for one reason a single entry.
 func byReason(problems []metrics.Problem) (grouped []metrics.Problem) {
-	labels := map[string][]string{}
+	var reasons remarks
 	for _, p := range problems {
-		if labels[p.Reason] == nil {
-			grouped = append(grouped, p)
-		}
-		labels[p.Reason] = append(labels[p.Reason], p.Engine)
+		reasons.add(p.Reason, p.Reason, p.Engine)
 	}
-	for i, p := range grouped {
-		grouped[i].Engine = list(labels[p.Reason], "and")
+	for _, reason := range reasons {
+		grouped = append(grouped, metrics.Problem{Engine: list(reason.engines, "and"), Reason: reason.text})
 	}
 	return grouped
 }

@@ -78,22 +78,15 @@ var figures = regexp.MustCompile(`[\d.]+`)
 
 // costWarnings says once what spoilt the figures of several engines. Its numbers are those of the first.
 func costWarnings(p *metrics.Profile) (sentences []string) {
-	var kinds []string
-	first := map[string]string{}
-	labels := map[string][]string{}
+	var warnings remarks
 	for _, c := range p.Engines {
 		for _, warning := range c.Warnings {
-			kind := figures.ReplaceAllString(warning, "")
-			if labels[kind] == nil {
-				kinds = append(kinds, kind)
-				first[kind] = warning
-			}
-			labels[kind] = append(labels[kind], c.Engine.Engine)
+			warnings.add(figures.ReplaceAllString(warning, ""), warning, c.Engine.Engine)
 		}
 	}
-	for _, kind := range kinds {
-		sentence := fmt.Sprintf("Warning: %s: %s.", labels[kind][0], first[kind])
-		if others := labels[kind][1:]; len(others) > 0 {
+	for _, warning := range warnings {
+		sentence := fmt.Sprintf("Warning: %s: %s.", warning.engines[0], warning.text)
+		if others := warning.engines[1:]; len(others) > 0 {
 			sentence += fmt.Sprintf(" Likewise for %s.", some(others, "and"))
 		}
 		sentences = append(sentences, sentence)
