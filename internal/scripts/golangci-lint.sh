@@ -8,4 +8,7 @@ if [ ! -x "$prefix/bin/golangci-lint" ]; then
   { command -v micromamba >/dev/null && micromamba create -q -y -p "$prefix" -c conda-forge "golangci-lint=$version"; } ||
     GOBIN=$prefix/bin TMPDIR=${TMPDIR:-/var/tmp} go install -p "$("$(dirname "$0")/jobs.sh")" "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$version"
 fi
+# Its cache holds absolute paths, so one that two checkouts share reports the other's files.
+GOLANGCI_LINT_CACHE=$(realpath "$(dirname "$0")/../..")/build/lint-cache
+export GOLANGCI_LINT_CACHE
 exec "$prefix/bin/golangci-lint" "$@"

@@ -18,4 +18,4 @@ mapfile -t all < <(find . \( -path ./build -o -path ./bin -o -path './.*' \) -pr
 mapfile -t typed < <(printf '%s\n' "${all[@]}" | grep -v /testdata/)
 "$prefix/bin/ruff" check --no-cache --target-version py310 --select E,F,W,I,B,UP "${all[@]}"
 "$prefix/bin/ruff" format --no-cache --diff "${all[@]}"
-mypy --strict --cache-dir "$prefix/mypy" "${typed[@]}"
+mypy --strict --cache-dir build/mypy-cache "${typed[@]}"
