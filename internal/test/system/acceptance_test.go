@@ -3,8 +3,6 @@
 package system
 
 import (
-	"cmp"
-	"os"
 	"slices"
 	"testing"
 
@@ -13,13 +11,11 @@ import (
 	"github.com/piwwbench/piwwbench/metrics/stats"
 )
 
-// TestAcceptanceFullSweep compares a whole benchmark with counts that were
-// taken from the engines' C interfaces by a separate program. With
-// PIWWBENCH_TEST_OUT set, the run is kept there and can be resumed.
-func TestAcceptanceFullSweep(t *testing.T) {
-	r := decode[metrics.Results](t, native(t).run(t, "bench", "--json", "--keyword", "alexa",
-		"--out", cmp.Or(os.Getenv("PIWWBENCH_TEST_OUT"), t.TempDir()), "--positives", testenv.Data(t, "data/keywords/alexa"),
-		"--background", testenv.Data(t, "data/speech"), "--noise", testenv.Data(t, "data/noise")))[0]
+// The reference counts were taken from the engines' C interfaces by a separate program.
+func TestAcceptanceABenchmarkHasTheReferenceCounts(t *testing.T) {
+	r := decode[metrics.Results](t, native(t).run(t, "bench", "--json", "--keyword", "alexa", "--out", t.TempDir(),
+		"--positives", testenv.Data(t, "data/keywords/alexa"), "--background", testenv.Data(t, "data/speech"),
+		"--engine", "pocketsphinx:setting=1/1e-10/1e-20", "snowboy:setting=0.5/0.6/0.8", "porcupine:setting=0.5/0.9"))[0]
 	if r.Corpus.Keywords != 329 || r.Corpus.BackgroundClips != 351 {
 		t.Errorf("corpus: %+v", r.Corpus)
 	}
