@@ -135,8 +135,13 @@ func rowAxis(a *plot.Axis, labels []string) {
 	for i, label := range labels {
 		ticks = append(ticks, plot.Tick{Value: float64(-i), Label: caption(label, 22)})
 	}
-	a.Min, a.Max, a.Tick.Marker, a.Tick.Length, a.Width = 0.5-float64(len(labels)), 0.5, ticks, 0, 0
+	a.Min, a.Max = 0.5-float64(len(labels)), 0.5
+	a.Tick.Marker = ticks
+	a.Tick.Length = 0
 	a.Tick.Width = 0
+	a.Width = 0
+	// The gap clears a marker at zero, also in a browser whose font is wider than the one that the labels were measured in.
+	a.Padding = 20
 }
 
 // mostRows is how many a plot has room for.
