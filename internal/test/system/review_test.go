@@ -86,6 +86,7 @@ jobs: [{name: cost, profile: {engines: microwakeword, length: 1s, runs: 1}}]`)
 	s.playUntil("mic", room, func() bool { return len(contentsOf(t, dir).Events) >= 4 })
 	page.awaitClips(4)
 	page.wantText("Fired: " + odd)
+	page.await("a rate that waits for labels", `/No false alarm labelled yet/.test(document.body.innerText)`)
 
 	// The watch goes on saving while two pages label.
 	start(t, s.program("paplay").command(t, "-d", "mic", room))

@@ -18,6 +18,12 @@ function stricterTable(rate) {
   return element("table", "", row("th", "Stricter setting", "False alarms spared", "Real wakes lost"), ...rows);
 }
 
+function headline(rate) {
+  const perHour = `${rough(rate.false_alarms_per_hour)} per hour`;
+  if (rate.unknown === 0) return perHour;
+  return rate.false_alarms > 0 ? `At least ${perHour}` : "No false alarm labelled yet";
+}
+
 export function card(rate) {
   const { low, high } = rate.false_alarms_per_hour_interval;
   const about = [`“${rate.keyword}”`, rate.model, rate.rule, rate.source === "replay" && "a replay, not a room"];
@@ -26,7 +32,7 @@ export function card(rate) {
   const parts = [
     element("h2", "", `${rate.engine} at ${rate.setting}`),
     element("small", "", about.filter(Boolean).join(", ")),
-    element("p", "rate", `${rate.unknown > 0 ? "At least " : ""}${rough(rate.false_alarms_per_hour)} per hour`),
+    element("p", "rate", headline(rate)),
     element("p", "", `${counts.join(", ")} in ${rough(rate.hours)} hours. ` +
       `The 95% interval is ${rough(low)} to ${rough(high)}${rate.unknown > 0 ? ", whatever the unknown are" : ""}.`),
   ];
