@@ -114,3 +114,38 @@ func TestTheOptionsPageIsCurrent(t *testing.T) {
 		t.Error(`docs/options.md is out of date: run "make options"`)
 	}
 }
+
+// keysOf lists the YAML keys of a type, at every depth.
+func keysOf(t reflect.Type) (keys []string) {
+	if t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
+		return keysOf(t.Elem())
+	}
+	if t.Kind() != reflect.Struct {
+		return nil
+	}
+	for field := range t.Fields() {
+		tag, tagged := field.Tag.Lookup("yaml")
+		if !tagged {
+			continue
+		}
+		if key, _, _ := strings.Cut(tag, ","); key != "" && key != "-" {
+			keys = append(keys, key)
+		}
+		keys = append(keys, keysOf(field.Type)...)
+	}
+	return keys
+}
+
+// The keys that no flag stands for are described by hand.
+func TestEveryKeyIsInTheManual(t *testing.T) {
+	manual := slices.Concat(must.Read(t, testenv.Root(), "docs/options.md"), must.Read(t, testenv.Root(), "docs/serve.md"))
+	keys := keysOf(reflect.TypeFor[config.Config]())
+	if !slices.Contains(keys, "close_calls") || !slices.Contains(keys, "positives") {
+		t.Fatalf("the keys are only %q", keys)
+	}
+	for _, key := range keys {
+		if !regexp.MustCompile("[`. {\n]" + key + "[`.:]").Match(manual) {
+			t.Errorf("neither page has the key %s", key)
+		}
+	}
+}
