@@ -146,25 +146,48 @@ func keepWithin(dst []float32, from, channels int, at, total int64) []float32 {
 
 // Read follows the contract of [io.Reader].
 func (d *Decoder) Read(samples []int16) (int, error) {
+	block, err := d.take(len(samples))
+	for i, v := range block {
+		samples[i] = pcm.Quantize(v)
+	}
+	return len(block), err
+}
+
+// ReadFloats reads up to limit samples on the 16-bit scale, without rounding or clipping them.
+// It is for impulse responses, whose level is arbitrary and whose tail lies below one step.
+func (d *Decoder) ReadFloats(limit int) ([]float32, error) {
+	var samples []float32
+	for len(samples) < limit {
+		block, err := d.take(limit - len(samples))
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return samples, err
+		}
+		samples = append(samples, block...)
+	}
+	return samples, nil
+}
+
+// take returns up to n samples, which are valid until the next call, or else an error.
+func (d *Decoder) take(n int) ([]float32, error) {
 	if d.length > 0 {
 		if d.at >= d.length {
-			return 0, io.EOF
+			return nil, io.EOF
 		}
-		samples = samples[:min(int64(len(samples)), d.length-d.at)]
+		n = int(min(int64(n), d.length-d.at))
 	}
 	for len(d.pending) == 0 {
 		if d.err != nil {
-			return 0, d.err
+			return nil, d.err
 		}
 		d.fill()
 	}
-	n := min(len(samples), len(d.pending))
-	for i, v := range d.pending[:n] {
-		samples[i] = pcm.Quantize(v)
-	}
-	d.pending = d.pending[n:]
-	d.at += int64(n)
-	return n, nil
+	block := d.pending[:min(n, len(d.pending))]
+	d.pending = d.pending[len(block):]
+	d.at += int64(len(block))
+	return block, nil
 }
 
 // readFull reads fewer samples than there is room for only at the end, which is not an error.
