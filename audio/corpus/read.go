@@ -2,7 +2,6 @@ package corpus
 
 import (
 	"errors"
-	"io"
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
@@ -10,53 +9,32 @@ import (
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
 )
 
-// pieceReader is a source of one piece.
-type pieceReader struct {
-	*decode.Decoder
-	left int64 // negative: to the end of the file
-}
-
-func (p piece) open() (*pieceReader, error) {
+func (p piece) open() (*decode.Decoder, error) {
 	dec, err := p.set.Open(*p.clip)
-	if err != nil {
-		return nil, err
+	if err != nil || p.length == 0 {
+		return dec, err
 	}
-	if p.length == 0 {
-		return &pieceReader{dec, -1}, nil
-	}
-	if err := dec.SeekSample(p.from); err != nil {
+	if err := dec.Trim(p.from, p.length); err != nil {
 		_ = dec.Close()
 		return nil, err
 	}
-	return &pieceReader{dec, p.length}, nil
-}
-
-func (r *pieceReader) Read(samples []int16) (int, error) {
-	if r.left < 0 {
-		return r.Decoder.Read(samples)
-	}
-	if r.left == 0 {
-		return 0, io.EOF
-	}
-	n, err := r.Decoder.Read(samples[:min(int64(len(samples)), r.left)])
-	r.left -= int64(n)
-	return n, err
+	return dec, nil
 }
 
 // blocks decodes the piece into *buf and hands it to use. That happens once,
 // unless the piece is longer than a segment.
 func (p piece) blocks(buf *[]int16, use func([]int16) error) error {
-	r, err := p.open()
+	dec, err := p.open()
 	if err != nil {
 		return err
 	}
-	defer r.Close()
-	return r.blocks(buf, use)
+	defer dec.Close()
+	return readBlocks(dec, buf, use)
 }
 
-func (r *pieceReader) blocks(buf *[]int16, use func([]int16) error) (err error) {
+func readBlocks(src audio.Source, buf *[]int16, use func([]int16) error) (err error) {
 	for first := true; ; first = false {
-		if *buf, err = audio.Append((*buf)[:0], r, segmentLength); err != nil {
+		if *buf, err = audio.Append((*buf)[:0], src, segmentLength); err != nil {
 			return err
 		}
 		if len(*buf) == 0 {
@@ -76,7 +54,7 @@ func (r *pieceReader) blocks(buf *[]int16, use func([]int16) error) (err error) 
 type filler struct {
 	plan    *Plan
 	next    int
-	current *pieceReader
+	current *decode.Decoder
 	piece   piece // which current reads
 }
 

@@ -267,7 +267,7 @@ func (r *renderer) addBackground(place string, p piece) error {
 	var mixes []effect.Block
 	var silence pcm.SilenceFinder
 	var fatal error
-	err = reader.blocks(&r.block, func(block []int16) error {
+	err = readBlocks(reader, &r.block, func(block []int16) error {
 		silence.Add(block)
 		var m effect.Block
 		m, fatal = r.write(effect.Block{Place: fmt.Sprint(place, " ", len(mixes)), Samples: block, To: len(block)})

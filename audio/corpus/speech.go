@@ -8,6 +8,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
+	"github.com/piwwbench/piwwbench/audio/decode"
 	"github.com/piwwbench/piwwbench/audio/effect"
 	"github.com/piwwbench/piwwbench/audio/internal/fault"
 	"github.com/piwwbench/piwwbench/audio/pcm"
@@ -28,7 +29,7 @@ type speech struct {
 	// at is the piece being read, and opened counts those since the last sound. started is false until the first is open.
 	at, opened int
 	started    bool
-	reader     *pieceReader
+	reader     *decode.Decoder
 	block      []int16
 	pending    []int16
 }

@@ -314,6 +314,12 @@ func checkSeeks(t *testing.T, file []byte) {
 	if got, err := audio.Append(nil, dec, 5000); err != nil || !slices.Equal(got, whole[end/4:][:1000]) {
 		t.Errorf("wrong samples after trimming (error %v)", err)
 	}
+	if err := dec.Trim(300, 1000); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := audio.Append(nil, dec, 5000); err != nil || !slices.Equal(got, whole[end/4:][300:1000]) {
+		t.Errorf("wrong samples after trimming twice (error %v)", err)
+	}
 }
 
 func TestWriteWAV(t *testing.T) {

@@ -205,11 +205,15 @@ func (d *Decoder) readFull(samples []int16) (n int, err error) {
 
 // Trim makes the decoder stand for a part of its audio: a positive length of
 // samples, starting at from. A part that runs past the end stops there.
+// Trimming it again takes a part of that part.
 func (d *Decoder) Trim(from, length int64) error {
+	if d.length > 0 {
+		length = min(length, d.length-from)
+	}
 	if from < 0 || length < 1 {
 		return fmt.Errorf("cannot take %d samples from sample %d", length, from)
 	}
-	d.from = from
+	d.from += from
 	d.length = length
 	return d.SeekSample(0)
 }
