@@ -41,7 +41,7 @@ func (p *Plan) checkPositives() error {
 	if len(p.opts.Positives) == 0 {
 		return nil
 	}
-	return anyUsable("positives", p.opts.Positives, p.keywords, func(k piece) error {
+	return anyUsable(dataset.Positives, p.opts.Positives, p.keywords, func(k piece) error {
 		_, err := k.set.Load(*k.clip, MaxKeyword)
 		return err
 	})

@@ -71,17 +71,17 @@ func (d *Damage) tally(role dataset.Role, set *dataset.Dataset) *tally {
 }
 
 func (d *Damage) probe(role dataset.Role, set *dataset.Dataset) error {
-	t, utterances := d.tally(role, set), role == dataset.Positives || role == dataset.Negatives
+	t := d.tally(role, set)
 	var failed float64
 	try := func(c dataset.Clip) error {
-		err := tryClip(set, c, utterances)
+		err := tryClip(set, c, role.HasTakes())
 		if err != nil {
 			t.decoded[set.File(c)], failed = err.Error(), failed+1
 		}
 		return fault.Stop(set.File(c), err)
 	}
 	const sample = 200
-	if !utterances && len(set.Clips) > sample {
+	if !role.HasTakes() && len(set.Clips) > sample {
 		for i := range int64(sample) {
 			if err := try(set.Clips[i*int64(len(set.Clips))/sample]); err != nil {
 				return err

@@ -49,7 +49,7 @@ func (p *Plan) Mended(ctx context.Context, skipped map[string]bool) (string, err
 			continue
 		}
 		var err error
-		if role == dataset.Positives || role == dataset.Negatives {
+		if role.HasTakes() {
 			_, err = c.set.Load(*c.clip, MaxKeyword)
 		} else {
 			err = c.blocks(&block, func([]int16) error { return ctx.Err() })

@@ -155,15 +155,15 @@ func NewContext(ctx context.Context, opts Options) (*Plan, error) {
 	}
 	switch {
 	case len(p.keywords) == 0 && len(opts.Positives) > 0:
-		return nil, dataset.Unusable("positives", opts.Positives, p.sifted[dataset.Positives])
+		return nil, dataset.Unusable(dataset.Positives, opts.Positives, p.sifted[dataset.Positives])
 	case len(p.background) == 0:
-		return nil, dataset.Unusable("background", opts.Background, p.sifted[dataset.Background])
+		return nil, dataset.Unusable(dataset.Background, opts.Background, p.sifted[dataset.Background])
 	case len(p.noise) == 0 && len(opts.Noise) > 0:
-		return nil, dataset.Unusable("noise", opts.Noise, p.sifted[dataset.Noise])
+		return nil, dataset.Unusable(dataset.Noise, opts.Noise, p.sifted[dataset.Noise])
 	case len(p.negatives) == 0 && len(opts.Negatives) > 0:
-		return nil, dataset.Unusable("negatives", opts.Negatives, p.sifted[dataset.Negatives])
+		return nil, dataset.Unusable(dataset.Negatives, opts.Negatives, p.sifted[dataset.Negatives])
 	case len(p.talkers) == 0 && len(opts.Talkers) > 0:
-		return nil, dataset.Unusable("talkers", opts.Talkers, p.sifted[dataset.Talkers])
+		return nil, dataset.Unusable(dataset.Talkers, opts.Talkers, p.sifted[dataset.Talkers])
 	}
 	rng.Shuffle(rng.New(opts.Seed, "keywords"), p.keywords)
 	rng.Shuffle(rng.New(opts.Seed, "background"), p.background)
@@ -201,7 +201,7 @@ func split(clips []piece) ([]piece, error) {
 		if clip.seemsLong() {
 			// A file that fails here fails again when rendered, and is reported then.
 			var err error
-			if length, err = clip.measure(); fault.Is(err) {
+			if length, err = clip.set.Length(*clip.clip); fault.Is(err) {
 				return nil, fault.Stop(clip.file(), err)
 			}
 		}
@@ -218,15 +218,6 @@ func split(clips []piece) ([]piece, error) {
 		}
 	}
 	return pieces, nil
-}
-
-func (p piece) measure() (int64, error) {
-	dec, err := p.set.Open(*p.clip)
-	if err != nil {
-		return 0, err
-	}
-	defer dec.Close()
-	return dec.Length()
 }
 
 // divide cuts pieces into segments. padding is the audio added around each piece.

@@ -110,7 +110,7 @@ func (s *sieve) keep(ctx context.Context, role dataset.Role, clips []piece, find
 // silentTakes has an element for each clip, which is false in a role that has no takes.
 func silentTakes(ctx context.Context, role dataset.Role, clips []piece) ([]bool, error) {
 	silent := make([]bool, len(clips))
-	if role != dataset.Positives && role != dataset.Negatives {
+	if !role.HasTakes() {
 		return silent, nil
 	}
 	return silent, inParallel(ctx, len(clips), func(i int) error {

@@ -98,7 +98,7 @@ func (s *speech) open() (err error) {
 	if !s.started {
 		s.started = true
 		if p.length == 0 {
-			if p.length, err = p.measure(); err != nil {
+			if p.length, err = p.set.Length(*p.clip); err != nil {
 				return err
 			}
 		}

@@ -177,6 +177,16 @@ func (d *Dataset) Open(c Clip) (*decode.Decoder, error) {
 	return dec, nil
 }
 
+// Length is the number of samples that a clip decodes to.
+func (d *Dataset) Length(c Clip) (int64, error) {
+	dec, err := d.Open(c)
+	if err != nil {
+		return 0, err
+	}
+	defer dec.Close()
+	return dec.Length()
+}
+
 // ErrNoAudio is the reason given for a well-formed file without samples.
 var ErrNoAudio = errors.New("the file holds no audio")
 

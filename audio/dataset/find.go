@@ -21,6 +21,9 @@ const (
 	Rooms   Role = "rooms"
 )
 
+// HasTakes reports whether each clip of the role is a take: one utterance, which is scored as a whole.
+func (r Role) HasTakes() bool { return r == Positives || r == Negatives }
+
 // Options say how to choose clips.
 type Options struct {
 	// Role is Background when empty.

@@ -164,14 +164,10 @@ func (f *finder) stat(c *Clip) bool {
 }
 
 // measure ends the listing on a fault, which would change what is listed.
-func (f *finder) measure(c Clip) (_ int64, err error) {
-	defer func() { f.fail(fault.Stop(f.d.File(c), err)) }()
-	dec, err := f.d.Open(c)
-	if err != nil {
-		return 0, err
-	}
-	defer dec.Close()
-	return dec.Length()
+func (f *finder) measure(c Clip) (int64, error) {
+	length, err := f.d.Length(c)
+	f.fail(fault.Stop(f.d.File(c), err))
+	return length, err
 }
 
 func (f *finder) leave(reason string, clips int) {
@@ -220,7 +216,7 @@ func (f *finder) objectionTo(transcript string) string {
 }
 
 // describes reports whether clips get columns. Background has too many clips, and no use for them.
-func (f *finder) describes() bool { return f.opts.Role == Positives || f.opts.Role == Negatives }
+func (f *finder) describes() bool { return f.opts.Role.HasTakes() }
 
 func (f *finder) withSpeaker(c Clip, speaker string) Clip {
 	if f.describes() {
