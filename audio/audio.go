@@ -26,6 +26,9 @@ type Source interface {
 // Samples is the number of whole samples in d.
 func Samples(d time.Duration) int64 { return int64(d / (time.Second / SampleRate)) }
 
+// Duration is the length of n samples.
+func Duration(n int64) time.Duration { return time.Duration(n) * (time.Second / SampleRate) }
+
 // Seconds is the length of n samples.
 func Seconds(n int64) float64 { return float64(n) / SampleRate }
 

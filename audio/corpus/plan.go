@@ -262,7 +262,7 @@ func (p *Plan) Rooms() *room.Set {
 
 // Estimate is the likely length of a segment, known without decoding it.
 func (p *Plan) Estimate(segment int) time.Duration {
-	return time.Duration(p.segments[segment].estimate) * (time.Second / audio.SampleRate)
+	return audio.Duration(p.segments[segment].estimate)
 }
 
 // Skipped lists the files that planning left out. Rendering may find more.

@@ -17,7 +17,7 @@ func (c *Clock) Wait(ctx context.Context, n int) error {
 	if now := time.Now(); now.Sub(c.due) > time.Second {
 		c.due = now
 	}
-	c.due = c.due.Add(time.Duration(n) * (time.Second / audio.SampleRate))
+	c.due = c.due.Add(audio.Duration(int64(n)))
 	return Sleep(ctx, time.Until(c.due))
 }
 

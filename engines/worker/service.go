@@ -19,10 +19,6 @@ type microphoneClock struct {
 	backlog time.Duration
 }
 
-func lengthOf(samples int64) time.Duration {
-	return time.Duration(samples) * (time.Second / audio.SampleRate)
-}
-
 // feedPaced sends each frame when it would have been recorded. Audio that the
 // service has held up then comes in a burst, as it would from a microphone's buffer.
 func (s *Session) feedPaced(samples []int16, timed bool) (total Output, err error) {
@@ -34,12 +30,12 @@ func (s *Session) feedPaced(samples []int16, timed bool) (total Output, err erro
 		part := samples[:min(int64(len(samples)), frame-c.fed%frame)]
 		samples = samples[len(part):]
 		c.fed += int64(len(part))
-		c.recorded = c.recorded.Add(lengthOf(int64(len(part))))
+		c.recorded = c.recorded.Add(audio.Duration(int64(len(part))))
 		if err := pace.Sleep(s.ctx, time.Until(c.recorded)); err != nil {
 			return Output{}, err
 		}
 		// A stall on our side is not the service's lag, and is not made up.
-		if stall := min(time.Since(c.recorded), time.Since(c.answered)); stall > lengthOf(frame) {
+		if stall := min(time.Since(c.recorded), time.Since(c.answered)); stall > audio.Duration(frame) {
 			c.recorded = c.recorded.Add(stall)
 		}
 		out, err := s.sendPaced(block{PCM: pcm.Bytes(part), Timed: timed})
@@ -59,7 +55,7 @@ func (s *Session) sendPaced(b block) (Output, error) {
 		out.Behind = c.answered.Sub(c.recorded)
 	}
 	for i, step := range out.Steps {
-		out.Lags = append(out.Lags, max(0, out.Behind+lengthOf(c.fed-step.End)-out.Ages[i]))
+		out.Lags = append(out.Lags, max(0, out.Behind+audio.Duration(c.fed-step.End)-out.Ages[i]))
 	}
 	return out, err
 }
@@ -70,7 +66,7 @@ func (s *Session) sendUnpaced(b block) (Output, error) {
 	out, err := s.send(b)
 	c := &s.clock
 	if !b.Last {
-		c.backlog = max(0, c.backlog+time.Since(started)-lengthOf(int64(len(b.PCM)/2)))
+		c.backlog = max(0, c.backlog+time.Since(started)-audio.Duration(int64(len(b.PCM)/2)))
 	}
 	out.Behind = c.backlog
 	out.Lags = slices.Repeat([]time.Duration{c.backlog}, len(out.Steps))
