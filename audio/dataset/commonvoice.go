@@ -188,7 +188,7 @@ func (l *commonVoice) voices(layout string, tables []string, locate func(file st
 			return err
 		}
 		switch text := r.Get("sentence", "text"); {
-		case up < votes.MinUp && r.Column("up_votes") != "" || down > votes.MaxDown:
+		case up < votes.MinUp && r.Has("up_votes") || down > votes.MaxDown:
 			l.leave(tooFew, 1)
 		case text == "":
 			l.leave("the transcript is empty", 1)

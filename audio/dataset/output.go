@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/piwwbench/piwwbench/audio/dataset/table"
@@ -105,7 +104,7 @@ func readExportIndex(fsys fs.FS, name string) map[string]bool {
 	}
 	defer file.Close()
 	r, err := table.NewReader(file)
-	if err != nil || slices.ContainsFunc(exportColumns, func(c string) bool { return r.Column(c) == "" }) {
+	if err != nil || !r.Has(exportColumns...) {
 		return nil
 	}
 	files := map[string]bool{}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/piwwbench/piwwbench/audio/dataset/table"
@@ -99,7 +98,7 @@ func (f *finder) hasColumns(name string, columns ...string) bool {
 func (f *finder) probeColumns(name string, columns ...string) (has bool, err error) {
 	err = f.read(name, func(src io.Reader) error {
 		r, err := table.NewReader(src)
-		has = err == nil && !slices.ContainsFunc(columns, func(c string) bool { return r.Column(c) == "" })
+		has = err == nil && r.Has(columns...)
 		return err
 	})
 	return has, err

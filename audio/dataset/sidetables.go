@@ -130,7 +130,7 @@ func (l *sideTables) readSideTable(side *folderTables, name, scope string) {
 // saysAnything reports whether a table has transcripts, times or what may be labels.
 func (s *survey) saysAnything() bool {
 	return s.transcripts != nil || s.timed || len(s.unreadTimes) > 0 || s.risingPair() != nil || s.emptyColumn() != "" || slices.ContainsFunc(s.columns, func(c *column) bool {
-		return c.heading == flagHeading || c.heading == labelHeading || c.counts[theKeyword]+c.counts[notTheKeyword] > 0
+		return c.heading.promisesLabels() || c.counts[theKeyword]+c.counts[notTheKeyword] > 0
 	})
 }
 

@@ -26,6 +26,9 @@ const (
 	looseHeading
 )
 
+// promisesLabels reports whether a column under the heading should say which rows are the keyword.
+func (h heading) promisesLabels() bool { return h == flagHeading || h == labelHeading }
+
 // These are matched against a column's name without its spaces and punctuation.
 var (
 	flagPattern  = regexp.MustCompile(`^(?:(?:is|has|contains)(?:` + wakeWord + `|positive|target|trigger)|positive|` + wakeWord + `present)$`)
@@ -215,7 +218,7 @@ func (s *survey) emptyColumn() string {
 		}
 	}
 	for _, c := range s.columns {
-		if (c.heading == flagHeading || c.heading == labelHeading) && c.counts[blank] == s.rows {
+		if c.heading.promisesLabels() && c.counts[blank] == s.rows {
 			return c.name
 		}
 	}

@@ -25,7 +25,7 @@ func spaced(name string) string { return strings.Join(nameWords(name), " ") }
 
 // holdsScores reports whether a column that should say yes or no holds a probability.
 func (c *column) holdsScores() bool {
-	return (c.heading == flagHeading || c.heading == labelHeading) && c.hasFractions() && slices.Max(c.numbers) <= 1
+	return c.heading.promisesLabels() && c.hasFractions() && slices.Max(c.numbers) <= 1
 }
 
 func (s *survey) hasScores() bool {
@@ -40,7 +40,7 @@ func (s *survey) hasScores() bool {
 // mayHoldTruth reports whether a table has transcripts or labels that a person may have written.
 func (s *survey) mayHoldTruth() bool {
 	return s.transcripts != nil || slices.ContainsFunc(s.columns, func(c *column) bool {
-		return (c.heading == flagHeading || c.heading == labelHeading) && !c.holdsScores() && !heardHeading.MatchString(spaced(c.name))
+		return c.heading.promisesLabels() && !c.holdsScores() && !heardHeading.MatchString(spaced(c.name))
 	})
 }
 

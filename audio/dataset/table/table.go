@@ -90,6 +90,11 @@ func (r *Reader) Place() string {
 // Column returns the first of the names that the table has, or "".
 func (r *Reader) Column(names ...string) string { return firstOf(names, r.Columns) }
 
+// Has reports whether the table has all the columns.
+func (r *Reader) Has(columns ...string) bool {
+	return !slices.ContainsFunc(columns, func(name string) bool { return !slices.Contains(r.Columns, name) })
+}
+
 // Get returns the row's cell in the first of the columns that the table has.
 func (r *Reader) Get(columns ...string) string {
 	for _, name := range columns {
