@@ -74,7 +74,7 @@ type Segment struct {
 }
 
 // Source returns a new reader of the whole segment. Several may run at once.
-func (s *Segment) Source() audio.Source { return s.samples.Reader() }
+func (s *Segment) Source() audio.Source { return s.SourceFrom(0) }
 
 // SourceFrom returns a new reader that starts at a sample.
 func (s *Segment) SourceFrom(sample int64) audio.Source { return s.samples.ReaderFrom(sample) }
@@ -87,8 +87,9 @@ func (s *Segment) Close() error { return s.samples.Close() }
 // as a full disk, is an error: the same segment must always have the same audio.
 // The condition is an [effect.Condition] or a [Condition].
 func (p *Plan) Render(ctx context.Context, index int, condition fmt.Stringer) (*Segment, error) {
+	named := effect.Condition(condition.String())
 	effects := &effect.Segment{Seed: p.opts.Seed, Index: index, Noise: p.noiseClips()}
-	if effect.Uses(effect.Condition(condition.String())).Rooms {
+	if effect.Uses(named).Rooms {
 		effects.Rooms = p.Rooms()
 	}
 	var streams []*speech
@@ -101,7 +102,7 @@ func (p *Plan) Render(ctx context.Context, index int, condition fmt.Stringer) (*
 		streams = append(streams, p.speech(effects, purpose))
 		return streams[len(streams)-1]
 	}
-	apply, err := effect.Condition(condition.String()).Start(effects)
+	apply, err := named.Start(effects)
 	if err != nil {
 		return nil, err
 	}

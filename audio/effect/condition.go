@@ -169,7 +169,9 @@ func Uses(conditions ...Condition) (in Inputs) {
 	for _, c := range conditions {
 		steps, _ := c.steps()
 		for _, s := range steps {
-			in.add(s.uses)
+			in.Noise = in.Noise || s.uses.Noise
+			in.Rooms = in.Rooms || s.uses.Rooms
+			in.Speech = in.Speech || s.uses.Speech
 		}
 	}
 	return in

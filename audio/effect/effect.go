@@ -31,12 +31,6 @@ type definition struct {
 // Inputs say which kinds of audio effects draw on.
 type Inputs struct{ Noise, Rooms, Speech bool }
 
-func (in *Inputs) add(other Inputs) {
-	in.Noise = in.Noise || other.Noise
-	in.Rooms = in.Rooms || other.Rooms
-	in.Speech = in.Speech || other.Speech
-}
-
 // A param is a number in an effect's spec.
 type param struct {
 	name               string

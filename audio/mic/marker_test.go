@@ -40,7 +40,7 @@ func TestMarkersInMeasuredRooms(t *testing.T) {
 		heard := noise(30)(drift(100)(reverberate(dry, response)))
 		got, err := align(int64(len(played)), blocks(heard))
 		if err != nil {
-			t.Errorf("%s, with a C50 of %.1f dB: %v", response.Name, response.Clarity, err)
+			t.Errorf("room %d, with a C50 of %.1f dB: %v", i, response.Clarity, err)
 			continue
 		}
 		// The first strong arrival is an early reflection where the direct sound is weak.
@@ -49,17 +49,17 @@ func TestMarkersInMeasuredRooms(t *testing.T) {
 			inPlace = inPlace || slices.Equal(got, heard[at:][:len(played)])
 		}
 		if !inPlace {
-			t.Errorf("%s: the cut is not within 50 ms of the audio's start", response.Name)
+			t.Errorf("room %d: the cut is not within 50 ms of the audio's start", i)
 		}
 		// Only the rooms that could hide a marker are worth the time of the faults.
 		if response.Clarity > 6 {
 			continue
 		}
 		if _, err := align(int64(len(played)), blocks(splice(3*second, 320, 0)(heard))); !errors.Is(err, ErrLostAudio) {
-			t.Errorf("%s, with 20 ms dropped: got %v", response.Name, err)
+			t.Errorf("room %d, with 20 ms dropped: got %v", i, err)
 		}
 		if _, err := align(int64(len(played)), blocks(splice(3*second, 4*second, 4*second)(heard))); err == nil {
-			t.Errorf("%s: a microphone that was muted halfway went unnoticed", response.Name)
+			t.Errorf("room %d: a microphone that was muted halfway went unnoticed", i)
 		}
 	}
 }

@@ -80,7 +80,7 @@ func Measure(heard []int16) (*Measurement, error) {
 	if again := fitDecay(second).rt60(); math.Abs(again-m.RT60) > 0.1*m.RT60+0.01 {
 		return nil, fmt.Errorf("%w: the two sweeps gave RT60s of %.2f and %.2f s", ErrDisturbed, m.RT60, again)
 	}
-	if m.Response, err = NewResponse("measured", d.faded()); err != nil {
+	if m.Response, err = NewResponse(d.faded()); err != nil {
 		return nil, fmt.Errorf("%w: another sound came while the sweep died away", ErrDisturbed)
 	}
 	if !pcm.LevelOf(heard[end:]).Flat() {
@@ -159,6 +159,6 @@ func passesForResponse(noise []int16) bool {
 	for i, s := range noise {
 		samples[i] = float32(s)
 	}
-	_, err := NewResponse("", samples)
+	_, err := NewResponse(samples)
 	return err == nil
 }

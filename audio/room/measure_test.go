@@ -25,7 +25,7 @@ func exponential(t *testing.T, rt60, directToReverberant float64) *Response {
 		taps[i] = float32(random.NormFloat64() * math.Pow(1000, -audio.Seconds(int64(i))/rt60))
 	}
 	taps[0] = float32(math.Sqrt(energy(taps) * math.Pow(10, directToReverberant/10)))
-	r, err := NewResponse("", taps)
+	r, err := NewResponse(taps)
 	must.OK(t, err)
 	return r
 }
@@ -225,7 +225,7 @@ func TestMeasureRealRooms(t *testing.T) {
 			defer decoder.Close()
 			samples, err := decoder.ReadFloats(int(audio.Samples(MaxLength)))
 			must.OK(t, err)
-			known, err := NewResponse("", samples)
+			known, err := NewResponse(samples)
 			must.OK(t, err)
 			m, err := Measure(loop{gain: -10, noise: 5}.record(t, known))
 			must.OK(t, err)

@@ -30,7 +30,6 @@ const frame = audio.SampleRate / 20
 
 // A Response is one place in one room.
 type Response struct {
-	Name string
 	// Taps start at the direct sound, and their peak is 1 or -1.
 	Taps []float32
 	// Clarity is the C50 in decibels.
@@ -42,7 +41,7 @@ var ErrNotAResponse = errors.New("it is a recording, not an impulse response")
 
 // NewResponse takes samples on any scale, and refuses those that are not a response.
 // It cuts the lead before the direct sound, which would count as an engine's delay.
-func NewResponse(name string, samples []float32) (*Response, error) {
+func NewResponse(samples []float32) (*Response, error) {
 	if len(samples) > int(audio.Samples(MaxLength)) {
 		return nil, fmt.Errorf("%w: it is longer than the limit of %g s", ErrNotAResponse, MaxLength.Seconds())
 	}
@@ -68,7 +67,7 @@ func NewResponse(name string, samples []float32) (*Response, error) {
 	}
 	early := min(frame, len(taps))
 	clarity := min(maxClarity, 10*math.Log10(energy(taps[:early])/energy(taps[early:])))
-	return &Response{Name: name, Taps: slices.Clone(taps), Clarity: math.Round(100*clarity) / 100}, nil
+	return &Response{Taps: slices.Clone(taps), Clarity: math.Round(100*clarity) / 100}, nil
 }
 
 // energy is the same on every architecture, because a float32's square is exact in a float64.

@@ -69,7 +69,7 @@ func changed(samples []float32, change func(float32) float32) (out []float32) {
 
 func TestLeadLevelOffsetAndOtherChannelsChangeNothing(t *testing.T) {
 	plain := shaped(1, decay(0.5))
-	want, err := NewResponse("plain", plain)
+	want, err := NewResponse(plain)
 	must.OK(t, err)
 	for name, file := range map[string]*fstest.MapFile{
 		"lead":   floatWAV(slices.Concat(make([]float32, 1600), plain)),
@@ -107,7 +107,7 @@ func TestWhatIsNotAResponseIsRefused(t *testing.T) {
 		}
 	}
 	for name, samples := range map[string][]float32{"a click": {1}, "a cathedral": shaped(10, decay(8)), "an echo": slices.Concat([]float32{1}, make([]float32, 4000), []float32{0.7})} {
-		if _, err := NewResponse(name, samples); err != nil {
+		if _, err := NewResponse(samples); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
@@ -139,12 +139,12 @@ func TestALargeSetStaysOnDisk(t *testing.T) {
 	}
 }
 
-func quartiles(t *testing.T, set *Set, use func(*Response) bool) [3]float64 {
+func quartiles(t *testing.T, set *Set, use func(file string, r *Response) bool) [3]float64 {
 	var clarities []float64
 	for i := range set.Len() {
 		r, err := set.Response(i)
 		must.OK(t, err)
-		if use(r) {
+		if use(filepath.Base(set.rooms[i].clip.Path), r) {
 			clarities = append(clarities, r.Clarity)
 		}
 	}
@@ -160,14 +160,14 @@ func TestMeasuredRooms(t *testing.T) {
 	must.OK(t, err)
 	rows, err := csv.NewReader(bytes.NewReader(must.Read(t, testenv.Data(t, "reference/rooms.csv")))).ReadAll()
 	must.OK(t, err)
-	homes := quartiles(t, set, func(r *Response) bool {
-		row := rows[slices.IndexFunc(rows, func(row []string) bool { return row[0] == filepath.Base(r.Name) })]
+	homes := quartiles(t, set, func(file string, r *Response) bool {
+		row := rows[slices.IndexFunc(rows, func(row []string) bool { return row[0] == file })]
 		if want, _ := strconv.ParseFloat(row[3], 64); math.Abs(r.Clarity-want) > 0.2 {
 			t.Errorf("%s has a clarity of %g dB, want %g", row[0], r.Clarity, want)
 		}
 		return row[1] == "home"
 	})
-	simulated := quartiles(t, Simulated(), func(*Response) bool { return true })
+	simulated := quartiles(t, Simulated(), func(string, *Response) bool { return true })
 	t.Logf("the quartiles of clarity are %v in homes, and %v when simulated", homes, simulated)
 	for i := range homes {
 		if math.Abs(homes[i]-simulated[i]) > 3 {

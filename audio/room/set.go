@@ -86,7 +86,7 @@ func read(set *dataset.Dataset, clip dataset.Clip) (*Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	return NewResponse(set.File(clip), samples)
+	return NewResponse(samples)
 }
 
 func refuse(file string, reason error) error {

@@ -33,10 +33,10 @@ var Simulated = sync.OnceValue(func() *Set {
 
 // simulate follows Polack's model, in which reverberation is noise that decays exponentially.
 func simulate(rt60, metres float64) *Response {
-	name := fmt.Sprintf("simulated: RT60 %.2f s, at %g m", rt60, metres)
-	samples := reverberation(rng.New(0, name), rt60)
+	purpose := fmt.Sprintf("simulated: RT60 %.2f s, at %g m", rt60, metres)
+	samples := reverberation(rng.New(0, purpose), rt60)
 	samples[0] = float32(math.Sqrt(energy(samples)) * criticalDistance / metres)
-	response, err := NewResponse(name, samples)
+	response, err := NewResponse(samples)
 	if err != nil {
 		panic(err) // the rooms are constants, and a test makes them all
 	}

@@ -76,7 +76,7 @@ func describe(c engines.Config) (engines.Info, error) {
 	if h.DefaultSetting != nil && info.NoSetting == "" {
 		info.DefaultSetting = *h.DefaultSetting
 	}
-	if info.Scores && !slices.IsSortedFunc(info.Sweep, func(a, b float64) int { return cmp.Compare(b, a) }) {
+	if info.Scores {
 		info.Sweep = slices.Sorted(slices.Values(info.Sweep))
 		slices.Reverse(info.Sweep)
 	}

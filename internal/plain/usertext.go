@@ -15,7 +15,7 @@ import (
 var ErrEncoding = errors.New(`not UTF-8: save the file as UTF-8, which spreadsheets call "CSV UTF-8"`)
 
 // NewReader removes a byte order mark, and converts the UTF-16 that one
-// announces. Other bytes pass unchanged, so give what it reads to [Check].
+// announces. Other bytes pass unchanged, so give what it reads to [CheckEncoding].
 func NewReader(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }

@@ -100,9 +100,6 @@ func Find(homeDir string) Files {
 	return f
 }
 
-// Load loads the library.
-func (f Files) Load() (*Library, error) { return bind(f.open()) }
-
 func (f Files) open() (*native.Library, error) {
 	if f.libraries == "" {
 		return native.Open(soname)
@@ -116,7 +113,9 @@ type Library struct {
 	Path  string
 }
 
-func bind(l *native.Library, err error) (*Library, error) {
+// Load loads the library.
+func (f Files) Load() (*Library, error) {
+	l, err := f.open()
 	if err != nil {
 		return nil, err
 	}

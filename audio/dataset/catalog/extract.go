@@ -52,7 +52,7 @@ func (g getter) checkAndUnpack(ctx context.Context, e Entry, a archive, path str
 		return false, err
 	}
 	read := func(step string) *reader {
-		return &reader{ctx: ctx, file: f, size: info.Size(), progress: g.step(step, a, info.Size())}
+		return &reader{ctx: ctx, file: f, progress: g.step(step, a, info.Size())}
 	}
 	verified = true
 	excuse := func(err error) error {
@@ -92,7 +92,7 @@ func (g getter) checkAndUnpack(ctx context.Context, e Entry, a archive, path str
 type reader struct {
 	ctx      context.Context
 	file     *os.File
-	size, at int64
+	at       int64
 	progress func(at int64)
 }
 

@@ -21,7 +21,7 @@ func TestAcceptanceAMeasuredRoomScoresLikeTheRoom(t *testing.T) {
 	defer decoder.Close()
 	samples, err := decoder.ReadFloats(int(audio.Samples(room.MaxLength)))
 	must.OK(t, err)
-	known, err := room.NewResponse("", samples)
+	known, err := room.NewResponse(samples)
 	must.OK(t, err)
 	s := virtualRoom(t, known, 0)
 	measured := s.measureRoom(t.TempDir(), rt60, known.Clarity)

@@ -88,7 +88,7 @@ func exponentialRoom(t *testing.T, rt60 float64) *room.Response {
 		taps[i] = float32(random.NormFloat64() * math.Pow(1000, -audio.Seconds(int64(i))/rt60))
 	}
 	taps[0] = 10
-	response, err := room.NewResponse("", taps)
+	response, err := room.NewResponse(taps)
 	must.OK(t, err)
 	return response
 }

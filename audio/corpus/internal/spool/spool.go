@@ -82,9 +82,6 @@ type Reader struct {
 	at    int64
 }
 
-// Reader returns a new reader.
-func (s *Spool) Reader() *Reader { return s.ReaderFrom(0) }
-
 // ReaderFrom returns a new reader that starts at a sample.
 func (s *Spool) ReaderFrom(n int64) *Reader { return &Reader{s, max(0, min(2*n, s.size))} }
 

@@ -30,7 +30,7 @@ func TestAcrossTheEndOfMemory(t *testing.T) {
 		if err := s.Write(want[step.keep:]); err != nil {
 			t.Fatal(err)
 		}
-		if got, err = audio.Append(got[:0], s.Reader(), math.MaxInt); err != nil || !slices.Equal(got, want) || s.Len() != int64(len(want)) {
+		if got, err = audio.Append(got[:0], s.ReaderFrom(0), math.MaxInt); err != nil || !slices.Equal(got, want) || s.Len() != int64(len(want)) {
 			t.Fatalf("step %d: read %d samples that differ from the %d written (error %v)", i, len(got), len(want), err)
 		}
 		if hash, err := s.Hash(); err != nil || hash != pcm.Hash(want) {
