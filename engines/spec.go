@@ -3,7 +3,6 @@ package engines
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -111,8 +110,8 @@ func (s Spec) RelativeTo(dir string) Spec {
 	d, _ := Lookup(s.Name)
 	s.Options = maps.Clone(s.Options)
 	for _, o := range d.Options {
-		if value := s.Options[o.Name]; o.Path && value != "" && !filepath.IsAbs(value) {
-			s.Options[o.Name] = filepath.Join(dir, value)
+		if value := s.Options[o.Name]; o.Path && value != "" {
+			s.Options[o.Name] = disk.Within(dir, value)
 		}
 	}
 	if d.RelativeTo != nil {

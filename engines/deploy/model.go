@@ -33,12 +33,12 @@ func ModelOf(spec engines.Spec, info engines.Info, voice bool) *Model {
 	if given == "" {
 		return nil
 	}
-	m := &Model{Network: absolute(given)}
+	m := &Model{Network: disk.Absolute(given)}
 	for _, path := range info.Paths {
 		if hasExtension(path, ".json") {
-			m.Manifest = absolute(path)
+			m.Manifest = disk.Absolute(path)
 		} else if hasExtension(given, ".json") && hasDigest(path, info.Files["model"]) {
-			m.Network = absolute(path)
+			m.Network = disk.Absolute(path)
 		}
 	}
 	if beside := withExtension(m.Network, ".tflite"); hasExtension(m.Network, ".onnx") && isFile(beside) {
@@ -73,21 +73,8 @@ func hasDigest(path, want string) bool {
 	return err == nil && digest == want
 }
 
-// absolute leaves a path as it is if there is no working folder, in which case it does not open either.
-func absolute(path string) string {
-	if whole, err := filepath.Abs(path); err == nil {
-		return whole
-	}
-	return path
-}
-
-// within starts a relative path at dir.
-func within(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}
+// within cleans the path too, so that it can be compared.
+func within(dir, path string) string { return filepath.Clean(disk.Within(dir, path)) }
 
 func isFile(path string) bool {
 	info, err := os.Stat(path)

@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/metrics/trigger"
@@ -70,7 +68,7 @@ func Rule(target string, spec engines.Spec, model, voice *engines.Info) (*trigge
 	}
 	model.Sweep = slices.DeleteFunc(slices.Clone(model.Sweep), func(setting float64) bool { return setting < h.lowest })
 	h.rule(r, k)
-	if hasManifest := strings.EqualFold(filepath.Ext(k["model"]), ".json"); h.threshold > 0 && !hasManifest {
+	if hasManifest := hasExtension(k["model"], ".json"); h.threshold > 0 && !hasManifest {
 		model.DefaultSetting = h.threshold
 	}
 	if voice == nil {

@@ -17,12 +17,7 @@ import (
 const maxFolderBytes = 256 << 20
 
 // inDir resolves a path as a program that runs in dir does.
-func inDir(dir, path string) string {
-	if path = disk.ExpandHome(path); filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
-}
+func inDir(dir, path string) string { return disk.Within(dir, disk.ExpandHome(path)) }
 
 // pathsIn returns the parts of an argument that name a file or a folder: all of it, the
 // value of a flag, an item of a list, a string in JSON, or a word of a shell's command.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/onnx"
+	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/plain"
 )
 
@@ -35,10 +36,7 @@ func (s *setup) followManifest() error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	head := m.model
-	if !filepath.IsAbs(head) {
-		head = filepath.Join(filepath.Dir(path), head)
-	}
+	head := disk.Within(filepath.Dir(path), m.model)
 	if _, err := os.Stat(head); err != nil {
 		return fmt.Errorf("%s: model: %w", path, err)
 	}

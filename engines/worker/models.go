@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/piwwbench/piwwbench/engines"
+	"github.com/piwwbench/piwwbench/internal/disk"
 )
 
 // MaxModels is the most files that are screened at once.
@@ -39,7 +39,7 @@ func ChooseWithModels(ctx context.Context, specs []engines.Spec, paths []string,
 	// parts are the files that models load, such as a manifest's network, or the embedding beside a head.
 	parts := map[string]bool{}
 	for _, file := range files {
-		if parts[absolute(file)] {
+		if parts[disk.Absolute(file)] {
 			continue
 		}
 		e, err := prepareModel(ctx, file, keyword, opts)
@@ -55,13 +55,13 @@ func ChooseWithModels(ctx context.Context, specs []engines.Spec, paths []string,
 		}
 		loaded = append(loaded, e)
 		for _, path := range e.Info.Paths {
-			parts[absolute(path)] = true
+			parts[disk.Absolute(path)] = true
 		}
 	}
 	if len(loaded) == 0 {
 		return c, fmt.Errorf("no model file loads. %s: %w", refused[0].Label, refused[0].Err)
 	}
-	c.Absent = append(c.Absent, slices.DeleteFunc(refused, func(p Problem) bool { return parts[absolute(p.Label)] })...)
+	c.Absent = append(c.Absent, slices.DeleteFunc(refused, func(p Problem) bool { return parts[disk.Absolute(p.Label)] })...)
 	c.addModels(loaded)
 	return c, nil
 }
@@ -78,12 +78,6 @@ func modelTypes() (extensions []string) {
 func extension(file string) string { return strings.ToLower(filepath.Ext(file)) }
 
 func stem(file string) string { return strings.TrimSuffix(file, filepath.Ext(file)) }
-
-// absolute leaves a path as it is if there is no working folder, in which case it does not open either.
-func absolute(file string) string {
-	path, _ := filepath.Abs(file)
-	return cmp.Or(path, file)
-}
 
 // modelFiles puts manifests first, so that each claims its network.
 func modelFiles(paths []string) (files []string, err error) {
@@ -134,7 +128,7 @@ func prepareModel(ctx context.Context, file, keyword string, opts Options) (*Eng
 			if err == nil {
 				return e, nil
 			}
-			reason := strings.NewReplacer(absolute(file)+": ", "", file+": ", "").Replace(err.Error())
+			reason := strings.NewReplacer(disk.Absolute(file)+": ", "", file+": ", "").Replace(err.Error())
 			if !slices.ContainsFunc(reasons, func(said string) bool { return strings.HasSuffix(said, ": "+reason) }) {
 				reasons = append(reasons, name+": "+reason)
 			}

@@ -13,10 +13,7 @@ import (
 // Home is $PIWWBENCH_HOME, or else piwwbench in the XDG data folder.
 func Home() string {
 	if dir := ExpandHome(os.Getenv("PIWWBENCH_HOME")); dir != "" {
-		if abs, err := filepath.Abs(dir); err == nil {
-			return abs
-		}
-		return dir
+		return Absolute(dir)
 	}
 	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {
 		return filepath.Join(dir, "piwwbench")
@@ -42,4 +39,20 @@ func ExpandHome(path string) string {
 		return user + path[1:]
 	}
 	return path
+}
+
+// Absolute leaves a path as it is if there is no working folder, in which case it does not open either.
+func Absolute(path string) string {
+	if whole, err := filepath.Abs(path); err == nil {
+		return whole
+	}
+	return path
+}
+
+// Within starts a relative path at dir, and leaves an absolute one as it is.
+func Within(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
 }
