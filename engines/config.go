@@ -1,6 +1,7 @@
 package engines
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -45,6 +46,15 @@ func (c Config) Bool(name string, fallback bool) (bool, error) {
 		return false, fmt.Errorf("%w: %s=%s: use true or false", ErrOption, name, value)
 	}
 	return b, nil
+}
+
+// Factor returns an option that multiplies something, and so is 1 by default.
+func (c Config) Factor(name string) (float64, error) {
+	factor, err := strconv.ParseFloat(cmp.Or(c.Options[name], "1"), 64)
+	if inRange := factor > 0 && factor <= 100; err != nil || !inRange {
+		return 0, fmt.Errorf("%w: %s=%s: use a number above 0 and at most 100", ErrOption, name, c.Options[name])
+	}
+	return factor, nil
 }
 
 // NormalKeyword makes "Smart_Mirror", "smart-mirror" and "smart  mirror" one keyword.

@@ -71,9 +71,8 @@ type setup struct {
 
 func configure(c engines.Config) (s *setup, err error) {
 	s = &setup{}
-	s.boost, err = strconv.ParseFloat(cmp.Or(c.Options["boost"], "1"), 64)
-	if inRange := s.boost > 0 && s.boost <= 100; err != nil || !inRange {
-		return nil, fmt.Errorf("%w: boost=%s: use a number above 0 and at most 100", engines.ErrOption, c.Options["boost"])
+	if s.boost, err = c.Factor("boost"); err != nil {
+		return nil, err
 	}
 	if c.Options["phrase"] != "" && c.Options["spelling"] != "" {
 		return nil, fmt.Errorf("%w: give phrase= or spelling=, not both", engines.ErrOption)

@@ -2,7 +2,6 @@
 package snowboy
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -81,9 +80,8 @@ func configure(c engines.Config) (s *setup, err error) {
 	if s.frontend, err = c.Bool("frontend", !personal && slices.Contains(needFrontend, c.Keyword)); err != nil {
 		return nil, err
 	}
-	s.gain, err = strconv.ParseFloat(cmp.Or(c.Options["gain"], "1"), 64)
-	if inRange := s.gain > 0 && s.gain <= 100; err != nil || !inRange {
-		return nil, fmt.Errorf("%w: gain=%s: use a number above 0 and at most 100", engines.ErrOption, c.Options["gain"])
+	if s.gain, err = c.Factor("gain"); err != nil {
+		return nil, err
 	}
 	if _, err := os.Stat(s.resource); err != nil {
 		return nil, install.NotInstalled(c.Home, name)
