@@ -127,7 +127,7 @@ func (e runtimeEmbedding) Fill(value float32) ([]float32, error) {
 }
 
 func (e runtimeEmbedding) Next(rows []float32) ([]float32, error) {
-	copy(e.input[copy(e.input, e.input[len(rows):]):], rows)
+	copy(slide(e.input, len(rows)), rows)
 	return e.output, e.run()
 }
 

@@ -52,7 +52,7 @@ func configure(c engines.Config) (*setup, error) {
 	case which == "native" && s.files["library"] != "":
 		return nil, fmt.Errorf("%w: library= goes with runtime=onnx", engines.ErrOption)
 	case which == "native":
-	case s.find("library", filepath.Join(disk.EngineDir(c.Home, "onnxruntime"), "libonnxruntime.so.1")):
+	case s.findRuntime(c.Home):
 		s.runtimeVersion, err = loadRuntime(s.files["library"])
 	case runtime.GOARCH == "arm":
 		err = fmt.Errorf("%w: Microsoft has no ONNX Runtime for 32-bit ARM: leave out runtime=onnx, or give your own build with library=FILE", engines.ErrNotInstalled)
@@ -62,9 +62,9 @@ func configure(c engines.Config) (*setup, error) {
 	return s, err
 }
 
-// findModels takes the files that the options give, and looks for the other models.
-func (s *setup) findModels(c engines.Config) (err error) {
-	for _, role := range []string{"model", "melspectrogram", "embedding", "library"} {
+// takeGiven takes the files that the options give for some roles.
+func (s *setup) takeGiven(c engines.Config, roles ...string) error {
+	for _, role := range roles {
 		path, err := model.Given(c, role)
 		if err != nil {
 			return err
@@ -72,6 +72,14 @@ func (s *setup) findModels(c engines.Config) (err error) {
 		if path != "" {
 			s.files[role] = path
 		}
+	}
+	return nil
+}
+
+// findModels takes the files that the options give, and looks for the other models.
+func (s *setup) findModels(c engines.Config) (err error) {
+	if err := s.takeGiven(c, "model", "melspectrogram", "embedding", "library"); err != nil {
+		return err
 	}
 	if isManifest(s.files["model"]) {
 		if err := s.followManifest(); err != nil {
@@ -110,6 +118,11 @@ func (s *setup) find(role, path string) bool {
 		s.files[role] = path
 	}
 	return s.files[role] != ""
+}
+
+// findRuntime is find for ONNX Runtime's library.
+func (s *setup) findRuntime(home string) bool {
+	return s.find("library", filepath.Join(disk.EngineDir(home, "onnxruntime"), "libonnxruntime.so.1"))
 }
 
 // nativeHead is true also under ONNX Runtime for a head that it cannot read.

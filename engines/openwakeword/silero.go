@@ -15,7 +15,6 @@ import (
 	"github.com/piwwbench/piwwbench/engines"
 	"github.com/piwwbench/piwwbench/engines/deploy"
 	"github.com/piwwbench/piwwbench/engines/install"
-	"github.com/piwwbench/piwwbench/engines/internal/model"
 	"github.com/piwwbench/piwwbench/engines/openwakeword/internal/features"
 	"github.com/piwwbench/piwwbench/internal/disk"
 )
@@ -29,14 +28,10 @@ const (
 // sileroFiles finds the voice detector and the runtime that it needs.
 func sileroFiles(c engines.Config) (map[string]string, error) {
 	s := &setup{files: map[string]string{}}
-	for _, role := range []string{deploy.VADModel, "library"} {
-		path, err := model.Given(c, role)
-		if err != nil {
-			return nil, err
-		}
-		s.files[role] = path
+	if err := s.takeGiven(c, deploy.VADModel, "library"); err != nil {
+		return nil, err
 	}
-	hasRuntime := s.find("library", filepath.Join(disk.EngineDir(c.Home, "onnxruntime"), "libonnxruntime.so.1"))
+	hasRuntime := s.findRuntime(c.Home)
 	switch {
 	case !hasRuntime && runtime.GOARCH == "arm":
 		return nil, fmt.Errorf("%w: Silero needs ONNX Runtime, which Microsoft does not build for 32-bit ARM: leave out vad=, or measure it on another machine", engines.ErrNotInstalled)
