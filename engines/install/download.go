@@ -2,7 +2,6 @@ package install
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -93,9 +92,11 @@ func (j *Job) obtain(ctx context.Context, d Download) (string, error) {
 	var err error
 	switch {
 	case d.NPM != "":
-		err = npmPack(ctx, d.NPM, j.Scratch)
+		// Without the limit on retries, a machine with no network waits over a minute.
+		err = j.runClient(ctx, "npm", "npm", "pack", "--ignore-scripts", "--loglevel=error", "--fetch-retries=1", "--fetch-retry-mintimeout=1000", d.NPM)
 	case d.Wheel:
-		err = pipDownload(ctx, d, j.Scratch)
+		// Nothing in the wheel is run.
+		err = j.runClient(ctx, "pip3", "python3-pip", append(d.pipArguments(), "--quiet", "--retries=1")...)
 	default:
 		err = download.Get(ctx, download.Request{URL: d.URL, Path: fresh, Limit: largestDownload, Log: j.Log})
 	}
@@ -179,30 +180,19 @@ func (d Download) findIn(dir string) (string, error) {
 	return found, err
 }
 
-// npmPack uses the user's own client, so that their registry and proxy settings apply.
-func npmPack(ctx context.Context, pkg, dir string) error {
-	if !OnPath("npm") {
-		return errors.New("npm is missing; " + native.InstallAdvice("npm"))
-	}
-	// Without the limit on retries, a machine with no network waits over a minute.
-	cmd := exec.CommandContext(ctx, "npm", "pack", "--ignore-scripts", "--loglevel=error", "--fetch-retries=1", "--fetch-retry-mintimeout=1000", pkg)
-	cmd.Dir = dir
-	return Run(cmd)
-}
-
 // pipArguments reads a wheel's name, which is PACKAGE-VERSION-PYTHON-ABI-PLATFORM.whl.
 func (d Download) pipArguments() []string {
 	parts := strings.Split(strings.TrimSuffix(d.File, ".whl"), "-")
 	return []string{"download", "--no-deps", "--only-binary=:all:", "--platform=" + parts[4], parts[0] + "==" + parts[1]}
 }
 
-// pipDownload, like npmPack, uses the user's own client. Nothing in the wheel is run.
-func pipDownload(ctx context.Context, d Download, dir string) error {
-	if !OnPath("pip3") {
-		return errors.New("pip3 is missing; " + native.InstallAdvice("python3-pip"))
+// runClient downloads with the user's own npm or pip, so that their registry and proxy settings apply.
+func (j *Job) runClient(ctx context.Context, program, debianPackage string, args ...string) error {
+	if !OnPath(program) {
+		return fmt.Errorf("%s is missing; %s", program, native.InstallAdvice(debianPackage))
 	}
-	cmd := exec.CommandContext(ctx, "pip3", append(d.pipArguments(), "--quiet", "--retries=1")...)
-	cmd.Dir = dir
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir = j.Scratch
 	return Run(cmd)
 }
 
