@@ -112,3 +112,21 @@ func TestConditionsInShardsAndTargetedSweeps(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestAConditionUnderTwoNamesRunsOnce(t *testing.T) {
+	opts := options(t, "fake")
+	opts.Corpus.Noise = folder(t, noise...)
+	opts.SNRs = []float64{10}
+	opts.Conditions = []string{"noise:snr=10", "noise", "noise:snr=-10", "level:db=-20", "level"}
+	r := run(t, opts, -1)
+	var names []string
+	for _, c := range r.Conditions {
+		names = append(names, c.Name)
+	}
+	if diff := cmp.Diff([]string{"clean", "noisy-10db", "noise:snr=-10", "level:db=-20"}, names); diff != "" {
+		t.Error(diff)
+	}
+	if !slices.Contains(r.Warnings, "The condition noise:snr=10 is left out, because it is the same as noisy-10db.") {
+		t.Errorf("the warnings are %q", r.Warnings)
+	}
+}
