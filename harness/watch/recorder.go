@@ -206,6 +206,9 @@ func (r *recorder) cut(horizon int64) {
 			continue
 		}
 		c := r.clipOf(e)
+		if e.mark.at < c.from {
+			continue // the engine is so far behind that the word is forgotten, and it counts as unknown
+		}
 		if r.opts.Lossless {
 			r.clips <- c
 			continue
@@ -219,9 +222,9 @@ func (r *recorder) cut(horizon int64) {
 
 func (r *recorder) clipOf(e *event) clip {
 	oldest := r.position - int64(len(r.recent))
-	end := min(e.end(), r.position)
-	from := min(max(e.mark.at-longestLead, oldest), end)
-	c := clip{event: e, from: from, samples: slices.Clone(r.recent[from-oldest : max(end, oldest)-oldest])}
+	from := max(e.mark.at-longestLead, oldest)
+	end := max(min(e.end(), r.position), from)
+	c := clip{event: e, from: from, samples: slices.Clone(r.recent[from-oldest : end-oldest])}
 	for lane, ear := range r.ears {
 		_, fired := e.detection(lane)
 		h := capture.Hearing{Engine: ear.Engine, Fired: fired}

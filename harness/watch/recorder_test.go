@@ -105,3 +105,16 @@ func TestAPressThatNoEngineHeardIsKeptAndAMutedMicrophoneAddsNoHours(t *testing.
 	same(t, [][]string{nil, {"fake"}}, [][]string{c.Events[0].FiredBy(), c.Events[1].FiredBy()})
 	same(t, []any{2, 14.0 + 5}, []any{len(c.Events), c.Listened[0].Seconds})
 }
+
+func TestADetectionWhoseAudioIsForgottenGetsNoClip(t *testing.T) {
+	r := &recorder{opts: &Options{}, clips: make(chan clip, 2)}
+	for range 100 {
+		r.hear(make([]int16, audio.SampleRate))
+	}
+	const late, timely = 10 * audio.SampleRate, 90 * audio.SampleRate
+	r.note(cue{kind: detected, at: late})
+	r.note(cue{kind: detected, at: timely})
+	r.hear(make([]int16, audio.SampleRate))
+	same(t, 1, len(r.clips))
+	same(t, int64(timely), (<-r.clips).mark.at)
+}
