@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -79,11 +78,7 @@ func runBench(ctx context.Context, b options.Bench, asJSON bool) error {
 }
 
 func printRun(results *metrics.Results, dir string, asJSON bool) error {
-	write := report.Table
-	if asJSON {
-		write = func(w io.Writer, r *metrics.Results) error { return store.Encode(w, r) }
-	}
-	if err := write(stdout, results); err != nil {
+	if err := printResult(results, asJSON, report.Table); err != nil {
 		return err
 	}
 	if s := results.Shard; s != nil {

@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +17,7 @@ import (
 	"github.com/piwwbench/piwwbench/engines/worker"
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/internal/version"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // Exit statuses, beside 0.
@@ -110,11 +110,7 @@ var (
 	stderr = plain.NewWriter(os.Stderr)
 )
 
-func printJSON(v any) error {
-	enc := json.NewEncoder(stdout)
-	enc.SetIndent("", "  ")
-	return enc.Encode(v)
-}
+func printJSON(v any) error { return store.Encode(stdout, v) }
 
 // printResult prints v as JSON, or else as a table for people.
 func printResult[T any](v T, asJSON bool, table func(io.Writer, T) error) error {

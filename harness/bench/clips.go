@@ -12,8 +12,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/report"
@@ -256,13 +254,8 @@ func writeCut(dir string, src audio.Source, c cut) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	f, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o644), renameio.WithTempDir(filepath.Dir(path)))
-	if err != nil {
-		return err
-	}
-	defer f.Cleanup() //nolint:errcheck // it only removes what was not finished
-	if err := audio.WriteWAV(f, audio.FromSamples(samples)); err != nil {
+	if err := audio.SaveWAV(path, samples, 0o644); err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
-	return f.CloseAtomicallyReplace()
+	return nil
 }

@@ -52,10 +52,7 @@ func (l *Log) Count(text string) int { return strings.Count(l.String(), text) }
 func WriteWAV(t testing.TB, path string, samples []int16) {
 	t.Helper()
 	must.OK(t, os.MkdirAll(filepath.Dir(path), 0o755))
-	f, err := os.Create(path)
-	must.OK(t, err)
-	must.OK(t, audio.WriteWAV(f, audio.FromSamples(samples)))
-	must.OK(t, f.Close())
+	must.OK(t, audio.SaveWAV(path, samples, 0o644))
 }
 
 // Recordings makes a folder with word.wav, which the fake detects at settings up to 0.6, and room.wav, which it never does.

@@ -109,13 +109,5 @@ func (f *folder) writeManifest(m *manifest) error {
 }
 
 func (f *folder) write(name string, samples []int16) error {
-	file, err := renameio.NewPendingFile(filepath.Join(f.dir, name), renameio.WithTempDir(f.dir), renameio.WithPermissions(0o644))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Cleanup() }()
-	if err := audio.WriteWAV(file, audio.FromSamples(samples)); err != nil {
-		return err
-	}
-	return file.CloseAtomicallyReplace()
+	return audio.SaveWAV(filepath.Join(f.dir, name), samples, 0o644)
 }

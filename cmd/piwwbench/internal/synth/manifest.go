@@ -4,15 +4,15 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/internal/plain"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 const manifestName = "manifest.csv"
@@ -51,9 +51,5 @@ func writeManifest(dir string, readings []reading) error {
 			})
 		}
 	}
-	var b bytes.Buffer
-	if err := csv.NewWriter(&b).WriteAll(rows); err != nil {
-		return err
-	}
-	return renameio.WriteFile(filepath.Join(dir, manifestName), b.Bytes(), 0o644, renameio.WithTempDir(dir))
+	return store.Write(dir, manifestName, func(w io.Writer) error { return csv.NewWriter(w).WriteAll(rows) })
 }

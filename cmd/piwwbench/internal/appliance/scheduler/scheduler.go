@@ -16,6 +16,7 @@ import (
 
 	"github.com/piwwbench/piwwbench/cmd/piwwbench/internal/appliance/config"
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 // A Scheduler owns the jobs' state and the folder of runs.
@@ -200,7 +201,7 @@ func (s *Scheduler) update(change func()) {
 		state[e.Name] = e.saved
 	}
 	s.mu.Unlock()
-	if err := s.store(state); err != nil {
+	if err := store.WriteJSON(s.dir, filepath.Base(s.stateFile), stateJSON{metrics.Format, state}); err != nil {
 		s.log.Error("cannot save the jobs' state", "reason", err)
 	}
 }

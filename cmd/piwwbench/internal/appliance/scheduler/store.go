@@ -1,13 +1,10 @@
 package scheduler
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"time"
-
-	"github.com/google/renameio/v2"
 
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/store"
@@ -60,20 +57,11 @@ func readState(path string) (map[string]saved, error) {
 	if err != nil {
 		return nil, err
 	}
-	var state stateJSON
-	// A newer format is the better explanation of a field that does not fit.
-	if err := json.Unmarshal(text, &state); err != nil && state.Format <= metrics.Format {
+	state, err := metrics.Decode[stateJSON](text)
+	if err != nil {
 		return nil, err
 	}
-	return state.Jobs, metrics.CheckFormat(state.Format)
-}
-
-func (s *Scheduler) store(jobs map[string]saved) error {
-	text, err := json.MarshalIndent(stateJSON{metrics.Format, jobs}, "", "  ")
-	if err != nil {
-		return err
-	}
-	return renameio.WriteFile(s.stateFile, text, 0o644, renameio.WithTempDir(s.dir))
+	return state.Jobs, nil
 }
 
 func (s *Scheduler) restoreResults(e *entry) {
