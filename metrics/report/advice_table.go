@@ -5,35 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
 )
-
-// writeRows aligns a table whose first row is its heading. It leaves out a column that is empty in all other rows.
-func writeRows(b *bytes.Buffer, rows [][]string) {
-	var aligned bytes.Buffer
-	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		for i, cell := range row {
-			if slices.ContainsFunc(rows[1:], func(other []string) bool { return other[i] != "" }) {
-				fmt.Fprint(table, plain.Text(cell), "\t")
-			}
-		}
-		fmt.Fprintln(table)
-	}
-	_ = table.Flush()
-	for line := range strings.Lines(aligned.String()) {
-		fmt.Fprintln(b, strings.TrimRight(line, " \n"))
-	}
-}
-
-func writeSentences(b *bytes.Buffer, sentences []string) {
-	for _, sentence := range sentences {
-		fmt.Fprintln(b, plain.Text(sentence))
-	}
-}
 
 func adviceTables(b *bytes.Buffer, r *metrics.Results) {
 	b.WriteString("\n")
@@ -47,7 +22,7 @@ func adviceTables(b *bytes.Buffer, r *metrics.Results) {
 	for _, a := range r.AdviceAt(r.RankedAt) {
 		rows = append(rows, adviceRows(r, a)...)
 	}
-	writeRows(b, rows)
+	writeRows(b, filledColumns(rows))
 	if len(r.Conditions) > 1 {
 		conditionsTable(b, r)
 	}
@@ -86,7 +61,7 @@ func adviceRows(r *metrics.Results, ranked metrics.Advice) (rows [][]string) {
 
 // forecastCells are the setting, the miss rate, its interval, and the false alarms.
 func forecastCells(f metrics.Forecast) []string {
-	cells := []string{setting(f.Setting), "", "", fmt.Sprintf("%s (up to %s)", number(f.Worst().FalseAlarmsPerHour), number(f.FalseAlarmsUpper))}
+	cells := []string{setting(f.Setting), "", "", alarmsUpTo(f.Worst().FalseAlarmsPerHour, f.FalseAlarmsUpper)}
 	if f.MissRate != nil {
 		cells[1] = percent(*f.MissRate)
 		cells[2] = percentRange(*f.MissRateInterval)
@@ -133,7 +108,7 @@ func conditionsTable(b *bytes.Buffer, r *metrics.Results) {
 		}
 		rows = append(rows, row)
 	}
-	writeRows(b, rows)
+	writeRows(b, filledColumns(rows))
 }
 
 func defaultsTable(b *bytes.Buffer, r *metrics.Results) {
@@ -145,6 +120,6 @@ func defaultsTable(b *bytes.Buffer, r *metrics.Results) {
 	}
 	if len(rows) > 1 {
 		b.WriteString("\nat each engine's default setting\n")
-		writeRows(b, rows)
+		writeRows(b, filledColumns(rows))
 	}
 }

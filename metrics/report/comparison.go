@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/piwwbench/piwwbench/internal/plain"
@@ -26,25 +25,13 @@ func ComparisonTable(w io.Writer, c *metrics.Comparison) error {
 		}
 	}
 	if len(c.Costs) > 0 {
-		table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "\nENGINE\tCOST\tOLD\tNEW\tLIMIT\tVERDICT")
-		for _, cost := range c.Costs {
-			name, show := costFigure(cost)
-			verdict := "ok"
-			if cost.Regressed {
-				verdict = "COSTS MORE"
-			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", plain.Text(cost.Engine), name, show(cost.Old), show(cost.New), show(cost.Limit), verdict)
-		}
-		_ = table.Flush()
+		costChangeTable(&b, c.Costs)
 	}
 	b.WriteString("\n")
 	for _, m := range c.Missing {
 		fmt.Fprintf(&b, "MISSING: %s: %s\n", plain.Text(m.Name()), plain.Text(m.Reason))
 	}
-	for _, note := range c.Notes {
-		fmt.Fprintln(&b, plain.Text(note))
-	}
+	writeSentences(&b, c.Notes)
 	if err := c.Failure(); err != nil {
 		fmt.Fprintf(&b, "FAIL: %v\n", err)
 	} else {
@@ -57,25 +44,41 @@ func ComparisonTable(w io.Writer, c *metrics.Comparison) error {
 // pairTable has columns for near misses only if some were compared.
 func pairTable(b *bytes.Buffer, pairs []metrics.Pair) {
 	withNegatives := slices.ContainsFunc(pairs, func(p metrics.Pair) bool { return p.Negatives != nil })
-	table := tabwriter.NewWriter(b, 0, 0, 2, ' ', 0)
-	fmt.Fprint(table, "\nENGINE\tCONDITION\tSETTING\tMISSES\tADJUSTED P\tFALSE ALARMS\tADJUSTED P\t")
+	header := []string{"ENGINE", "CONDITION", "SETTING", "MISSES", "ADJUSTED P", "FALSE ALARMS", "ADJUSTED P"}
 	if withNegatives {
-		fmt.Fprint(table, "NEAR MISSES ACCEPTED\tADJUSTED P\t")
+		header = append(header, "NEAR MISSES ACCEPTED", "ADJUSTED P")
 	}
-	fmt.Fprintln(table, "VERDICT")
+	rows := [][]string{append(header, "VERDICT")}
 	for _, p := range pairs {
-		fmt.Fprintf(table, "%s\t%s\t%s → %s\t", pairLabel(p), plain.Text(p.Condition), setting(p.Old.Setting), setting(p.New.Setting))
-		fmt.Fprintf(table, "%d → %d of %d\t%s\t", p.Old.Misses, p.New.Misses, p.New.Hits+p.New.Misses, probability(p.Misses.Adjusted))
-		fmt.Fprintf(table, "%d → %d\t%s\t", p.Old.FalseAlarms, p.New.FalseAlarms, probability(p.FalseAlarms.Adjusted))
-		if n := p.Negatives; n != nil {
-			fmt.Fprintf(table, "%d → %d of %d\t%s\t", p.Old.Accepted(), p.New.Accepted(), n.Clips, probability(n.Adjusted))
-		} else if withNegatives {
-			fmt.Fprint(table, "-\t-\t")
+		row := []string{
+			pairLabel(p), p.Condition, setting(p.Old.Setting) + " → " + setting(p.New.Setting),
+			fmt.Sprintf("%d → %d of %d", p.Old.Misses, p.New.Misses, p.New.Hits+p.New.Misses), probability(p.Misses.Adjusted),
+			fmt.Sprintf("%d → %d", p.Old.FalseAlarms, p.New.FalseAlarms), probability(p.FalseAlarms.Adjusted),
 		}
-		fmt.Fprintln(table, pairVerdict(p))
+		if n := p.Negatives; n != nil {
+			row = append(row, fmt.Sprintf("%d → %d of %d", p.Old.Accepted(), p.New.Accepted(), n.Clips), probability(n.Adjusted))
+		} else if withNegatives {
+			row = append(row, "-", "-")
+		}
+		rows = append(rows, append(row, pairVerdict(p)))
 	}
-	_ = table.Flush()
+	b.WriteString("\n")
+	writeRows(b, rows)
 	b.WriteString("Each p is how likely a change this bad is by chance, with Holm's correction. At 0.05 or less it is a regression.\n")
+}
+
+func costChangeTable(b *bytes.Buffer, costs []metrics.CostChange) {
+	rows := [][]string{{"ENGINE", "COST", "OLD", "NEW", "LIMIT", "VERDICT"}}
+	for _, cost := range costs {
+		name, show := costFigure(cost)
+		verdict := "ok"
+		if cost.Regressed {
+			verdict = "COSTS MORE"
+		}
+		rows = append(rows, []string{cost.Engine, name, show(cost.Old), show(cost.New), show(cost.Limit), verdict})
+	}
+	b.WriteString("\n")
+	writeRows(b, rows)
 }
 
 func pairLabel(p metrics.Pair) string {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"text/tabwriter"
 
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
@@ -19,18 +18,7 @@ func CostTable(w io.Writer, p *metrics.Profile) error {
 		costs(&b, p)
 		writeSentences(&b, costNotes(p))
 		b.WriteString("\n")
-		table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "ENGINE\tSETTING\tFRAME: MEDIAN\t99TH\tWORST\tDEADLINE\tLATE\tLOAD TIME")
-		for _, c := range p.Engines {
-			if !c.Measured.HasTimes() {
-				fmt.Fprintf(table, "%s\t%s\t%s\t-\t-\t-\t-\t-\n", plain.Text(c.Engine.Engine), setting(c.Setting), notMeasured)
-				continue
-			}
-			f := c.Frames
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%d of %d\t%s\n", plain.Text(c.Engine.Engine), setting(c.Setting), milliseconds(f.MedianSeconds),
-				milliseconds(f.P99Seconds), milliseconds(f.WorstSeconds), milliseconds(f.DeadlineSeconds), f.Late, f.Count, milliseconds(c.LoadSeconds))
-		}
-		_ = table.Flush()
+		frameTimes(&b, p)
 		b.WriteString("\n")
 		for _, c := range p.Engines {
 			fmt.Fprintf(&b, "%s: %s.\n", plain.Text(c.Engine.Engine), costDetail(c))
@@ -43,17 +31,31 @@ func CostTable(w io.Writer, p *metrics.Profile) error {
 }
 
 func costs(b *bytes.Buffer, p *metrics.Profile) {
-	table := tabwriter.NewWriter(b, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "ENGINE\tRUNTIME\tREAL-TIME FACTOR\tRANGE\tCPU\tENGINE MEMORY\tPEAK RSS")
+	rows := [][]string{{"ENGINE", "RUNTIME", "REAL-TIME FACTOR", "RANGE", "CPU", "ENGINE MEMORY", "PEAK RSS"}}
 	for _, c := range p.Engines {
-		if !c.Measured.HasCost() {
-			fmt.Fprintf(table, "%s\t%s\t%s\t-\t-\t-\t-\n", plain.Text(c.Engine.Engine), plain.Text(c.Runtime), notMeasured)
-			continue
+		cells := []string{notMeasured, "-", "-", "-", "-"}
+		if c.Measured.HasCost() {
+			spread := number(c.RealTimeFactorLow) + "–" + number(c.RealTimeFactorHigh)
+			cells = []string{number(c.RealTimeFactor), spread, number(c.CPUPercent) + "%", engineMemory(c), megabytes(c.PeakRSSBytes)}
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s–%s\t%s%%\t%s\t%s\n", plain.Text(c.Engine.Engine), plain.Text(c.Runtime), number(c.RealTimeFactor),
-			number(c.RealTimeFactorLow), number(c.RealTimeFactorHigh), number(c.CPUPercent), engineMemory(c), megabytes(c.PeakRSSBytes))
+		rows = append(rows, append([]string{c.Engine.Engine, c.Runtime}, cells...))
 	}
-	_ = table.Flush()
+	writeRows(b, rows)
+}
+
+func frameTimes(b *bytes.Buffer, p *metrics.Profile) {
+	rows := [][]string{{"ENGINE", "SETTING", "FRAME: MEDIAN", "99TH", "WORST", "DEADLINE", "LATE", "LOAD TIME"}}
+	for _, c := range p.Engines {
+		cells := []string{notMeasured, "-", "-", "-", "-", "-"}
+		if f := c.Frames; c.Measured.HasTimes() {
+			cells = []string{
+				milliseconds(f.MedianSeconds), milliseconds(f.P99Seconds), milliseconds(f.WorstSeconds), milliseconds(f.DeadlineSeconds),
+				fmt.Sprintf("%d of %d", f.Late, f.Count), milliseconds(c.LoadSeconds),
+			}
+		}
+		rows = append(rows, append([]string{c.Engine.Engine, setting(c.Setting)}, cells...))
+	}
+	writeRows(b, rows)
 }
 
 const notMeasured = "not measured"

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"text/tabwriter"
 
-	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -19,11 +17,12 @@ func openedShare(p metrics.Point) string {
 
 func openings(b *bytes.Buffer, r *metrics.Results) {
 	fmt.Fprintf(b, "\nthrough a listener, of %s\n", count(r.Corpus.Keywords, "keyword"))
-	table := tabwriter.NewWriter(b, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "CONDITION\tENGINE\tSETTING\tLISTENER\tENGINE HEARD\tLISTENER OPENED\tFALSE ALARMS/H\tFALSE OPENINGS/H")
+	rows := [][]string{{"CONDITION", "ENGINE", "SETTING", "LISTENER", "ENGINE HEARD", "LISTENER OPENED", "FALSE ALARMS/H", "FALSE OPENINGS/H"}}
 	for _, o := range r.Openings {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s (up to %s)\n", o.Condition, plain.Text(o.Engine), setting(o.Opened.Setting), plain.Text(cmp.Or(o.Installed, o.Listener)),
-			openedShare(o.Heard), openedShare(o.Opened), number(o.Heard.FalseAlarmsPerHour), number(o.Opened.FalseAlarmsPerHour), number(o.Opened.FalseAlarmInterval.High))
+		rows = append(rows, []string{
+			o.Condition, o.Engine, setting(o.Opened.Setting), cmp.Or(o.Installed, o.Listener),
+			openedShare(o.Heard), openedShare(o.Opened), number(o.Heard.FalseAlarmsPerHour), alarmsUpTo(o.Opened.FalseAlarmsPerHour, o.Opened.FalseAlarmInterval.High),
+		})
 	}
-	_ = table.Flush()
+	writeRows(b, rows)
 }

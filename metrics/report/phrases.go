@@ -63,6 +63,6 @@ func confusionsTable(b *bytes.Buffer, r *metrics.Results) {
 	}
 	if len(rows) > 1 {
 		b.WriteString("\nnear misses that wake each engine at that setting\n")
-		writeRows(b, rows)
+		writeRows(b, filledColumns(rows))
 	}
 }

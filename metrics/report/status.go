@@ -5,10 +5,8 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"text/tabwriter"
 	"time"
 
-	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
 )
 
@@ -17,8 +15,7 @@ func LiveTable(w io.Writer, live metrics.Live) error {
 	var b bytes.Buffer
 	fmt.Fprintf(&b, "\n%s from the %s: %s, %s.\n", length(live.Input.Seconds), live.Source,
 		count(int(live.Input.Gaps+live.Input.Losses), "gap"), count(int(live.Input.ClippedSamples), "clipped sample"))
-	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "ENGINE\tSETTING\tDETECTIONS\tREAL-TIME FACTOR\tDROPPED FRAMES\tRESTARTS\tRUNTIME")
+	rows := [][]string{{"ENGINE", "SETTING", "DETECTIONS", "REAL-TIME FACTOR", "DROPPED FRAMES", "RESTARTS", "RUNTIME"}}
 	for _, e := range live.Engines {
 		factor := "-"
 		if !e.Measured.HasCost() {
@@ -26,21 +23,23 @@ func LiveTable(w io.Writer, live metrics.Live) error {
 		} else if e.AudioSeconds > 0 {
 			factor = number(e.CPUSeconds / e.AudioSeconds)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%d\t%d\t%s\n", plain.Text(e.Engine), setting(e.Setting), e.Detections, factor, e.DroppedFrames, e.Restarts, plain.Text(e.Runtime))
+		rows = append(rows, []string{e.Engine, setting(e.Setting), fmt.Sprint(e.Detections), factor, fmt.Sprint(e.DroppedFrames), fmt.Sprint(e.Restarts), e.Runtime})
 	}
-	_ = table.Flush()
+	writeRows(&b, rows)
 	_, err := b.WriteTo(w)
 	return err
 }
 
 // JobTable writes the state of jobs for a terminal.
 func JobTable(w io.Writer, jobs []metrics.Job) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "JOB\tKIND\tSTATE\tNEXT\tLAST SUCCESS\tLAST ERROR")
+	rows := [][]string{{"JOB", "KIND", "STATE", "NEXT", "LAST SUCCESS", "LAST ERROR"}}
 	for _, j := range jobs {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", j.Name, j.Kind, jobState(j), when(j.Next), when(j.LastSuccess), plain.Text(cmp.Or(j.Error, "-")))
+		rows = append(rows, []string{j.Name, j.Kind, jobState(j), when(j.Next), when(j.LastSuccess), cmp.Or(j.Error, "-")})
 	}
-	return table.Flush()
+	var b bytes.Buffer
+	writeRows(&b, rows)
+	_, err := b.WriteTo(w)
+	return err
 }
 
 func jobState(j metrics.Job) string {

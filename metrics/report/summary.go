@@ -5,8 +5,8 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
-	"text/tabwriter"
 
 	"github.com/piwwbench/piwwbench/internal/plain"
 	"github.com/piwwbench/piwwbench/metrics"
@@ -20,38 +20,38 @@ func SummaryTable(w io.Writer, s *metrics.Summary) error {
 	fmt.Fprintf(&b, "Mean miss rate over %s, each weighing the same.\n", count(len(s.Runs), "keyword"))
 	for _, condition := range s.Conditions {
 		fmt.Fprintf(&b, "\n%s, ranked at %s\n", plain.Text(condition), alarmRate(s.RankedAt))
-		table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-		fmt.Fprint(table, "RANK\tENGINE\tTARGET/H\tMEAN\t95% INTERVAL")
-		for _, run := range s.Runs {
-			fmt.Fprintf(table, "\t%q", run.Keyword)
-		}
-		fmt.Fprintln(table)
-		for _, a := range s.AveragesIn(condition) {
-			first := place(a.Rank) + "\t" + plain.Text(a.Engine)
-			for _, m := range a.Means {
-				mean := "-\t-"
-				if m.MissRate != nil {
-					mean = percent(*m.MissRate) + "\t" + percentRange(*m.Interval)
-				}
-				fmt.Fprintf(table, "%s\t%s\t%s", first, starred(m.Target, m.Flagged), mean)
-				for _, t := range m.Keywords {
-					fmt.Fprint(table, "\t", keywordFigure(t))
-				}
-				fmt.Fprintln(table)
-				first = "\t"
-			}
-		}
-		_ = table.Flush()
+		averagesTable(&b, s, condition)
 	}
 	b.WriteString("\nEach keyword shows its miss rate and setting. An engine has a mean only where it reached the target with every keyword.\n")
 	for _, warning := range summaryWarnings(s) {
 		fmt.Fprintf(&b, "* %s.\n", warning)
 	}
-	for _, note := range s.Notes {
-		fmt.Fprintln(&b, plain.Text(note))
-	}
+	writeSentences(&b, s.Notes)
 	_, err := b.WriteTo(w)
 	return err
+}
+
+func averagesTable(b *bytes.Buffer, s *metrics.Summary, condition string) {
+	rows := [][]string{{"RANK", "ENGINE", "TARGET/H", "MEAN", "95% INTERVAL"}}
+	for _, run := range s.Runs {
+		rows[0] = append(rows[0], strconv.Quote(run.Keyword))
+	}
+	for _, a := range s.AveragesIn(condition) {
+		first := []string{place(a.Rank), a.Engine}
+		for _, m := range a.Means {
+			mean := []string{"-", "-"}
+			if m.MissRate != nil {
+				mean = []string{percent(*m.MissRate), percentRange(*m.Interval)}
+			}
+			row := slices.Concat(first, []string{starred(m.Target, m.Flagged)}, mean)
+			for _, t := range m.Keywords {
+				row = append(row, keywordFigure(t))
+			}
+			rows = append(rows, row)
+			first = []string{"", ""}
+		}
+	}
+	writeRows(b, rows)
 }
 
 func place(rank int) string {
@@ -117,7 +117,7 @@ func WriteSummary(dir string, s *metrics.Summary) error {
 	if err := store.WriteJSON(dir, store.SummaryFile, s); err != nil {
 		return err
 	}
-	if err := store.Write(dir, "summary.csv", func(w io.Writer) error { return summaryCSV(w, s) }); err != nil {
+	if err := store.Write(dir, summaryTableFile, func(w io.Writer) error { return summaryCSV(w, s) }); err != nil {
 		return err
 	}
 	if err := store.Write(dir, store.PageFile, func(w io.Writer) error { return pages().ExecuteTemplate(w, "summary.html", page) }); err != nil {

@@ -41,9 +41,7 @@ func Table(w io.Writer, r *metrics.Results) error {
 		b.WriteString("\n")
 	}
 	writeSentences(&b, engineNotes(r.Engines))
-	for _, warning := range r.Warnings {
-		fmt.Fprintln(&b, plain.Text(warning))
-	}
+	writeSentences(&b, r.Warnings)
 	fileList(&b, "Skipped %s:", r.Corpus.Skipped, func(s dataset.Skipped) string { return s.File + ": " + s.Reason })
 	fileList(&b, "Used all that is left of %s that an interruption cut:", r.Corpus.Cut, func(file string) string { return file })
 	problems(&b, r.Absent, r.Failed)
@@ -118,6 +116,6 @@ func targetCells(c metrics.Curve, t metrics.Target) []string {
 	if t.Reached() {
 		p, remark = pointAt(c, *t.Setting), ""
 	}
-	alarms := fmt.Sprintf("%s (up to %s)%s", number(p.FalseAlarmsPerHour), number(p.FalseAlarmInterval.High), remark)
+	alarms := alarmsUpTo(p.FalseAlarmsPerHour, p.FalseAlarmInterval.High) + remark
 	return []string{percent(p.MissRate), percentRange(p.MissRateInterval), setting(p.Setting), alarms}
 }

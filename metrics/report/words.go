@@ -85,6 +85,11 @@ func alarmRate(perHour float64) string {
 	return fmt.Sprintf("%g false alarms per hour", perHour)
 }
 
+// alarmsUpTo gives false alarms per hour, with the most that they may be.
+func alarmsUpTo(perHour, upper float64) string {
+	return fmt.Sprintf("%s (up to %s)", number(perHour), number(upper))
+}
+
 func count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
