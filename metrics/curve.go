@@ -115,17 +115,9 @@ type NotStarted struct {
 	Misses  int     `json:"misses"`
 }
 
-// NewCurve reads each target off the points. It never interpolates. Of points
+// At reads each target off the points, given the length of the whole background. It never interpolates. Of points
 // with equal misses it takes the middle one: the first only just hears the weakest take, and the last only just meets the target.
-func NewCurve(engine, condition string, points []Point, targets []float64) Curve {
-	var seconds float64
-	for _, p := range points {
-		seconds = max(seconds, p.BackgroundSeconds)
-	}
-	return Curve{Engine: engine, Condition: condition, Points: points}.At(targets, seconds)
-}
-
-// At is like NewCurve, given the length of the whole background. The result has no rank or detail.
+// The result has no rank or detail.
 func (c Curve) At(targets []float64, backgroundSeconds float64) Curve {
 	c.Targets, c.Rank, c.Detail = nil, 0, nil
 	points, hours := c.Points, backgroundSeconds/3600

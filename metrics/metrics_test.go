@@ -145,7 +145,7 @@ func curve(t *testing.T, engine string, background int64, counts ...[2]int) metr
 		}
 		points = append(points, p)
 	}
-	return metrics.NewCurve(engine, "clean", points, []float64{0.1, 0.5, 1})
+	return metrics.Curve{Engine: engine, Condition: "clean", Points: points}.At([]float64{0.1, 0.5, 1}, float64(background)/16000)
 }
 
 func TestTargets(t *testing.T) {

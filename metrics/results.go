@@ -249,9 +249,7 @@ func (r *Results) Segments() iter.Seq[int] {
 // Warn adds those warnings that the results do not have yet.
 func (r *Results) Warn(warnings ...string) {
 	for _, warning := range warnings {
-		if !slices.Contains(r.Warnings, warning) {
-			r.Warnings = append(r.Warnings, warning)
-		}
+		r.Warnings = appendNew(r.Warnings, warning)
 	}
 }
 

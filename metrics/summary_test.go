@@ -18,7 +18,7 @@ func keywordRun(t *testing.T, keyword string, clips int, hours int64, engines ma
 		if err != nil {
 			t.Fatal(err)
 		}
-		r.Curves = append(r.Curves, metrics.NewCurve(label, "clean", []metrics.Point{p}, targets))
+		r.Curves = append(r.Curves, metrics.Curve{Engine: label, Condition: "clean", Points: []metrics.Point{p}}.At(targets, p.BackgroundSeconds))
 	}
 	return r
 }

@@ -54,10 +54,10 @@ func collectBench(out sink, r *metrics.Results) {
 	for _, a := range r.Advice {
 		collectAdvice(out.with("engine", a.Engine, "runtime", runtimes[a.Engine], "target", strconv.FormatFloat(a.Target, 'f', -1, 64)), a)
 	}
+	if r.Corpus.Keywords == 0 {
+		return // a curve's target is a miss rate
+	}
 	for _, c := range r.Curves {
-		if r.Corpus.Keywords == 0 {
-			break // a target is a miss rate
-		}
 		for _, t := range c.Targets {
 			out := out.with("engine", c.Engine, "runtime", runtimes[c.Engine], "condition", c.Condition, "target", strconv.FormatFloat(t.Target, 'f', -1, 64))
 			out.flag("bench_target_reached", "Whether any setting stayed within the target of false alarms per hour.", t.Reached())

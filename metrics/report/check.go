@@ -123,5 +123,5 @@ func WriteCheck(dir string, c *metrics.Check) error {
 	if err := store.Write(dir, store.JUnitFile, func(w io.Writer) error { return JUnit(w, c) }); err != nil {
 		return err
 	}
-	return store.Write(dir, store.PageFile, func(w io.Writer) error { return pages().ExecuteTemplate(w, "check.html", c) })
+	return writePage(dir, "check.html", c)
 }

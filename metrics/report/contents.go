@@ -4,15 +4,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/store"
 )
-
-var clipFile = regexp.MustCompile(`^` + store.ClipsFolder + `/[0-9a-f]{16}\.wav$`)
 
 // FilesOf lists the files that a benchmark, a profile or a check wrote into a folder, apart from
 // a benchmark's firings and recordings. There are none unless the folder holds a run that this

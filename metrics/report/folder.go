@@ -60,5 +60,5 @@ func WriteProfile(dir string, p *metrics.Profile) error {
 	if err := store.WriteJSON(dir, store.ProfileFile, p); err != nil {
 		return err
 	}
-	return store.Write(dir, store.PageFile, func(w io.Writer) error { return pages().ExecuteTemplate(w, "profile.html", p) })
+	return writePage(dir, "profile.html", p)
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/piwwbench/piwwbench/metrics"
+	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
 //go:embed pages
@@ -50,6 +51,11 @@ var pages = sync.OnceValue(func() *template.Template {
 		"summaryWarnings":   summaryWarnings,
 	}).ParseFS(sources, "pages/*"))
 })
+
+// writePage fills in a template as a folder's page.
+func writePage(dir, name string, data any) error {
+	return store.Write(dir, store.PageFile, func(w io.Writer) error { return pages().ExecuteTemplate(w, name, data) })
+}
 
 // StatusPage writes an appliance's front page. Its links are relative to that page.
 func StatusPage(w io.Writer, s metrics.Status) error {

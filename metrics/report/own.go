@@ -1,8 +1,8 @@
 package report
 
 import (
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/piwwbench/piwwbench/metrics"
 	"github.com/piwwbench/piwwbench/metrics/store"
@@ -16,9 +16,7 @@ const summaryTableFile = "summary.csv"
 const HeardPrefix = store.ClipsFolder + "/heard-"
 
 // isClip reports whether a name within a run's folder has the form of a clip's.
-func isClip(name string) bool {
-	return clipFile.MatchString(strings.Replace(name, HeardPrefix, store.ClipsFolder+"/", 1))
-}
+var isClip = regexp.MustCompile(`^(` + store.ClipsFolder + `/|` + HeardPrefix + `)[0-9a-f]{16}\.wav$`).MatchString
 
 // ClipsOf lists the clips that results play.
 func ClipsOf(r *metrics.Results) []string {

@@ -38,7 +38,7 @@ func results(t *testing.T, labels ...string) *metrics.Results {
 			points = append(points, p)
 		}
 		r.Engines = append(r.Engines, metrics.Engine{Engine: label})
-		r.Curves = append(r.Curves, metrics.NewCurve(label, "clean", points, r.Options.Targets))
+		r.Curves = append(r.Curves, metrics.Curve{Engine: label, Condition: "clean", Points: points}.At(r.Options.Targets, points[0].BackgroundSeconds))
 	}
 	r.RankedAt = metrics.Rank(r.Curves)
 	return advised(t, r)

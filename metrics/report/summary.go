@@ -120,7 +120,7 @@ func WriteSummary(dir string, s *metrics.Summary) error {
 	if err := store.Write(dir, summaryTableFile, func(w io.Writer) error { return summaryCSV(w, s) }); err != nil {
 		return err
 	}
-	if err := store.Write(dir, store.PageFile, func(w io.Writer) error { return pages().ExecuteTemplate(w, "summary.html", page) }); err != nil {
+	if err := writePage(dir, "summary.html", page); err != nil {
 		return err
 	}
 	return writePlots(dir, page.Charts)

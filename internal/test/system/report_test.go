@@ -77,7 +77,7 @@ func sixEngines(t *testing.T, keyword string) *metrics.Results {
 			misses := 2 + 5*i + 10*level
 			point, err := metrics.NewPoint(0.5, metrics.Counts{Hits: 100 - misses, Misses: misses, FalseAlarms: i, BackgroundSamples: 4 * 3600 * audio.SampleRate})
 			must.OK(t, err)
-			c := metrics.NewCurve(e.Engine, condition.Name, []metrics.Point{point}, r.Options.Targets)
+			c := metrics.Curve{Engine: e.Engine, Condition: condition.Name, Points: []metrics.Point{point}}.At(r.Options.Targets, point.BackgroundSeconds)
 			groups := []metrics.Share{metrics.NewShare("", 1, 2), metrics.NewShare(markup, misses-1, 98)}
 			c.Detail = &metrics.Detail{
 				Setting: 0.5, WithinTarget: i < 5, Delay: &metrics.Delay{Hits: point.Hits, P10: -0.1, Median: 0.1, P90: 0.4},
