@@ -52,7 +52,8 @@ func prepare(ctx context.Context, o Options) (r *run, choice worker.Choice, err 
 		return nil, choice, err
 	}
 	r = &run{opts: o, lost: map[int]error{}}
-	if r.installed, err = installedVersions(ctx, o); err != nil {
+	installed, err := installedVersions(ctx, o)
+	if err != nil {
 		return nil, choice, err
 	}
 	given := effect.Inputs{Noise: len(o.Corpus.Noise) > 0, Rooms: len(o.Corpus.Rooms) > 0, Speech: len(o.Corpus.Talkers) > 0}
@@ -80,7 +81,7 @@ func prepare(ctx context.Context, o Options) (r *run, choice worker.Choice, err 
 		alone := newEntrant(e, o)
 		r.entrants = append(r.entrants, alone)
 		for _, kind := range o.Listeners {
-			r.entrants = append(r.entrants, alone.inListener(kind, r.installed[kind], *o.ListenerConfig))
+			r.entrants = append(r.entrants, alone.inListener(kind, installed[kind], *o.ListenerConfig))
 		}
 	}
 	return r, choice, refuseEnrolled(ctx, choice.Ready, o.Corpus.Positives)

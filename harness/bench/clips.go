@@ -115,7 +115,7 @@ func detachSources(r *metrics.Results) {
 
 // keepClips writes the clips that the report plays, and removes the others that the run wrote before.
 func (r *run) keepClips(ctx context.Context, results *metrics.Results) error {
-	inv, err := store.ReadInventory(r.opts.Out, r.opts.roomName())
+	inv, err := r.inventory()
 	if err != nil {
 		return err
 	}

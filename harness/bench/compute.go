@@ -23,9 +23,8 @@ import (
 
 // A run is one invocation of the benchmark.
 type run struct {
-	// python has the installed listeners, if they run in place of the ports. installed has their versions, by kind.
-	python    *python.Install
-	installed map[string]string
+	// python has the installed listeners, if they run in place of the ports.
+	python *python.Install
 
 	opts       Options
 	plan       *corpus.Plan

@@ -130,7 +130,7 @@ func (r *run) export(ctx context.Context, results *metrics.Results) error {
 	if err != nil {
 		return err
 	}
-	inv, err := store.ReadInventory(r.opts.Out, r.opts.roomName())
+	inv, err := r.inventory()
 	if err != nil {
 		return err
 	}
@@ -192,7 +192,7 @@ func (l *exportList) freeName(folder string, e metrics.Event) string {
 	for {
 		l.counts[folder]++
 		name := fmt.Sprintf("%s/%04d-%s.wav", folder, l.counts[folder], store.FileName(filepath.Base(e.File)))
-		if _, err := os.Lstat(filepath.Join(l.dir, name)); err != nil {
+		if !store.Exists(l.dir, name) {
 			return name
 		}
 	}

@@ -33,7 +33,7 @@ func (r *run) checkOut() error {
 			return err
 		}
 	}
-	_, err := store.ReadInventory(r.opts.Out, r.opts.roomName())
+	_, err := r.inventory()
 	return err
 }
 

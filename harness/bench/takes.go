@@ -5,10 +5,15 @@ import (
 	"github.com/piwwbench/piwwbench/metrics/store"
 )
 
+// inventory reads the list of the run's takes, which is empty without a room.
+func (r *run) inventory() (*store.Inventory, error) {
+	return store.ReadInventory(r.opts.Out, r.opts.roomName())
+}
+
 // keepTake stores a recording before any pass hears it. A run that neither plays
 // nor exports audio only notes that it was made.
 func (r *run) keepTake(at store.Place, heard []int16) error {
-	inv, err := store.ReadInventory(r.opts.Out, r.opts.roomName())
+	inv, err := r.inventory()
 	if err != nil {
 		return err
 	}
@@ -30,7 +35,7 @@ func (r *run) isHeardOut(at store.Place) bool {
 
 // finishTakes trims the takes that are still whole, once all passes have ended.
 func (r *run) finishTakes() error {
-	inv, err := store.ReadInventory(r.opts.Out, r.opts.roomName())
+	inv, err := r.inventory()
 	if err != nil {
 		return err
 	}

@@ -21,13 +21,13 @@ const (
 
 // renamed maps the new names to the old ones.
 var renamed = map[string]string{
-	"ovos.listener.wakeword":       "recognizer_loop:wakeword",
-	"ovos.listener.record.started": "recognizer_loop:record_begin",
-	"ovos.listener.record.ended":   "recognizer_loop:record_end",
-	"ovos.utterance.handle":        "recognizer_loop:utterance",
-	"ovos.listener.awoken":         "mycroft.awoken",
-	"ovos.mic.listen":              "mycroft.mic.listen",
-	"ovos.listener.sleep":          "recognizer_loop:sleep",
+	"ovos.listener.wakeword":       WakeWord,
+	"ovos.listener.record.started": RecordBegin,
+	"ovos.listener.record.ended":   RecordEnd,
+	"ovos.utterance.handle":        Utterance,
+	"ovos.listener.awoken":         Awoken,
+	"ovos.mic.listen":              Listen,
+	"ovos.listener.sleep":          Sleep,
 	"ovos.audio.output.started":    "recognizer_loop:audio_output_start",
 	"ovos.audio.output.ended":      "recognizer_loop:audio_output_end",
 	"ovos.audio.play_sound":        "mycroft.audio.play_sound",

@@ -59,13 +59,9 @@ func (e *event) add(c cue) {
 	e.cues = append(e.cues, c)
 }
 
-// detection returns an engine's first.
-func (e *event) detection(lane int) (cue, bool) {
-	at := slices.IndexFunc(e.cues, func(c cue) bool { return c.kind == detected && c.lane == lane })
-	if at < 0 {
-		return cue{}, false
-	}
-	return e.cues[at], true
+// hasDetection reports whether an engine fired.
+func (e *event) hasDetection(lane int) bool {
+	return slices.ContainsFunc(e.cues, func(c cue) bool { return c.kind == detected && c.lane == lane })
 }
 
 func (e *event) end() int64 {

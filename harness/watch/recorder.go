@@ -226,7 +226,7 @@ func (r *recorder) clipOf(e *event) clip {
 	end := max(min(e.end(), r.position), from)
 	c := clip{event: e, from: from, samples: slices.Clone(r.recent[from-oldest : end-oldest])}
 	for lane, ear := range r.ears {
-		_, fired := e.detection(lane)
+		fired := e.hasDetection(lane)
 		h := capture.Hearing{Engine: ear.Engine, Fired: fired}
 		blocks := ear.during(e)
 		if ear.engine.Info.Scores && len(blocks) > 0 {

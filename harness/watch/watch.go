@@ -183,8 +183,7 @@ func (w *Watch) read(ctx context.Context) error {
 		}
 		if first {
 			// Until a whole second has come, the level would be that of an earlier stream, or silence.
-			var level Level
-			level.Add(b.Samples)
+			level := pcm.LevelOf(b.Samples)
 			w.update(func(in *metrics.Input) {
 				in.Name, in.Up, in.Problem = stream.Name(), true, ""
 				in.LevelDB, in.PeakDB, in.Muted = level.RMS(), level.Peak(), false
@@ -197,18 +196,12 @@ func (w *Watch) read(ctx context.Context) error {
 		if w.recorder != nil {
 			w.recorder.hear(b.Samples)
 		}
-		q := queued{b, w.position, time.Now(), w.flatFor >= mutedAfter && isFlat(b.Samples)}
+		q := queued{b, w.position, time.Now(), w.flatFor >= mutedAfter && pcm.LevelOf(b.Samples).Flat()}
 		for _, l := range w.lanes {
 			l.offer(ctx, q)
 		}
 		w.measure(b)
 	}
-}
-
-func isFlat(samples []int16) bool {
-	var level pcm.Level
-	level.Add(samples)
-	return level.Flat()
 }
 
 func (w *Watch) measure(b Block) {
