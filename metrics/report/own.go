@@ -66,14 +66,7 @@ func checkRunFiles(dir string, names []string) error {
 	return store.CheckReplaceable(dir, names, nil)
 }
 
-// checkSummaryFolder refuses a folder in which [WriteSummary] would replace a file that no summary wrote.
-func checkSummaryFolder(dir string, s *metrics.Summary) error {
-	files := func(s *metrics.Summary) []string {
-		return append([]string{store.SummaryFile, summaryTableFile, store.PageFile}, plotFiles(summaryCharts(s))...)
-	}
-	var ours []string
-	if old, err := store.ReadJSON[metrics.Summary](dir, store.SummaryFile); err == nil {
-		ours = files(old)
-	}
-	return store.CheckReplaceable(dir, files(s), ours)
+// summaryFiles lists what is written for a summary.
+func summaryFiles(s *metrics.Summary) []string {
+	return append([]string{store.SummaryFile, summaryTableFile, store.PageFile}, plotFiles(summaryCharts(s))...)
 }

@@ -107,13 +107,16 @@ func WriteSummary(dir string, s *metrics.Summary) error {
 			return fmt.Errorf("%s holds a %s that is not a summary's: choose another folder for the summary", dir, name)
 		}
 	}
-	if err := checkSummaryFolder(dir, s); err != nil {
+	var ours []string
+	if old, err := store.ReadJSON[metrics.Summary](dir, store.SummaryFile); err == nil {
+		ours = summaryFiles(old)
+	}
+	files := summaryFiles(s)
+	if err := store.CheckReplaceable(dir, files, ours); err != nil {
 		return err
 	}
+	removeStale(dir, ours, files)
 	page := summaryPage{s, summaryCharts(s)}
-	if old, err := store.ReadJSON[metrics.Summary](dir, store.SummaryFile); err == nil {
-		removeStale(dir, plotFiles(summaryCharts(old)), plotFiles(page.Charts))
-	}
 	if err := store.WriteJSON(dir, store.SummaryFile, s); err != nil {
 		return err
 	}
