@@ -194,3 +194,19 @@ func FuzzManifest(f *testing.F) {
 		}
 	})
 }
+
+func TestAnOldCopyOfCollectedTotalsLosesNoHours(t *testing.T) {
+	dir := t.TempDir()
+	w := writer(t, dir, 1)
+	folder := fstest.MapFS{}
+	for _, name := range []string{capture.Manifest, "captures.kitchen.jsonl"} {
+		w.Count(engine, 3600, 1)
+		must.OK(t, w.Flush())
+		folder[name] = &fstest.MapFile{Data: must.Read(t, dir, capture.Manifest)}
+	}
+	c, err := capture.Read(folder, ".")
+	must.OK(t, err)
+	if len(c.Listened) != 1 || c.Listened[0].Seconds != 7200 || c.Listened[0].Events != 2 {
+		t.Errorf("got %+v, want two hours and two events", c.Listened)
+	}
+}

@@ -148,7 +148,10 @@ func (c *Contents) apply(l line) {
 		}
 	}
 	for _, totals := range l.Listened {
-		*c.listening(totals.Engine, totals.Since) = totals
+		// Totals only grow, so a copy in the folder's own manifest cannot overrule a newer collected one.
+		if known := c.listening(totals.Engine, totals.Since); totals.Seconds >= known.Seconds {
+			*known = totals
+		}
 	}
 }
 
