@@ -113,26 +113,32 @@ func tryClip(set *dataset.Dataset, c dataset.Clip, utterance bool) error {
 	return err
 }
 
-// Add counts what rendering a segment had to skip, of its own clips and of the noise.
-func (d *Damage) Add(segment int, skipped []dataset.Skipped) error {
+// Add counts what rendering a segment had to skip, of its own clips, the noise and the talkers.
+func (d *Damage) Add(index int, skipped []dataset.Skipped) error {
 	if d.limit >= 1 {
 		return nil
 	}
+	sources := append([]segment{d.plan.segments[index]}, d.plan.mixedIn()...)
 	for _, s := range skipped {
-		named := func(p piece) bool { return p.file() == s.File }
-		role, pieces := d.plan.segments[segment].role, d.plan.segments[segment].pieces
-		if !slices.ContainsFunc(pieces, named) {
-			role, pieces = dataset.Noise, d.plan.noise
-		}
-		if i := slices.IndexFunc(pieces, named); i >= 0 {
-			t := d.tally(role, pieces[i].set)
+		for _, source := range sources {
+			at := slices.IndexFunc(source.pieces, func(p piece) bool { return p.file() == s.File })
+			if at < 0 {
+				continue
+			}
+			t := d.tally(source.role, source.pieces[at].set)
 			t.decoded[s.File] = s.Reason
 			if err := d.check(t); err != nil {
 				return err
 			}
+			break
 		}
 	}
 	return nil
+}
+
+// mixedIn is the audio that effects add to any segment.
+func (p *Plan) mixedIn() []segment {
+	return []segment{{role: dataset.Noise, pieces: p.noise}, {role: dataset.Talkers, pieces: p.talkers}}
 }
 
 func (d *Damage) check(t *tally) error {

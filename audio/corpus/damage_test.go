@@ -108,6 +108,11 @@ func TestDamage(t *testing.T) {
 		}
 	}
 	wantDamaged("noise", d.Add(1, []dataset.Skipped{{File: "noise/0.wav"}}), "1 of the 2 files in noise")
+
+	opts, _ = small(9000)
+	opts.Talkers = folder("tv", wav16(sound("tv", 3*second, 9000)))
+	d = must(must(New(opts)).Damage(0.4))
+	wantDamaged("talkers", d.Add(1, []dataset.Skipped{{File: "tv/0.wav"}}), "in tv")
 }
 
 func TestInterruptedRecordingsAreUsedAndListed(t *testing.T) {

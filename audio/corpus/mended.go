@@ -10,7 +10,7 @@ import (
 
 // clips yields every piece that the plan uses, with its role.
 func (p *Plan) clips(yield func(dataset.Role, piece) bool) {
-	for _, s := range append([]segment{{role: dataset.Noise, pieces: p.noise}, {role: dataset.Talkers, pieces: p.talkers}}, p.segments...) {
+	for _, s := range append(p.mixedIn(), p.segments...) {
 		for _, c := range s.pieces {
 			if !yield(s.role, c) {
 				return
