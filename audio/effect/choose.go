@@ -73,8 +73,11 @@ func Choose(snrs []float64, specs []string, given Inputs) (conditions []Conditio
 		if Uses(c).Noise && !given.Noise {
 			return nil, nil, fmt.Errorf("the condition %s needs noise to mix in: give a folder of noise too", c)
 		}
-		if !slices.Contains(conditions, c) {
+		// The same audio under two names would count twice in the mean miss rate.
+		if twin := slices.IndexFunc(conditions, c.soundsLike); twin < 0 {
 			conditions = append(conditions, c)
+		} else if conditions[twin] != c {
+			notes = append(notes, fmt.Sprintf("The condition %s is left out, because it is the same as %s.", c, conditions[twin]))
 		}
 	}
 	if len(conditions) > maxConditions {

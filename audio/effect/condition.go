@@ -127,10 +127,30 @@ func (s step) set(key, number string) error {
 	return nil
 }
 
+// applied gives the steps in the order in which they apply: what is part of the word comes first.
+func (c Condition) applied() (ordered []step, err error) {
+	steps, err := c.steps()
+	for _, s := range steps {
+		at := len(ordered)
+		if s.partOfWord {
+			at = 0
+		}
+		ordered = slices.Insert(ordered, at, s)
+	}
+	return ordered, err
+}
+
+// soundsLike reports whether two conditions give the same audio, as noisy-10db, noise:snr=10 and noise do.
+func (c Condition) soundsLike(other Condition) bool {
+	mine, _ := c.applied()
+	theirs, _ := other.applied()
+	return slices.EqualFunc(mine, theirs, func(a, b step) bool { return a.name == b.name && maps.Equal(a.values, b.values) })
+}
+
 // Start returns the function that applies the condition to each block of a segment.
 // It fails for an unknown condition, and for one that needs noise when the segment has none.
 func (c Condition) Start(segment *Segment) (func(*Block) error, error) {
-	steps, err := c.steps()
+	steps, err := c.applied()
 	if err != nil {
 		return nil, err
 	}
@@ -139,11 +159,7 @@ func (c Condition) Start(segment *Segment) (func(*Block) error, error) {
 		if s.uses.Noise && len(segment.Noise) == 0 {
 			return nil, dataset.Unusable(dataset.Noise, nil, nil)
 		}
-		at := len(effects)
-		if s.partOfWord {
-			at = 0
-		}
-		effects = slices.Insert(effects, at, s.start(s.values, segment))
+		effects = append(effects, s.start(s.values, segment))
 	}
 	return func(b *Block) error {
 		for _, apply := range effects {

@@ -88,6 +88,8 @@ func TestChoose(t *testing.T) {
 		{nil, []string{"room", "Home", "clean"}, Inputs{}, "[clean room room+talker room+level:db=-20 command] [The condition room+noise is left out of home, because no noise was given.]"},
 		{[]float64{0, 10, 0}, []string{"room+noise", "noisy-0db"}, noise, "[clean noisy-10db noisy-0db room+noise] []"},
 		{nil, []string{"level"}, Inputs{true, true, true}, "[clean noisy-10db level room talker] []"},
+		{nil, []string{"room+command", "command+room"}, Inputs{}, "[clean room+command] [The condition command+room is left out, because it is the same as room+command.]"},
+		{nil, []string{"room+talker", "talker+room"}, Inputs{}, "[clean room+talker talker+room] []"},
 		{nil, []string{"room+noise"}, Inputs{}, "room+noise needs noise"},
 		{[]float64{5}, nil, Inputs{}, "an SNR needs noise"},
 		{[]float64{61}, nil, noise, "outside -40 to 60"},

@@ -14,8 +14,6 @@ package bench
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/piwwbench/piwwbench/audio/corpus"
 	"github.com/piwwbench/piwwbench/audio/dataset"
@@ -60,7 +58,6 @@ func prepare(ctx context.Context, o Options) (r *run, choice worker.Choice, err 
 	if r.conditions, r.notes, err = effect.Choose(o.SNRs, o.Conditions, given); err != nil {
 		return nil, choice, err
 	}
-	r.dropRepeatedConditions()
 	if r.plan, err = corpus.NewContext(ctx, o.Corpus); err != nil {
 		return nil, choice, err
 	}
@@ -85,24 +82,6 @@ func prepare(ctx context.Context, o Options) (r *run, choice worker.Choice, err 
 		}
 	}
 	return r, choice, refuseEnrolled(ctx, choice.Ready, o.Corpus.Positives)
-}
-
-// dropRepeatedConditions keeps the first of those that differ only in name, as noisy-10db, noise:snr=10 and noise do.
-// The same audio would otherwise be run twice, and count twice in the mean miss rate.
-func (r *run) dropRepeatedConditions() {
-	var distinct []effect.Condition
-	for _, c := range r.conditions {
-		// The phrases name each effect in order, with all its values.
-		same := func(earlier effect.Condition) bool {
-			return slices.Equal(earlier.Describe().Phrases, c.Describe().Phrases)
-		}
-		if i := slices.IndexFunc(distinct, same); i >= 0 {
-			r.notes = append(r.notes, fmt.Sprintf("The condition %s is left out, because it is the same as %s.", c, distinct[i]))
-		} else {
-			distinct = append(distinct, c)
-		}
-	}
-	r.conditions = distinct
 }
 
 // Run runs a benchmark, and writes results.json, the CSV files and report.html
