@@ -60,8 +60,8 @@ func (s *Summary) AveragesIn(condition string) []Average {
 	return slices.DeleteFunc(slices.Clone(s.Averages), func(a Average) bool { return a.Condition != condition })
 }
 
-// Summarize averages runs, which names identify to the reader. It refuses a
-// keyword that comes twice, and runs with no target or no condition in common.
+// Summarize averages runs, which names identify to the reader. It refuses a keyword that
+// comes twice, runs under different trigger rules, and runs with no target or no condition in common.
 func Summarize(runs []*Results, names []string) (*Summary, error) {
 	if len(runs) == 0 || len(runs) != len(names) {
 		return nil, errors.New("a summary needs at least one run, and a name for each")
@@ -74,6 +74,9 @@ func Summarize(runs []*Results, names []string) (*Summary, error) {
 		}
 		if !r.Curves[0].Points[0].HasMissRate() {
 			return nil, fmt.Errorf("%s has no miss rates to average: it ran without positives", names[i])
+		}
+		if r.Options.Deploy != runs[0].Options.Deploy {
+			return nil, fmt.Errorf("%s and %s are scored by different trigger rules, so their figures cannot be averaged: run both with the same --deploy", names[0], names[i])
 		}
 		for _, earlier := range s.Runs {
 			if strings.EqualFold(earlier.Keyword, r.Keyword) {

@@ -53,11 +53,14 @@ func TestSummarizeRefuses(t *testing.T) {
 	one := map[string][2]int{"e": {1, 0}}
 	noisy := keywordRun(t, "jarvis", 10, 4, one, 1)
 	noisy.Curves[0].Condition = "noisy-10db"
+	deployed := keywordRun(t, "jarvis", 10, 4, one, 1)
+	deployed.Options.Deploy = "esphome"
 	for want, second := range map[string]*metrics.Results{
 		"both runs of":           keywordRun(t, "Alexa", 10, 4, one, 1),
 		"no false-alarm target":  keywordRun(t, "jarvis", 10, 4, one, 2),
 		"b has no results":       keywordRun(t, "jarvis", 10, 4, nil, 1),
 		"no condition in common": noisy,
+		"the same --deploy":      deployed,
 	} {
 		_, err := metrics.Summarize([]*metrics.Results{keywordRun(t, "alexa", 10, 4, one, 1), second}, []string{"a", "b"})
 		if err == nil || !strings.Contains(err.Error(), want) {
