@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio/pcm"
+	"github.com/piwwbench/piwwbench/audio/resample"
 )
 
 // SampleRate is the rate of all decoded audio, in hertz.
@@ -97,4 +98,17 @@ func (c *concat) Read(p []int16) (int, error) {
 		}
 	}
 	return 0, io.EOF
+}
+
+// Resample converts a whole clip from another rate to [SampleRate].
+func Resample(samples []int16, rate int) (out []int16) {
+	in := make([]float32, len(samples))
+	for i, s := range samples {
+		in[i] = float32(s)
+	}
+	r := resample.New(rate, SampleRate)
+	for _, v := range r.Flush(r.Process(nil, in)) {
+		out = append(out, pcm.Quantize(v))
+	}
+	return out
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/pcm"
-	"github.com/piwwbench/piwwbench/audio/resample"
 	"github.com/piwwbench/piwwbench/harness/bus"
 )
 
@@ -157,22 +156,10 @@ func (d *dinkum) transcribeMessage(m bus.Message) (hypotheses []Hypothesis, lang
 		if rate < 4000 || rate > 384000 {
 			return nil, lang, false
 		}
-		samples = resampled(samples, int(rate))
+		samples = audio.Resample(samples, int(rate))
 	}
 	hypotheses, err = transcribe(d.parts.STT, samples, lang)
 	return hypotheses, lang, err == nil
-}
-
-func resampled(samples []int16, rate int) (out []int16) {
-	in := make([]float32, len(samples))
-	for i, s := range samples {
-		in[i] = float32(s)
-	}
-	r := resample.New(rate, audio.SampleRate)
-	for _, v := range r.Flush(r.Process(nil, in)) {
-		out = append(out, pcm.Quantize(v))
-	}
-	return out
 }
 
 func (d *dinkum) onTranscribe(m bus.Message) {

@@ -94,8 +94,5 @@ func Parse(text []byte, file string) (*Scenario, error) {
 }
 
 func (s *script) path(p string) string {
-	if p = disk.ExpandHome(p); filepath.IsAbs(p) {
-		return p
-	}
-	return filepath.Join(filepath.Dir(s.file), p)
+	return disk.Within(filepath.Dir(s.file), disk.ExpandHome(p))
 }

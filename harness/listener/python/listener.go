@@ -211,7 +211,8 @@ func (l *Listener) Seconds() float64 {
 // Config returns the settings that the service runs with, its installed defaults included.
 func (l *Listener) Config() (listener.Config, error) {
 	c := listener.DefaultConfig()
-	return c, c.Overlay(l.config)
+	err := c.Overlay(l.config)
+	return c, err
 }
 
 // Err is the failure that stopped the service, which may have come with a message after Run.

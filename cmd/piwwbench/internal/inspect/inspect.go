@@ -83,7 +83,7 @@ func (in *inspection) decode(ctx context.Context, set *dataset.Dataset) ([]findi
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i := 0; i < len(findings) && ctx.Err() == nil; i++ {
 		workers.Go(func() error {
-			if in.role == dataset.Positives || in.role == dataset.Negatives {
+			if in.role.HasTakes() {
 				findings[i] = examineTake(set, set.Clips[i])
 			} else {
 				findings[i] = examineRecording(ctx, set, set.Clips[i])

@@ -191,7 +191,8 @@ func (b Bench) Options() (bench.Options, error) {
 	}
 	opts.Corpus.Seed = b.Seed
 	opts.Corpus.Tail = b.Tail
-	return opts, b.open(opts.Keyword, &opts.Corpus)
+	err = b.open(opts.Keyword, &opts.Corpus)
+	return opts, err
 }
 
 // configure takes what the user left open from a device's file. spoken is the embedded sample's keyword, if that is the corpus.

@@ -1,7 +1,6 @@
 package options
 
 import (
-	"path/filepath"
 	"reflect"
 	"sync"
 
@@ -78,9 +77,8 @@ func Resolve(s Section, dir string, refuse func(err error, key string, index int
 
 // ResolvePath makes a relative path start at dir, and takes "~" for the home folder.
 func ResolvePath(path, dir string) string {
-	path = disk.ExpandHome(path)
-	if path == "" || filepath.IsAbs(path) {
-		return path
+	if path == "" {
+		return ""
 	}
-	return filepath.Join(dir, path)
+	return disk.Within(dir, disk.ExpandHome(path))
 }

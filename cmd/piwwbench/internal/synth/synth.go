@@ -19,8 +19,6 @@ import (
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/dataset"
-	"github.com/piwwbench/piwwbench/audio/pcm"
-	"github.com/piwwbench/piwwbench/audio/resample"
 	"github.com/piwwbench/piwwbench/internal/disk"
 	"github.com/piwwbench/piwwbench/internal/sphinx"
 )
@@ -224,15 +222,7 @@ func save(to, from string, pitch int) error {
 	if err != nil {
 		return err
 	}
-	in := make([]float32, len(samples))
-	for i, s := range samples {
-		in[i] = float32(s)
-	}
-	shift := resample.New(audio.SampleRate*pitch/1000, audio.SampleRate)
-	samples = samples[:0]
-	for _, s := range shift.Flush(shift.Process(nil, in)) {
-		samples = append(samples, pcm.Quantize(s))
-	}
+	samples = audio.Resample(samples, audio.SampleRate*pitch/1000)
 	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
 		return err
 	}
