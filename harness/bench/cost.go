@@ -11,8 +11,7 @@ import (
 )
 
 // profile measures the engines that finished, on the start of the background,
-// each at its advised setting. The passes
-// ran side by side, so their times cannot serve.
+// each at its advised setting. The passes ran side by side, so their times cannot serve.
 func (r *run) profile(ctx context.Context, results *metrics.Results) (*metrics.Profile, error) {
 	sound, _, err := profile.Load(r.opts.Corpus.Background, 15*time.Second)
 	if err != nil {
@@ -25,6 +24,10 @@ func (r *run) profile(ctx context.Context, results *metrics.Results) (*metrics.P
 		spec := e.Spec
 		spec.Label = e.Label
 		spec.Settings = []float64{results.AdviceFor(e.Label).Setting}
+		if results.Shard != nil {
+			// A shard has no advice.
+			spec.Settings = []float64{e.Info.DefaultSetting}
+		}
 		specs = append(specs, spec)
 	}
 	r.opts.Log.Info("measuring each engine's cost")

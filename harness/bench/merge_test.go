@@ -101,6 +101,9 @@ func TestMergeTakesCostFromOneBoard(t *testing.T) {
 	shards := []string{shard(t, opts, 1, 2), shard(t, opts, 2, 2)}
 	first, err := store.ReadResults(shards[0])
 	must.OK(t, err)
+	if got, want := first.Profile.Engines[0].Setting, *first.Engines[0].DefaultSetting; got != want {
+		t.Errorf("the cost is at setting %g, want the default of %g", got, want)
+	}
 	other, err := store.ReadResults(shards[1])
 	must.OK(t, err)
 	other.Board.Model, other.Profile.Engines[0].RealTimeFactor = "a slower board", 0.9
