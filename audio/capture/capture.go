@@ -67,6 +67,8 @@ type Event struct {
 	Time time.Time `json:"time"`
 	// Mark is the detection's place in the clip, in seconds. It is 0 where that is the clip's end.
 	Mark float64 `json:"mark,omitempty"`
+	// Own is there when the clip also holds some of the event before or after. The label is of this part alone.
+	Own *Part `json:"own,omitempty"`
 	// Pressed means that the button was pressed, which says "I just said the word".
 	Pressed bool      `json:"pressed,omitempty"`
 	Engines []Hearing `json:"engines,omitempty"`
@@ -75,6 +77,12 @@ type Event struct {
 	Deleted bool `json:"deleted,omitempty"`
 	// HasClip is false once the clip is deleted or pruned.
 	HasClip bool `json:"-"`
+}
+
+// A Part is a stretch of a clip, in seconds.
+type Part struct {
+	From float64 `json:"from"`
+	To   float64 `json:"to"`
 }
 
 // FiredBy lists the labels of the engines that fired.

@@ -1,7 +1,9 @@
 package capture
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 
@@ -67,14 +69,17 @@ func (f Folder) Export(dir string) (counts map[string]int, err error) {
 	return counts, nil
 }
 
-// forTraining cuts a positive to its word, where a detection says when that was.
+// forTraining cuts a clip to its own part, and a positive to its word, where a detection says when that was.
 func (e *Event) forTraining(clip []int16) []int16 {
-	if e.Label != Word || e.isCloseCall() {
-		return clip
+	part := *cmp.Or(e.Own, &Part{To: audio.Seconds(int64(len(clip)))})
+	if e.Label == Word && !e.isCloseCall() {
+		part.From = max(part.From, e.MarkIn(clip)-beforeMark)
+		part.To = min(part.To, e.MarkIn(clip)+afterMark)
 	}
-	at := func(seconds float64) int { return int(min(max(seconds*audio.SampleRate, 0), float64(len(clip)))) }
-	mark := e.MarkIn(clip)
-	return clip[at(mark-beforeMark):at(mark+afterMark)]
+	at := func(seconds float64) int {
+		return int(min(max(math.Round(seconds*audio.SampleRate), 0), float64(len(clip))))
+	}
+	return clip[at(part.From):at(max(part.From, part.To))]
 }
 
 // MarkIn is the detection's place in the event's clip, in seconds.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/capture"
 )
 
@@ -51,6 +52,9 @@ func (l *captures) takeFile(c Clip) bool {
 	}
 	for _, label := range e.FiredBy() {
 		l.caughtBy[label] = true
+	}
+	if own := e.Own; own != nil && 0 <= own.From && own.From < own.To {
+		c.Details = &Details{From: int64(own.From * audio.SampleRate), Length: int64((own.To - own.From) * audio.SampleRate)}
 	}
 	l.use(c)
 	return true

@@ -49,9 +49,27 @@ func (c clip) finish(ctx context.Context, hurried bool) (capture.Event, []int16)
 	return capture.Event{
 		Time:    c.mark.time,
 		Mark:    audio.Seconds(c.mark.at - start),
+		Own:     c.own(start, start+int64(len(samples))),
 		Pressed: slices.ContainsFunc(c.cues, func(q cue) bool { return q.kind == pressed }),
 		Engines: c.hearings,
 	}, samples
+}
+
+// own is the part of the audio between two positions that holds no neighbour's word. It is nil if that is all of it.
+func (c clip) own(start, end int64) *capture.Part {
+	// A word lies within these of its mark.
+	const wordStart, wordEnd = audio.SampleRate * 5 / 4, audio.SampleRate / 4
+	from, to := start, end
+	if c.before > 0 {
+		from = max(from, min(c.before+wordEnd, c.mark.at-wordStart))
+	}
+	if c.after > 0 {
+		to = min(to, max(c.after-wordStart, c.mark.at+wordEnd))
+	}
+	if from == start && to == end {
+		return nil
+	}
+	return &capture.Part{From: audio.Seconds(from - start), To: audio.Seconds(to - start)}
 }
 
 // starts lists the places to try. They leave out the event before, which would confuse the label, where there is room.

@@ -43,6 +43,8 @@ type event struct {
 	cues []cue
 	// previous is the mark of the last event before it on which an engine fired.
 	previous int64
+	// before and after are the marks of its neighbours of any kind, or 0 where none is known.
+	before, after int64
 }
 
 func (e *event) takes(c cue) bool {
@@ -80,12 +82,16 @@ type gatherer struct {
 	open    *event
 	// fired is the mark of the last event on which an engine fired.
 	fired int64
+	// last is the mark of the last event of any kind.
+	last int64
 }
 
 // advance takes the time up to which all cues have come, and returns the events that no later cue can join.
 func (g *gatherer) advance(horizon int64) (done []*event) {
 	finish := func() {
-		if done = append(done, g.open); g.open.mark.kind == detected {
+		done = append(done, g.open)
+		g.last = g.open.mark.at
+		if g.open.mark.kind == detected {
 			g.fired = g.open.mark.at
 		}
 		g.open = nil
@@ -93,10 +99,11 @@ func (g *gatherer) advance(horizon int64) (done []*event) {
 	slices.SortStableFunc(g.waiting, func(a, b cue) int { return cmp.Compare(a.at, b.at) })
 	for ; len(g.waiting) > 0 && g.waiting[0].at <= horizon; g.waiting = g.waiting[1:] {
 		if g.open != nil && !g.open.takes(g.waiting[0]) {
+			g.open.after = g.waiting[0].at
 			finish()
 		}
 		if g.open == nil {
-			g.open = &event{previous: g.fired}
+			g.open = &event{previous: g.fired, before: g.last}
 		}
 		g.open.add(g.waiting[0])
 	}

@@ -3,12 +3,14 @@ package watch
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/piwwbench/piwwbench/audio"
 	"github.com/piwwbench/piwwbench/audio/capture"
+	"github.com/piwwbench/piwwbench/audio/dataset"
 	"github.com/piwwbench/piwwbench/internal/test/must"
 	"github.com/piwwbench/piwwbench/metrics"
 )
@@ -76,6 +78,41 @@ func TestOneClipForEachEvent(t *testing.T) {
 		if mark := int(first.Mark*audio.SampleRate + 0.5); first.Mark < 4 || clip[mark-1] == 0 || len(clip)-mark < audio.SampleRate*3/2 {
 			t.Errorf("the mark is at %g s of %g", first.Mark, audio.Seconds(int64(len(clip))))
 		}
+	}
+}
+
+// A false alarm often comes during the command, so the word is in the same clip.
+func TestALabelIsNotOfTheEventBeside(t *testing.T) {
+	sets := recordings(t, map[string][]int16{"a.wav": clicks(map[float64]float64{6: 0.9, 7.8: 0.6, 9.4: 0.8, 20: 0.7})})
+	dir := t.TempDir()
+	r, contents := captured(t, Options{Input: Replay{Sets: sets, Unpaced: true}, Lossless: true}, dir, "fake")
+	must.OK(t, r.Run(t.Context()))
+	folder := capture.Folder(dir)
+	events := contents().Events
+	same(t, 4, len(events))
+	for _, e := range events {
+		must.OK(t, folder.SetLabel(e.File, capture.NotWord))
+	}
+	exported := filepath.Join(t.TempDir(), "training")
+	_, err := folder.Export(exported)
+	must.OK(t, err)
+	for _, path := range []string{dir, filepath.Join(exported, capture.Negative)} {
+		set, err := dataset.Find(path, dataset.Options{Role: dataset.Negatives})
+		must.OK(t, err)
+		var heard []string
+		for _, c := range set.Clips {
+			samples, err := set.Load(c, time.Minute)
+			must.OK(t, err)
+			var levels []string
+			for _, s := range samples {
+				if s != 0 {
+					levels = append(levels, fmt.Sprintf("%.1f", float64(s)/32768))
+				}
+			}
+			heard = append(heard, fmt.Sprint(levels))
+		}
+		slices.Sort(heard)
+		same(t, []string{"[0.6]", "[0.7]", "[0.8]", "[0.9]"}, heard)
 	}
 }
 
