@@ -32,6 +32,23 @@ func judge(c *metrics.Comparison) {
 		tests[i].Regressed = adjusted <= stats.Level
 	}
 	c.Passed = c.Failure() == nil
+	noteBlindTests(c, len(tests))
+}
+
+// noteBlindTests names the sets of near misses that pass even if every one is accepted. A night's captures are often so few.
+func noteBlindTests(c *metrics.Comparison, tests int) {
+	needed := 1
+	for float64(tests)*stats.McNemar(needed, 0) > stats.Level {
+		needed++
+	}
+	for _, p := range c.Pairs {
+		if n := p.Negatives; n != nil && !n.Regressed && n.Clips-p.Old.Accepted() < needed {
+			note := fmt.Sprintf("The near misses are too few to fail %s, even if it accepted them all: that takes %d which the old run rejected.", p.Label(), needed)
+			if !slices.Contains(c.Notes, note) {
+				c.Notes = append(c.Notes, note)
+			}
+		}
+	}
 }
 
 // compareCost fills in the costs of the engines that the pairs name, or notes why it cannot. Either profile may be nil.

@@ -24,6 +24,18 @@ func TestHolm(t *testing.T) {
 	}
 }
 
+func TestTooFewNearMissesToFailAreNoted(t *testing.T) {
+	for clips, want := range map[int]string{5: "true [The near misses are too few to fail e, even if it accepted them all: that takes 6 which the old run rejected.]", 6: "false []"} {
+		heard := metrics.Point{BackgroundSeconds: 60}
+		all := &metrics.NegativesChange{Clips: clips, NewlyAccepted: make([]string, clips)}
+		c := metrics.Comparison{Pairs: []metrics.Pair{{Engine: "e", Old: heard, New: heard, Negatives: all}}}
+		judge(&c)
+		if got := fmt.Sprint(c.Passed, c.Notes); got != want {
+			t.Errorf("with %d: got %s, want %s", clips, got, want)
+		}
+	}
+}
+
 func TestCompareCost(t *testing.T) {
 	profile := func(change func(*metrics.Profile, *metrics.Cost)) *metrics.Profile {
 		p := &metrics.Profile{Board: metrics.Board{Model: "Pi 3"}, Engines: []metrics.Cost{{Engine: metrics.Engine{Engine: "e"}, RealTimeFactor: 0.1, RealTimeFactorHigh: 0.12, EngineMemoryBytes: 2e6}}}
