@@ -24,6 +24,8 @@ type Advice struct {
 	Default *Forecast `json:"default,omitempty"`
 	// Config is text to paste into the software that the run was deployed as.
 	Config string `json:"config,omitempty"`
+	// NeedsConversion means that this software cannot load the model until it is converted to TensorFlow Lite.
+	NeedsConversion bool `json:"needs_conversion,omitempty"`
 }
 
 // The ends of a sweep.

@@ -22,7 +22,12 @@ type Measured struct {
 
 // Lines gives the text that makes the target run the model as it was measured, at a setting. What
 // the user must do besides is in comments. The text is empty for a target that this release does not know.
-func Lines(m Measured, setting float64) string {
+func Lines(m Measured, setting float64) string { return write(m, setting).text.String() }
+
+// NeedsConversion reports whether the model is an ONNX head with no TensorFlow Lite twin, and the target loads only those.
+func NeedsConversion(m Measured) bool { return write(m, 0).converts }
+
+func write(m Measured, setting float64) *paste {
 	p := &paste{Measured: m, setting: number(setting), marker: "#"}
 	switch [2]string{m.Rule.Target, m.Engine} {
 	case [2]string{ESPHome, micro}:
@@ -42,7 +47,7 @@ func Lines(m Measured, setting float64) string {
 	case [2]string{OVOS, open}:
 		p.ovos()
 	}
-	return p.text.String()
+	return p
 }
 
 // A paste is lines that are being written.
@@ -52,6 +57,8 @@ type paste struct {
 	// marker starts a comment.
 	marker string
 	text   strings.Builder
+	// converts is true if the lines name a file that the user has yet to make.
+	converts bool
 }
 
 func (p *paste) line(format string, args ...any) { fmt.Fprintf(&p.text, format+"\n", args...) }
@@ -130,6 +137,7 @@ func (p *paste) tflite() string {
 		p.comment("%s cannot load %s. These lines use %s, which was not measured.", p.Rule.Upstream, quote(m.Network), quote(m.TFLite))
 		return m.TFLite
 	}
+	p.converts = true
 	converted := withExtension(m.Network, ".tflite")
 	p.comment("%s cannot load %s. Convert it to %s, and measure that.", p.Rule.Upstream, quote(m.Network), quote(converted))
 	return converted

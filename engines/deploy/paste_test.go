@@ -59,6 +59,9 @@ func TestLinesHaveEveryKnob(t *testing.T) {
 		{measured("ovos", open, onnx), wants(`"wake_word": "hey_jarvis"`, `"models": ["/m/kit_v2.onnx"]`, `"inference_framework": "onnx"`)},
 	} {
 		lines := deploy.Lines(c.m, 1e-6)
+		if got, want := deploy.NeedsConversion(c.m), c.m.Model == onnx && c.m.Rule.Target == "wyoming"; got != want {
+			t.Errorf("%s: needs conversion is %t", lines, got)
+		}
 		for _, want := range c.want {
 			if !strings.Contains(lines, want) {
 				t.Errorf("the lines for %s lack %q:\n%s", c.m.Rule.Target, want, lines)

@@ -32,6 +32,7 @@ func addLines(r *metrics.Results) {
 	for i, a := range r.Advice {
 		if m := measured[a.Engine]; m.Rule != nil {
 			r.Advice[i].Config = deploy.Lines(m, a.Setting)
+			r.Advice[i].NeedsConversion = deploy.NeedsConversion(m)
 		}
 	}
 }

@@ -33,6 +33,23 @@ func TestTheAnswerSaysHowSureTheLeadIs(t *testing.T) {
 	}
 }
 
+func TestAModelThatTheDeviceCannotLoadGivesWay(t *testing.T) {
+	r := results(t, "b", "a")
+	for i, a := range r.Advice {
+		r.Advice[i].Config = "the lines of " + a.Engine
+		r.Advice[i].NeedsConversion = a.Engine == "a"
+	}
+	for _, text := range []string{tableOf(t, r), pageOf(t, r)} {
+		wantIn(t, text, "Use b at", "the lines of b", "a ranks first, with 19.0% missed, but the device cannot load it")
+	}
+}
+
+func TestMeasuredRoomsAreCounted(t *testing.T) {
+	r := results(t, "a")
+	r.Corpus.Datasets = append(r.Corpus.Datasets, metrics.Dataset{Role: "rooms", Name: "kitchen", Clips: 2})
+	wantIn(t, tableOf(t, r), "in 9 clips, with 2 measured rooms.")
+}
+
 func TestWhenEveryEngineIsOverTheTarget(t *testing.T) {
 	r := results(t, "a", "b")
 	r.Options.Targets = []float64{0.01}

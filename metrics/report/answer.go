@@ -16,7 +16,12 @@ import (
 // The table and the page open with the same answer, and say the same caveats.
 
 // best is the first of the ranking or, when all are over the target, the nearest to it.
+// A model that the device cannot load gives way to a fair one that it can.
 func best(ranked []metrics.Advice) metrics.Advice {
+	usable := slices.IndexFunc(ranked, func(a metrics.Advice) bool { return !a.NeedsConversion && !a.OverTarget && !poor(a) })
+	if ranked[0].NeedsConversion && usable >= 0 {
+		return ranked[usable]
+	}
 	if !ranked[0].OverTarget {
 		return ranked[0]
 	}
@@ -69,6 +74,9 @@ func answer(r *metrics.Results) []string {
 		return nil
 	}
 	sentences := recommendation(r, ranked)
+	if first := ranked[0]; first.NeedsConversion && first.Rank > 0 && !first.OverTarget && !poor(first) {
+		sentences = append(sentences, fmt.Sprintf("%s ranks first, with %s missed, but the device cannot load it until it is converted to .tflite.", first.Engine, percent(*first.MissRate)))
+	}
 	if hasSyntheticKeywords(r) {
 		sentences = append(sentences, "These figures rest on synthetic voices. People's will give other miss rates, and perhaps another ranking.")
 	}
@@ -110,7 +118,7 @@ func recommendation(r *metrics.Results, ranked []metrics.Advice) []string {
 	if best.MissRate == nil {
 		return append(sentences, "Without recordings of the word, the run cannot say how often it is missed.")
 	}
-	if sentence := lead(r, ranked); sentence != "" && !hasSyntheticKeywords(r) {
+	if sentence := lead(r, ranked); sentence != "" && best.Engine == ranked[0].Engine && !hasSyntheticKeywords(r) {
 		sentences = append(sentences, sentence)
 	}
 	return sentences

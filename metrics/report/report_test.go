@@ -72,7 +72,8 @@ No setting assures the target for better and worse. The one with the fewest fals
 The sweep ends at the setting for better and worse: a less sensitive one may have fewer false alarms.
 No condition has a room, so this run cannot tell how an engine hears from across one, which is usually far worse: add --condition home.
 
-For comparison with published figures, each condition at its own best setting, which a device cannot match:
+For comparison with published figures, each condition at its own best setting, which a device cannot match.
+Here “up to” is the end of a 95% interval, which is higher than the advice's 90% bound and needs more hours.
 
 clean, ranked at 1 false alarm per hour
 RANK  ENGINE  TARGET/H  MISS RATE  95% INTERVAL  SETTING  FALSE ALARMS/H

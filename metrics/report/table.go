@@ -81,7 +81,8 @@ func sameAnswer(a, b metrics.Target) bool {
 }
 
 func curveTables(b *bytes.Buffer, r *metrics.Results) {
-	b.WriteString("\nFor comparison with published figures, each condition at its own best setting, which a device cannot match:\n")
+	b.WriteString("\nFor comparison with published figures, each condition at its own best setting, which a device cannot match.\n")
+	b.WriteString("Here “up to” is the end of a 95% interval, which is higher than the advice's 90% bound and needs more hours.\n")
 	for _, c := range r.Conditions {
 		fmt.Fprintf(b, "\n%s, ranked at %s\n", plain.Text(conditionTitle(c)), alarmRate(r.RankedAt))
 		ranking(b, r.CurvesIn(c.Name))

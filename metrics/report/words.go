@@ -30,7 +30,11 @@ func percent(v float64) string {
 }
 
 func percentRange(in stats.Interval) string {
-	return strings.TrimSuffix(percent(in.Low), "%") + "–" + percent(in.High)
+	high := percent(in.High)
+	if strings.HasPrefix(high, ">") {
+		high = "100.0%" // a bound may be rounded outwards
+	}
+	return strings.TrimSuffix(percent(in.Low), "%") + "–" + high
 }
 
 // number gives three significant digits, and no exponent for large values.
@@ -112,6 +116,9 @@ func corpusSummary(c metrics.Corpus) string {
 	}
 	if c.SilentSeconds > 0 {
 		summary += fmt.Sprintf(", not counting %s of digital silence", length(c.SilentSeconds))
+	}
+	if _, rooms := c.SyntheticIn(dataset.Rooms); rooms > 0 {
+		summary += ", with " + count(rooms, "measured room")
 	}
 	return summary
 }
