@@ -25,7 +25,7 @@ func (r *rig) compare(ctx context.Context, other *rig) error {
 	if err := other.play(ctx, &reference); err != nil {
 		return fmt.Errorf("there is nothing to compare with, since %s failed: %w", name, err)
 	}
-	diff := udiff.Unified(name, r.result.Version, transcript(reference), transcript(*r.result))
+	diff := udiff.Unified(name, r.result.Version+" of "+r.opts.Python, transcript(reference), transcript(*r.result))
 	if diff == "" {
 		return nil
 	}

@@ -56,7 +56,7 @@ func allPass(t *testing.T, check *metrics.Check, runs int) {
 }
 
 func TestStarterNeedsNothingInstalled(t *testing.T) {
-	allPass(t, run(t, scenario.Starter(), scenario.Options{Engines: baseline, Worker: worker.Options{Home: t.TempDir()}}), 18)
+	allPass(t, run(t, scenario.Starter(), scenario.Options{Engines: baseline, Worker: worker.Options{Home: t.TempDir()}}), 19)
 }
 
 var baseline = []engines.Spec{{Name: "template", Settings: []float64{0.9}}}

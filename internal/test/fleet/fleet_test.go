@@ -365,8 +365,8 @@ func (f fleet) installedListeners(t *testing.T) {
 	playbook(t, "site.yml", vars{"piwwbench_config": vars{"jobs": []vars{job}}}, "--limit=pi1").succeeds(t)
 	f.pi1.sh(t, "piwwbench jobs start ovos --config /etc/piwwbench/piwwbench.yml --wait")
 	passed := regexp.MustCompile(`(?m)^piwwbench_scenario_passed{.*implementation="python".*version="[a-z-]+ \d.*} 1$`)
-	if page := f.pi1.get("/metrics"); len(passed.FindAllString(page, -1)) != 18 {
-		t.Errorf("want the starter suite's 18 passes in:\n%s", page)
+	if page := f.pi1.get("/metrics"); len(passed.FindAllString(page, -1)) != 19 {
+		t.Errorf("want the starter suite's 19 passes in:\n%s", page)
 	}
 }
 

@@ -72,7 +72,7 @@ func TestStarterOnTheRealListeners(t *testing.T) {
 	junit := filepath.Join(t.TempDir(), "junit.xml")
 	env := []string{"HOME=" + home, "XDG_CONFIG_HOME=" + home, "XDG_DATA_HOME=" + home, "TMPDIR=" + scratch}
 	check := checkListeners(t, env, "--python", newest(t), "--engine", "porcupine", "--diff", "port", "--junit", junit)
-	wantPassed(t, check, 18)
+	wantPassed(t, check, 19)
 	for _, r := range check.Scenarios {
 		if r.Implementation != "python" || r.Version != listener.PortVersion(r.Listener) {
 			t.Errorf("%s ran on %s %s", r.Name, r.Implementation, r.Version)
@@ -91,7 +91,7 @@ func TestStarterOnTheRealListeners(t *testing.T) {
 func TestStarterOnTheStableListeners(t *testing.T) {
 	t.Parallel()
 	check := checkListeners(t, nil, "--python", stable(t), "--engine", "porcupine")
-	wantPassed(t, check, 12)
+	wantPassed(t, check, 13)
 	if skipped := check.Count(metrics.NotRun); skipped != 6 {
 		t.Errorf("%d runs were skipped, want the classic listener's 6", skipped)
 	}
@@ -176,6 +176,7 @@ func TestStarterCatchesFaultsInTheRealDinkum(t *testing.T) {
 		"a crash that is logged":   {service, "self.voice_loop.is_muted = True", "self.loop.is_muted = True", "muted", metrics.Broken, "AttributeError"},
 		"trimmed speech":           {loop, "update(extracted_speech)", "update(extracted_speech[24000:])", "listen-request", metrics.Failed, "expected STT to get at least"},
 		"a mute that does nothing": {loop, "if self.is_muted:", "if False:", "muted", metrics.Failed, "expected no recognizer_loop:wakeword"},
+		"pauses that add up":       {loop, "self.silence_seconds_left = self.silence_seconds", "self.silence_seconds_left = max(self.silence_seconds_left, 0) or self.silence_seconds", "pauses", metrics.Failed, "is too early"},
 		"an early return":          {service, "while not self._stopping:", "while False:", "no-wake-word", metrics.Broken, "returned before the audio ended"},
 		"a hang":                   {loop, "self.recording_filename = filename", "__import__('time').sleep(99); self.recording_filename = filename", "recording-mode", metrics.Broken, "it hung"},
 		"a process that dies":      {loop, "self.recording_filename = filename", "__import__('os').abort(); self.recording_filename = filename", "recording-mode", metrics.Broken, "status -6"},
@@ -255,7 +256,7 @@ func TestStarterWithPreciseAndSilero(t *testing.T) {
 	conf := writeIn(t, t.TempDir(), "mycroft.conf", fmt.Sprintf(`{"hotwords": {"hey_mycroft": {"model": %q}}}`, model))
 	check := checkListeners(t, nil, "--python", made(t, "build/upstream/ovos-device"), "--plugin", "wake_word,vad",
 		"--mycroft-conf", conf, "--wake-audio", testenv.Data(t, "data/keywords/hey-mycroft/4.wav"))
-	wantPassed(t, check, 9)
+	wantPassed(t, check, 10)
 }
 
 func TestBenchThroughTheRealListeners(t *testing.T) {
