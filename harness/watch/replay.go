@@ -49,10 +49,14 @@ type replay struct {
 }
 
 func (r *replay) Name() string {
-	if len(r.Sets) == 1 {
-		return r.Sets[0].Name
+	if len(r.Sets) != 1 {
+		return fmt.Sprintf("%d datasets", len(r.Sets))
 	}
-	return fmt.Sprintf("%d datasets", len(r.Sets))
+	// The dataset of one file is named after its folder.
+	if set := r.Sets[0]; len(set.Clips) == 1 {
+		return set.File(set.Clips[0])
+	}
+	return r.Sets[0].Name
 }
 
 func (r *replay) Next() (Block, error) {

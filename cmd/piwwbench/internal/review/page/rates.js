@@ -9,6 +9,7 @@ export function element(tag, className, ...children) {
 }
 
 const rough = (n) => Number(n.toPrecision(3)).toLocaleString("en", { maximumSignificantDigits: 3 });
+const length = (hours) => (hours < 1 ? `${rough(hours * 60)} minutes` : `${rough(hours)} hours`);
 const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
 function stricterTable(rate) {
@@ -33,8 +34,8 @@ export function card(rate) {
     element("h2", "", `${rate.engine} at ${rate.setting}`),
     element("small", "", about.filter(Boolean).join(", ")),
     element("p", "rate", headline(rate)),
-    element("p", "", `${counts.join(", ")} in ${rough(rate.hours)} hours. ` +
-      `The 95% interval is ${rough(low)} to ${rough(high)}${rate.unknown > 0 ? ", whatever the unknown are" : ""}.`),
+    element("p", "", `${counts.join(", ")} in ${length(rate.hours)}. ` +
+      `The 95% interval is ${rough(low)} to ${rough(high)}${rate.unknown > 0 ? ", however the unknown events turn out" : ""}.`),
   ];
   if (rate.stricter.length > 0) {
     parts.push(stricterTable(rate));

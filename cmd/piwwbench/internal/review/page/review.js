@@ -22,12 +22,13 @@ function firedBy(event) {
 }
 
 function describe(event) {
-  const score = (h) => (h.score === undefined ? "" : ` (${Number(h.score.toPrecision(h.score > 0.99 ? 5 : 2))})`);
+  const score = (h) => (h.score === undefined ? "" : ` (peak ${Number(h.score.toPrecision(h.score > 0.99 ? 5 : 2))})`);
   const name = (hearings) => hearings.map((h) => h.engine + score(h)).join(", ");
   const fired = (event.engines ?? []).filter((h) => h.fired);
   const silent = (event.engines ?? []).filter((h) => !h.fired);
   return [
     event.engines === undefined && "The engine was not recorded",
+    fired.length === 0 && silent.length > 0 && "A close call",
     fired.length > 0 && `Fired: ${name(fired)}`,
     silent.length > 0 && `Did not fire: ${name(silent)}`,
     event.pressed && "The button was pressed",
