@@ -63,4 +63,4 @@ if [ ${#members[@]} = 0 ]; then
 fi
 archive "$output" 946684800 "$work" engines
 echo "Built $output with ${members[*]##*/}. It is not for redistribution." >&2
-[ ${#missing[@]} = 0 ] || echo "Left out for $debarch: ${missing[*]}." >&2
+[ ${#missing[@]} = 0 ] || echo "Left out for $debarch: ${missing[*]}. FROM=DIR names a folder of files that you have downloaded." >&2

@@ -56,4 +56,4 @@
     - name: Show the result
       run_once: true  # noqa: run-once[task]
       ansible.builtin.debug:
-        msg: "{{ piwwbench_merged.stdout_lines + piwwbench_merged.stderr_lines }}"
+        msg: "{{ piwwbench_merged.stdout }}\n{{ piwwbench_merged.stderr }}"

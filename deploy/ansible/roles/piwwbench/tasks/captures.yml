@@ -53,7 +53,7 @@
       become: false
       ansible.builtin.copy:
         content: "{{ (piwwbench_earlier_lines | reject('in', piwwbench_device_lines) | list + piwwbench_device_lines + ['']) | join(piwwbench_newline) }}"
-        dest: "{{ piwwbench_captures_folder }}/captures.device.jsonl"
+        dest: "{{ piwwbench_earlier_manifest }}"
         mode: "0600"
       vars:
         piwwbench_newline: "\n"

@@ -32,3 +32,8 @@
   ansible.builtin.fail:
     msg: "{{ piwwbench_checked.stdout_lines + piwwbench_checked.stderr_lines }}"
   when: not ansible_check_mode and piwwbench_checked.rc != 0
+
+- name: Say how many passed
+  ansible.builtin.debug:
+    msg: "{{ piwwbench_checked.stdout_lines | last }}"
+  when: not ansible_check_mode

@@ -31,8 +31,10 @@ piwwbench_run_folder: "{{ piwwbench_results | expanduser }}/{{ piwwbench_bench_n
 piwwbench_captures_source: "{{ piwwbench_config.state_dir | default('/var/lib/piwwbench') }}/detections"
 piwwbench_captures_folder: "{{ piwwbench_results | expanduser }}/captures/{{ inventory_hostname }}"
 piwwbench_device_lines: "{{ (piwwbench_slurped.content | default('') | b64decode).splitlines() }}"
-piwwbench_earlier_lines: "{{ (lookup('file', piwwbench_captures_folder ~ '/captures.device.jsonl', errors='ignore') or '').splitlines() }}"
-piwwbench_own_lines: "{{ (lookup('file', piwwbench_captures_folder ~ '/captures.jsonl', errors='ignore') or '').splitlines() }}"
+piwwbench_earlier_manifest: "{{ piwwbench_captures_folder }}/captures.device.jsonl"
+piwwbench_own_manifest: "{{ piwwbench_captures_folder }}/captures.jsonl"
+piwwbench_earlier_lines: "{{ lookup('file', piwwbench_earlier_manifest).splitlines() if piwwbench_earlier_manifest is file else [] }}"
+piwwbench_own_lines: "{{ lookup('file', piwwbench_own_manifest).splitlines() if piwwbench_own_manifest is file else [] }}"
 piwwbench_deleted_clips: >-
   {{ (piwwbench_own_lines + piwwbench_device_lines) | select('search', '"deleted":true')
      | map('regex_search', '(?<="file":")[0-9TZ-]+[.]wav') | select | list }}
