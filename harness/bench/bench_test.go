@@ -398,3 +398,14 @@ func TestFormat1Resumes(t *testing.T) {
 		t.Errorf("its digital silence is counted: %+v", c)
 	}
 }
+
+// A disk that is not mounted leaves an empty folder.
+func TestAnEmptyDatasetBesideAnotherIsNamed(t *testing.T) {
+	opts := options(t, "fake")
+	empty, err := dataset.Find(t.TempDir(), dataset.Options{Role: dataset.Background})
+	must.OK(t, err)
+	opts.Corpus.Background = append(opts.Corpus.Background, empty)
+	if r := run(t, opts, -1); !slices.Contains(r.Warnings, empty.Name+" has no audio in it, so it adds nothing to the background.") {
+		t.Errorf("the warnings are %q", r.Warnings)
+	}
+}

@@ -53,6 +53,9 @@ func (r *run) describe(choice worker.Choice) *metrics.Results {
 				c.LeftOut = append(c.LeftOut, metrics.LeftOut{Dataset: set.Name, Reason: left.Reason, Clips: left.Clips})
 			}
 			results.Warn(set.Warnings...)
+			if len(set.Clips) == 0 && len(set.LeftOut) == 0 && len(set.Skipped) == 0 {
+				results.Warn(fmt.Sprintf("%s has no audio in it, so it adds nothing to the %s.", set.Name, role))
+			}
 		}
 	}
 	results.Warn(syntheticWarnings(*c)...)
