@@ -8,7 +8,9 @@ audio:
   - sample: command
   - sample: command
   - silence: 3s
+inject:
+  - {at: 11.2s, type: recognizer_loop:state.get} # during the last part
 expect:
-  order:
-    - recognizer_loop:record_begin
-    - {type: recognizer_loop:record_end, after: 11s}
+  present:
+    - {type: recognizer_loop:state, data: {state: in_cmd}}
+  count: {recognizer_loop:record_end: 1}

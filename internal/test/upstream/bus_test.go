@@ -26,8 +26,8 @@ import (
 func TestBusStarterScenariosAndTap(t *testing.T) {
 	t.Parallel()
 	for microphone, names := range map[string][]string{
-		virtualMicrophone: {"command", "sleep", "muted"},
-		fileMicrophone:    {"command", "recording-mode"},
+		virtualMicrophone: {"command", "sleep", "muted", "pauses"},
+		fileMicrophone:    {"command", "recording-mode", "pauses"},
 	} {
 		t.Run(microphone, func(t *testing.T) {
 			t.Parallel()

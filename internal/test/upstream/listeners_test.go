@@ -176,7 +176,7 @@ func TestStarterCatchesFaultsInTheRealDinkum(t *testing.T) {
 		"a crash that is logged":   {service, "self.voice_loop.is_muted = True", "self.loop.is_muted = True", "muted", metrics.Broken, "AttributeError"},
 		"trimmed speech":           {loop, "update(extracted_speech)", "update(extracted_speech[24000:])", "listen-request", metrics.Failed, "expected STT to get at least"},
 		"a mute that does nothing": {loop, "if self.is_muted:", "if False:", "muted", metrics.Failed, "expected no recognizer_loop:wakeword"},
-		"pauses that add up":       {loop, "self.silence_seconds_left = self.silence_seconds", "self.silence_seconds_left = max(self.silence_seconds_left, 0) or self.silence_seconds", "pauses", metrics.Failed, "is too early"},
+		"pauses that add up":       {loop, "self.silence_seconds_left = self.silence_seconds", "self.silence_seconds_left = max(self.silence_seconds_left, 0) or self.silence_seconds", "pauses", metrics.Failed, "in_cmd"},
 		"an early return":          {service, "while not self._stopping:", "while False:", "no-wake-word", metrics.Broken, "returned before the audio ended"},
 		"a hang":                   {loop, "self.recording_filename = filename", "__import__('time').sleep(99); self.recording_filename = filename", "recording-mode", metrics.Broken, "it hung"},
 		"a process that dies":      {loop, "self.recording_filename = filename", "__import__('os').abort(); self.recording_filename = filename", "recording-mode", metrics.Broken, "status -6"},
