@@ -45,6 +45,8 @@ type Listener struct {
 	parts   listener.Parts
 	bus     bus.Bus
 	cancel  func()
+	// wholeChunks is set for the device's own plug-ins. No real microphone gives a short chunk, and Silero crashes on one.
+	wholeChunks bool
 
 	reads  int
 	state  string
@@ -88,7 +90,7 @@ func (in *Install) New(kind string, c listener.Config, p listener.Parts, b bus.B
 	if err != nil {
 		return nil, err
 	}
-	l := &Listener{install: in, name: in.Version(kind), process: process, parts: p, bus: b}
+	l := &Listener{install: in, name: in.Version(kind), process: process, parts: p, bus: b, wholeChunks: len(opts.Own) > 0}
 	if l.exchange(s, startTimeout); l.err != nil {
 		return nil, l.err
 	}
@@ -108,6 +110,9 @@ func (l *Listener) Run(ctx context.Context) error {
 				break
 			}
 			return err
+		}
+		if lack := l.parts.Microphone.ChunkLength() - len(chunk); l.wholeChunks && len(chunk) > 0 && lack > 0 {
+			chunk = append(chunk, make([]int16, lack)...)
 		}
 		l.do(command{Do: "hear", Audio: pcm.Bytes(chunk)})
 	}
