@@ -53,6 +53,9 @@ func (o Options) wakeWord(s *script) (deploy.Choice, error) {
 		asked.Specs = []engines.Spec{{Name: "scripted"}}
 	}
 	conf := o.mycroftConf(s)
+	if slices.Contains(o.own(s), python.OwnWakeWord) {
+		conf = "" // the listener loads the file's hotwords itself
+	}
 	esphomeYAML := o.ESPHomeYAML
 	// One scenario that has its own must not keep a folder of them from running.
 	passedOver := esphomeYAML != "" && (s.Engines != nil || s.WakeAt != nil || s.MycroftConf != "")

@@ -26,7 +26,7 @@ import (
 func TestBusStarterScenariosAndTap(t *testing.T) {
 	t.Parallel()
 	for microphone, names := range map[string][]string{
-		virtualMicrophone: {"command", "sleep", "muted", "pauses"},
+		virtualMicrophone: {"command", "sleep", "muted"},
 		fileMicrophone:    {"command", "recording-mode", "pauses"},
 	} {
 		t.Run(microphone, func(t *testing.T) {

@@ -250,6 +250,7 @@ func TestTheDevicesOwnPlugins(t *testing.T) {
 	}
 }
 
+// With this recording, the audio of "pauses" ends 64 samples into a chunk, which is too few for Silero.
 func TestStarterWithPreciseAndSilero(t *testing.T) {
 	t.Parallel()
 	model := testenv.Data(t, "data/other-models/precise/hey_mycroft.onnx")
@@ -257,6 +258,9 @@ func TestStarterWithPreciseAndSilero(t *testing.T) {
 	check := checkListeners(t, nil, "--python", made(t, "build/upstream/ovos-device"), "--plugin", "wake_word,vad",
 		"--mycroft-conf", conf, "--wake-audio", testenv.Data(t, "data/keywords/hey-mycroft/4.wav"))
 	wantPassed(t, check, 10)
+	if notes := fmt.Sprint(check.Scenarios[0].Notes); strings.Contains(notes, "not measured") {
+		t.Errorf("the file's own word listened, and the notes are %s", notes)
+	}
 }
 
 func TestBenchThroughTheRealListeners(t *testing.T) {
