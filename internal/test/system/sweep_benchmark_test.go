@@ -20,7 +20,7 @@ import (
 var classicEngines = []string{"--engine", "pocketsphinx", "snowboy", "porcupine"}
 
 // BenchmarkTargeted reports a targeted sweep's CPU time as a share of the full
-// one's (the aim is at most a fifth). It takes about two CPU-hours.
+// one's (the aim is at most a fifth). It takes nearly three CPU-hours.
 //
 // The full sweep goes on in the targeted one's folder, since it needs all of
 // those passes too. They count with their time inside the engines alone, which
