@@ -125,9 +125,8 @@ jobs: [{name: cost, profile: {engines: microwakeword, length: 1s, runs: 1}}]`)
 	page.photograph("review")
 }
 
-// The first release saved clips with no manifest.
-func TestReviewOfTwoThousandOldClips(t *testing.T) {
-	t.Parallel()
+// oldClips makes a folder as the first release saved it, with no manifest.
+func oldClips(t *testing.T, count int) string {
 	dir := t.TempDir()
 	wake, err := audio.Open(built(t, "internal/sample/data/listener/wake.flac"))
 	must.OK(t, err)
@@ -136,9 +135,38 @@ func TestReviewOfTwoThousandOldClips(t *testing.T) {
 	must.OK(t, err)
 	first := filepath.Join(t.TempDir(), "clip.wav")
 	must.OK(t, audio.SaveWAV(first, samples, 0o644))
-	for i := range 2000 {
+	for i := range count {
 		must.OK(t, os.Link(first, filepath.Join(dir, time.Unix(1773453600+int64(i)*97, 0).UTC().Format("20060102T150405Z.wav"))))
 	}
+	return dir
+}
+
+// The browser reports that a dialog has closed some time after it did, and by then it can be open again.
+func TestReviewDeletesAfterAChangeOfMind(t *testing.T) {
+	t.Parallel()
+	const clips = 20
+	dir := oldClips(t, clips)
+	_, url := review(t, dir)
+	page := browse(t, url)
+	page.awaitClips(clips)
+	for range clips - 2 {
+		page.press(kb.Delete, kb.Escape, kb.Delete, kb.Enter)
+	}
+	page.await("two clips", `document.querySelectorAll("#events li").length == 2`)
+
+	// Clicks within one task leave the browser no time at all.
+	kept := contentsOf(t, dir).Events[clips-2].File
+	evaluate[int](page, `["#delete", "#keep", "#events li:last-child", "#delete", "#confirm-delete"].map(s => document.querySelector(s).click()).length`)
+	page.press("y")
+	must.Await(t, "the clip that was kept, alone", func() bool {
+		left := slices.DeleteFunc(contentsOf(t, dir).Events, func(e *capture.Event) bool { return !e.HasClip })
+		return len(left) == 1 && left[0].File == kept && left[0].Label == capture.Word
+	})
+}
+
+func TestReviewOfTwoThousandOldClips(t *testing.T) {
+	t.Parallel()
+	dir := oldClips(t, 2000)
 	_, url := review(t, dir)
 	page := browse(t, url)
 	page.awaitClips(2000)

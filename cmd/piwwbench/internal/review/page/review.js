@@ -235,21 +235,25 @@ function undo() {
   applyFilters();
 }
 
+// askedAbout is the clip that the dialog is for. A summary can change the current one while it is open.
+let askedAbout = null;
+
 function askToDelete() {
   if (!current) return;
-  const row = current;
-  const dialog = $("confirm");
+  askedAbout = current;
   player.pause();
-  dialog.returnValue = "";
-  dialog.addEventListener("close", () => {
-    if (dialog.returnValue !== "delete") return;
-    removeRow(row);
-    // If this fails, the next summary brings the row back.
-    send("DELETE", `clips/${row.event.file}`, () => {});
-    choose(current);
-    applyFilters();
-  }, { once: true });
-  dialog.showModal();
+  $("confirm").showModal();
+}
+
+// deleteClip answers the button. The dialog's "close" event would come later, when it may be open for another clip.
+function deleteClip() {
+  if (!$("confirm").open) return;
+  $("confirm").close();
+  removeRow(askedAbout);
+  // If this fails, the next summary brings the row back.
+  send("DELETE", `clips/${askedAbout.event.file}`, () => {});
+  choose(current);
+  applyFilters();
 }
 
 const actions = {
@@ -269,7 +273,8 @@ const keys = {
 for (const [id, action] of Object.entries(actions)) $(id).addEventListener("click", action);
 document.addEventListener("keydown", (press) => {
   const key = press.key.toLowerCase();
-  const belongsToControl = press.target.closest("select, dialog") || (key === " " && press.target.closest("button, summary"));
+  // A dialog's button keeps the focus for a moment after it has closed.
+  const belongsToControl = $("confirm").open || press.target.closest("select") || (key === " " && press.target.closest("button, summary"));
   if (!Object.hasOwn(keys, key) || belongsToControl || press.altKey || ((press.ctrlKey || press.metaKey) && key !== "z")) return;
   press.preventDefault();
   // A key that is held down must not label a whole night.
@@ -280,6 +285,7 @@ list.addEventListener("click", (click) => {
   if (row && row === current && click.target.closest(".wave")) play(true);
   else if (row) choose(row);
 });
+$("confirm-delete").addEventListener("click", deleteClip);
 $("filters").addEventListener("change", applyFilters);
 player.addEventListener("playing", followPlayer);
 window.addEventListener("beforeunload", (leaving) => {
