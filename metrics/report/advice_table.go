@@ -112,14 +112,26 @@ func conditionsTable(b *bytes.Buffer, r *metrics.Results) {
 }
 
 func defaultsTable(b *bytes.Buffer, r *metrics.Results) {
-	rows := [][]string{{"ENGINE", "SETTING", "MISSED", "95% INTERVAL", "FALSE ALARMS/H"}}
+	rows := [][]string{{"ENGINE", "SETTING", "MISSED", "95% INTERVAL", "FALSE ALARMS/H", "NEAR MISSES"}}
 	for _, a := range r.AdviceAt(r.RankedAt) {
 		if a.Default != nil {
-			rows = append(rows, append([]string{a.Engine}, forecastCells(*a.Default)...))
+			rows = append(rows, slices.Concat([]string{a.Engine}, forecastCells(*a.Default), []string{acceptedCell(r, a.Engine, a.Default.Setting)}))
 		}
 	}
 	if len(rows) > 1 {
 		b.WriteString("\nat each engine's default setting\n")
 		writeRows(b, filledColumns(rows))
 	}
+}
+
+// acceptedCell is the share of the near misses that woke an engine at a setting, in the first condition.
+func acceptedCell(r *metrics.Results, engine string, setting float64) string {
+	curve := r.CurveOf(engine, r.Conditions[0].Name)
+	p, _ := curve.PointAt(setting)
+	if p.NegativesAccepted == nil || curve.Detail == nil || curve.Detail.NegativesAccepted == nil {
+		return ""
+	}
+	// An acoustic run may have heard fewer than the corpus has.
+	heard := curve.Detail.NegativesAccepted.Total
+	return percent(float64(*p.NegativesAccepted)/float64(heard)) + " accepted"
 }

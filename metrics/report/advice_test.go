@@ -109,6 +109,14 @@ func TestTheAdviceHasItsDetail(t *testing.T) {
 	wantIn(t, tableOf(t, advised(t, r)), "The default setting was not measured for a (0.5)")
 }
 
+func TestTheDefaultSettingHasItsNearMisses(t *testing.T) {
+	r := withDetail(results(t, "a"), metrics.Detail{NegativesAccepted: new(metrics.NewShare("", 1, 8))})
+	r.Corpus.Negatives = 10
+	r.Curves[0].Points[1].NegativesAccepted = new(3)
+	r.Engines[0].DefaultSetting = new(1e-10)
+	wantIn(t, tableOf(t, advised(t, r)), "  NEAR MISSES\na       1e-10 ", "  37.5% accepted\n")
+}
+
 func TestFiftyModelsShareTheirCaveats(t *testing.T) {
 	r := results(t, "a")
 	r.Profile = &metrics.Profile{}
