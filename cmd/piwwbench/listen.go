@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"slices"
 	"text/tabwriter"
@@ -108,7 +109,7 @@ func (l *listenFlags) run(ctx context.Context) error {
 			return err
 		}
 		defer opts.Captures.Close()
-		defer log.Info("label the captures with: piwwbench review " + shellWord(l.captures))
+		defer inviteToReview(log, opts.Captures.Folder)
 		opts.CloseCalls = l.closeCalls
 	}
 	opts.OnBlock = meter(screen)
@@ -134,6 +135,17 @@ func (l *listenFlags) run(ctx context.Context) error {
 		return failed(fmt.Errorf("%s failed", choice.Failed[0].Label))
 	}
 	return errors.Join(err, failed(state.Failure()))
+}
+
+// inviteToReview says how many clips wait for a label, those of earlier nights included.
+func inviteToReview(log *slog.Logger, folder capture.Folder) {
+	contents, err := folder.Read()
+	if err != nil {
+		log.Warn(err.Error())
+		return
+	}
+	waiting := slices.DeleteFunc(contents.Events, func(e *capture.Event) bool { return !e.HasClip || e.Label != capture.Unlabelled })
+	log.Info(fmt.Sprintf("label the captures (%d waiting) with: piwwbench review %s", len(waiting), pathWord(string(folder))))
 }
 
 // limited ends after --duration.
