@@ -126,15 +126,15 @@ type Dataset struct {
 	Synthetic int `json:"synthetic_clips,omitempty"`
 }
 
-// SyntheticIn counts the clips that were listed for a role, and those of them that are generated speech.
-func (c Corpus) SyntheticIn(role dataset.Role) (synthetic, clips int) {
+// Listed counts the clips that were listed for a role, and those of them that are generated speech.
+func (c Corpus) Listed(role dataset.Role) (clips, synthetic int) {
 	for _, d := range c.Datasets {
 		if d.Role == string(role) {
 			synthetic += d.Synthetic
 			clips += d.Clips
 		}
 	}
-	return synthetic, clips
+	return clips, synthetic
 }
 
 // LeftOut is a number of sound clips that a dataset's rules kept from being used.

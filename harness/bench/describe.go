@@ -66,7 +66,7 @@ func (r *run) describe(choice worker.Choice) *metrics.Results {
 // syntheticWarnings say how generated speech bends the figure of each role that has some.
 func syntheticWarnings(c metrics.Corpus) (warnings []string) {
 	warn := func(role dataset.Role, clips, effect string) {
-		switch synthetic, all := c.SyntheticIn(role); synthetic {
+		switch all, synthetic := c.Listed(role); synthetic {
 		case 0:
 		case all:
 			warnings = append(warnings, fmt.Sprintf("The %s are synthetic speech. %s", clips, effect))

@@ -49,11 +49,12 @@ func (o Options) wakeWord(s *script) (deploy.Choice, error) {
 	if len(s.Engines) > 0 {
 		asked.Specs = specsOf(s.Engines...)
 	}
-	if s.WakeAt != nil || slices.Contains(o.own(s), python.OwnWakeWord) {
+	listenersOwn := slices.Contains(o.own(s), python.OwnWakeWord)
+	if s.WakeAt != nil || listenersOwn {
 		asked.Specs = []engines.Spec{{Name: "scripted"}}
 	}
 	conf := o.mycroftConf(s)
-	if slices.Contains(o.own(s), python.OwnWakeWord) {
+	if listenersOwn {
 		conf = "" // the listener loads the file's hotwords itself
 	}
 	esphomeYAML := o.ESPHomeYAML

@@ -18,7 +18,7 @@ import (
 // best is the first of the ranking or, when all are over the target, the nearest to it.
 // A model that the device cannot load gives way to a fair one that it can.
 func best(ranked []metrics.Advice) metrics.Advice {
-	usable := slices.IndexFunc(ranked, func(a metrics.Advice) bool { return !a.NeedsConversion && !a.OverTarget && !poor(a) })
+	usable := slices.IndexFunc(ranked, func(a metrics.Advice) bool { return !a.NeedsConversion && fair(a) })
 	if ranked[0].NeedsConversion && usable >= 0 {
 		return ranked[usable]
 	}
@@ -37,6 +37,9 @@ func deaf(a metrics.Advice) bool { return a.MissRate != nil && *a.MissRate == 1 
 func poor(a metrics.Advice) bool {
 	return a.MissRate != nil && !slices.ContainsFunc(a.Conditions, func(c metrics.ConditionForecast) bool { return *c.MissRate <= 0.5 })
 }
+
+// fair reports whether a setting is worth using: it is neither over the target nor poor.
+func fair(a metrics.Advice) bool { return !a.OverTarget && !poor(a) }
 
 // unswept reports whether an engine ran at one setting, so that none was chosen.
 func unswept(r *metrics.Results, engine string) bool {
@@ -74,7 +77,7 @@ func answer(r *metrics.Results) []string {
 		return nil
 	}
 	sentences := recommendation(r, ranked)
-	if first := ranked[0]; first.NeedsConversion && first.Rank > 0 && !first.OverTarget && !poor(first) {
+	if first := ranked[0]; first.NeedsConversion && first.Rank > 0 && fair(first) {
 		sentences = append(sentences, fmt.Sprintf("%s ranks first, with %s missed, but the device cannot load it until it is converted to .tflite.", first.Engine, percent(*first.MissRate)))
 	}
 	if hasSyntheticKeywords(r) {
@@ -84,7 +87,7 @@ func answer(r *metrics.Results) []string {
 }
 
 func hasSyntheticKeywords(r *metrics.Results) bool {
-	synthetic, _ := r.Corpus.SyntheticIn(dataset.Positives)
+	_, synthetic := r.Corpus.Listed(dataset.Positives)
 	return synthetic > 0
 }
 

@@ -105,7 +105,7 @@ func corpusSummary(c metrics.Corpus) string {
 	summary := fmt.Sprintf("%s of background in %s", length(c.BackgroundSeconds), count(c.BackgroundClips, "clip"))
 	if c.Keywords > 0 {
 		kind := "recording"
-		switch synthetic, all := c.SyntheticIn(dataset.Positives); synthetic {
+		switch all, synthetic := c.Listed(dataset.Positives); synthetic {
 		case 0:
 		case all:
 			kind = "synthetic recording"
@@ -117,7 +117,7 @@ func corpusSummary(c metrics.Corpus) string {
 	if c.SilentSeconds > 0 {
 		summary += fmt.Sprintf(", not counting %s of digital silence", length(c.SilentSeconds))
 	}
-	if _, rooms := c.SyntheticIn(dataset.Rooms); rooms > 0 {
+	if rooms, _ := c.Listed(dataset.Rooms); rooms > 0 {
 		summary += ", with " + count(rooms, "measured room")
 	}
 	return summary

@@ -68,7 +68,7 @@ func Compare(oldDir, newDir string, opts CompareOptions) (*metrics.Comparison, e
 		}
 	}
 	if after.Corpus.Synthetic {
-		c.Notes = append(c.Notes, "These runs had synthetic speech in them, which flatters a model that was trained on such voices.")
+		note(c.Comparison, "These runs had synthetic speech in them, which flatters a model that was trained on such voices.")
 	}
 	compareCost(c.Comparison, before.Profile, after.Profile)
 	judge(c.Comparison)
@@ -123,9 +123,10 @@ type comparer struct {
 	opts          CompareOptions
 }
 
-func (c comparer) note(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(c.Notes, note) {
-		c.Notes = append(c.Notes, note)
+// note says a thing once, however many conditions give rise to it.
+func note(c *metrics.Comparison, format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(c.Notes, text) {
+		c.Notes = append(c.Notes, text)
 	}
 }
 

@@ -147,13 +147,13 @@ func (c comparer) matchCurves() ([]match, error) {
 	}
 	if len(c.opts.Engines)+len(c.opts.Conditions)+len(c.opts.Listeners) > 0 {
 		if all := len(c.before.curves()); all > len(chosen) {
-			c.note("Only %d of the old run's %d curves were named.", len(chosen), all)
+			note(c.Comparison, "Only %d of the old run's %d curves were named.", len(chosen), all)
 		}
 		return matches, nil
 	}
 	for _, k := range available {
 		if !slices.Contains(chosen, k) {
-			c.note("%s is only in the new run.", k)
+			note(c.Comparison, "%s is only in the new run.", k)
 		}
 	}
 	return matches, nil

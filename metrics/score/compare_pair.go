@@ -86,7 +86,7 @@ func (c comparer) pairNegatives(k curveKey, before, after side) *metrics.Negativ
 		return nil
 	case len(before.negatives) == 0:
 		if len(after.negatives) > 0 {
-			c.note("Near misses are not compared: only the new run has any.")
+			note(c.Comparison, "Near misses are not compared: only the new run has any.")
 		}
 		return nil
 	case len(after.negatives) == 0:
@@ -114,7 +114,7 @@ func (c comparer) lostTarget(k curveKey, before, after side) bool {
 	}
 	tooShort := metrics.Curve{}.At([]float64{c.Target}, c.after.Corpus.BackgroundSeconds).Targets[0].Flagged
 	if tooShort && !after.swept {
-		c.note("In %s, %s is over the target, but the background is too short to show that the old run was within it.", c.New, k)
+		note(c.Comparison, "In %s, %s is over the target, but the background is too short to show that the old run was within it.", c.New, k)
 		return false
 	}
 	return true
@@ -129,13 +129,13 @@ func (c comparer) side(f *comparedRun, k curveKey) (side, error) {
 	curve := f.curveOf(k)
 	s := side{point: cell.Point, within: cell.FalseAlarmsPerHour <= c.Target, swept: len(curve.Points)+len(curve.NotStarted) > 1}
 	if !s.within && s.swept {
-		c.note("In %s, no setting of %s stays within the target, so it is taken at its fewest false alarms.", f.Dir, k.label())
+		note(c.Comparison, "In %s, no setting of %s stays within the target, so it is taken at its fewest false alarms.", f.Dir, k.label())
 	}
 	switch {
 	case cell.inferred:
-		c.note("In %s, a targeted sweep did not run %s on the background at its advised setting, so the false alarms are a more sensitive setting's.", f.Dir, k)
+		note(c.Comparison, "In %s, a targeted sweep did not run %s on the background at its advised setting, so the false alarms are a more sensitive setting's.", f.Dir, k)
 	case cell.StoppedAt > 0:
-		c.note("In %s, %s was stopped for its false alarms after %.3g of the %.3g hours. The test allows for that; a full sweep counts them all.",
+		note(c.Comparison, "In %s, %s was stopped for its false alarms after %.3g of the %.3g hours. The test allows for that; a full sweep counts them all.",
 			f.Dir, k, s.point.BackgroundSeconds/3600, f.Corpus.BackgroundSeconds/3600)
 	}
 	d := DetectorAt(f.Results, curve, advised.setting)

@@ -2,7 +2,6 @@ package score
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/piwwbench/piwwbench/metrics"
@@ -43,10 +42,7 @@ func noteBlindTests(c *metrics.Comparison, tests int) {
 	}
 	for _, p := range c.Pairs {
 		if n := p.Negatives; n != nil && !n.Regressed && n.Clips-p.Old.Accepted() < needed {
-			note := fmt.Sprintf("The near misses are too few to fail %s, even if it accepted them all: that takes %d which the old run rejected.", p.Label(), needed)
-			if !slices.Contains(c.Notes, note) {
-				c.Notes = append(c.Notes, note)
-			}
+			note(c, "The near misses are too few to fail %s, even if it accepted them all: that takes %d which the old run rejected.", p.Label(), needed)
 		}
 	}
 }
@@ -57,7 +53,7 @@ func compareCost(c *metrics.Comparison, before, after *metrics.Profile) {
 		return
 	}
 	if reason := incomparable(before, after); reason != "" {
-		c.Notes = append(c.Notes, "Cost is not compared: "+reason+".")
+		note(c, "Cost is not compared: %s.", reason)
 		return
 	}
 	for _, was := range before.Engines {
@@ -72,7 +68,7 @@ func compareCost(c *metrics.Comparison, before, after *metrics.Profile) {
 		case failed >= 0:
 			c.Missing = append(c.Missing, metrics.Missing{Engine: label, Figure: metrics.FigureCost, Reason: after.Failed[failed].Reason})
 		case now == nil || !now.Measured.HasCost() || now.Measured != was.Measured:
-			c.Notes = append(c.Notes, fmt.Sprintf("The cost of %s is not compared: the runs did not measure the same thing.", label))
+			note(c, "The cost of %s is not compared: the runs did not measure the same thing.", label)
 		default:
 			addCosts(c, label, was, *now)
 		}
@@ -102,7 +98,7 @@ func addCosts(c *metrics.Comparison, label string, was, now metrics.Cost) {
 	limit := max(was.RealTimeFactor, was.RealTimeFactorHigh) * (1 + c.CostMargin)
 	if len(now.Warnings) > 0 {
 		limit *= 2
-		c.Notes = append(c.Notes, fmt.Sprintf("The limit on the time of %s is doubled, because %s.", label, now.Warnings[0]))
+		note(c, "The limit on the time of %s is doubled, because %s.", label, now.Warnings[0])
 	}
 	// The heap is sampled, which a small engine's figure shows.
 	const jitter = 100e3

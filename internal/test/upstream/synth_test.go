@@ -48,7 +48,7 @@ func TestAWordFromNothingButPiper(t *testing.T) {
 	r := benchmark(t, "--keyword", "alexa", "--positives", dir+"/positives", "--negatives", dir+"/negatives", "--background", dir+"/background",
 		"--engine", "openwakeword:setting=0.5", "sherpa:setting=0.25,model="+testenv.Data(t, "data/other-models/sherpa-kws"))
 	for _, role := range []dataset.Role{dataset.Positives, dataset.Negatives, dataset.Background} {
-		if synthetic, all := r.Corpus.SyntheticIn(role); synthetic != all || all == 0 || !r.Corpus.Synthetic {
+		if all, synthetic := r.Corpus.Listed(role); synthetic != all || all == 0 || !r.Corpus.Synthetic {
 			t.Errorf("%d of %d %s are marked", synthetic, all, role)
 		}
 	}
