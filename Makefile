@@ -43,10 +43,10 @@ run: engines
 # A target whose recipe uses $(GO) depends on this one, because make runs "go env" before the recipe's first line.
 toolchain:
 	@internal/scripts/need-go.sh
+	@$(NEED) gcc=gcc libc6-dev
 
 ## build: bin/piwwbench for this machine
 build: toolchain
-	@$(NEED) gcc=gcc libc6-dev
 	@test -e bin/piwwbench || echo 'The first build takes a few minutes.'
 	$(GO) build -ldflags='-X github.com/piwwbench/piwwbench/internal/version.stamped=$(VERSION)' -o bin/piwwbench ./cmd/piwwbench
 
@@ -105,7 +105,7 @@ options: toolchain
 
 ## lint: go vet, golangci-lint, shellcheck, ruff, mypy and systemd-analyze
 lint: toolchain $(LINT_TARGETS)
-	@$(NEED) gcc=gcc libc6-dev shellcheck=shellcheck
+	@$(NEED) shellcheck=shellcheck
 	$(GO) vet -tags system,acceptance,upstream ./...
 	internal/scripts/golangci-lint.sh run ./...
 	shellcheck -x .ci/run cross/*.sh cross/*/*.sh systemd/*.sh internal/*/*.sh internal/test/*/*.sh audio/testdata/*.sh
@@ -118,7 +118,7 @@ cross: toolchain
 
 ## dist: a .deb and a tarball in dist/ for each of ARCHS; VERSION comes from git unless given
 dist: toolchain
-	@$(NEED) gcc=gcc libc6-dev readelf=binutils
+	@$(NEED) readelf=binutils
 	cross/dist.sh $(DIST) '$(if $(filter file,$(origin VERSION)),,$(VERSION))' $(ARCHS)
 
 ## dist-engines: ENGINES for each of ARCHS in dist/private/, not for redistribution; FROM names folders of downloads
