@@ -72,12 +72,12 @@ func TestMakeSaysWhereToGetGo(t *testing.T) {
 	}
 }
 
-func TestDebian13GetsItsOwnGo(t *testing.T) {
+func TestDebian13GetsItsOwnGoAndACompilerForC(t *testing.T) {
 	m := newMachine(t, "13.1")
 	if out, err := m.run("make toolchain"); err != nil {
 		t.Fatalf("%v:\n%s", err, out)
 	}
-	if got := string(must.Read(t, m.dir, "installs")); !strings.Contains(got, " golang-go ") {
+	if got := string(must.Read(t, m.dir, "installs")); !strings.Contains(got, " golang-go ") || !strings.Contains(got, " gcc libc6-dev") {
 		t.Errorf("it ran: apt-get %s", got)
 	}
 }
@@ -86,6 +86,7 @@ func TestANewEnoughGoIsLeftAlone(t *testing.T) {
 	for _, version := range []string{"1.26.0", "1.26.12", "1.100.1", "1.27rc1"} {
 		m := newMachine(t, "12.11")
 		m.fake("go", goCommand(version, "exit 1"))
+		m.fake("dpkg-query", `case $4 in gcc | libc6-dev) echo installed ;; esac`)
 		if out, err := m.run("make toolchain"); err != nil || out != "" {
 			t.Errorf("%s: %v:\n%s", version, err, out)
 		}
