@@ -91,8 +91,10 @@ type Corpus struct {
 	// SilentSeconds is the digital silence in the background, which BackgroundSeconds leaves out.
 	SilentSeconds float64 `json:"silent_seconds,omitempty"`
 	// Negatives is the number of near-miss clips.
-	Negatives int               `json:"negatives,omitempty"`
-	Skipped   []dataset.Skipped `json:"skipped"`
+	Negatives int `json:"negatives,omitempty"`
+	// Rooms is the number of measured impulse responses, without the noise that may lie among them. It is 0 with the built-in rooms.
+	Rooms   int               `json:"rooms,omitempty"`
+	Skipped []dataset.Skipped `json:"skipped"`
 	// Cut are the interrupted recordings among the background and the noise. All the audio that they hold was used.
 	Cut       []string `json:"cut,omitempty"`
 	Synthetic bool     `json:"synthetic"`

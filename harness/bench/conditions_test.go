@@ -2,6 +2,7 @@ package bench_test
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -74,6 +75,20 @@ func TestAFolderHoldsOneSetOfRoomsAndTalkers(t *testing.T) {
 		}
 	}
 	run(t, opts, 0)
+}
+
+func TestNoiseAmongTheResponsesIsNotCountedAsARoom(t *testing.T) {
+	dir := t.TempDir()
+	for name, c := range map[string]clicks{"hall.wav": {0.1: 0.8, 0.15: 0.6}, "hall_noise.wav": {0.1: 0.5, 0.8: 0.8}} {
+		must.OK(t, os.WriteFile(filepath.Join(dir, name), c.over(make([]int16, audio.SampleRate)), 0o644))
+	}
+	set, err := dataset.Open(dir)
+	must.OK(t, err)
+	opts := options(t, "fake")
+	opts.Corpus.Rooms = []*dataset.Dataset{set}
+	if c := run(t, opts, 2*8).Corpus; c.Rooms != 1 || len(c.Skipped) != 1 {
+		t.Errorf("%d rooms, and skipped %v", c.Rooms, c.Skipped)
+	}
 }
 
 func TestConditionsInShardsAndTargetedSweeps(t *testing.T) {

@@ -42,6 +42,9 @@ func (r *run) describe(choice worker.Choice) *metrics.Results {
 	results.Options.Refined = slices.ContainsFunc(r.chains, func(c *chain) bool { return c.refined })
 	c := &results.Corpus
 	c.Skipped = append(c.Skipped, r.plan.Skipped()...)
+	if len(o.Rooms) > 0 {
+		c.Rooms = r.plan.Rooms().Len()
+	}
 	for role, sets := range o.Roles {
 		for _, set := range *sets {
 			synthetic := set.SyntheticClips()

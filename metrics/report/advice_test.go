@@ -46,7 +46,7 @@ func TestAModelThatTheDeviceCannotLoadGivesWay(t *testing.T) {
 
 func TestMeasuredRoomsAreCounted(t *testing.T) {
 	r := results(t, "a")
-	r.Corpus.Datasets = append(r.Corpus.Datasets, metrics.Dataset{Role: "rooms", Name: "kitchen", Clips: 2})
+	r.Corpus.Rooms = 2
 	wantIn(t, tableOf(t, r), "in 9 clips, with 2 measured rooms.")
 }
 

@@ -117,8 +117,8 @@ func corpusSummary(c metrics.Corpus) string {
 	if c.SilentSeconds > 0 {
 		summary += fmt.Sprintf(", not counting %s of digital silence", length(c.SilentSeconds))
 	}
-	if rooms, _ := c.Listed(dataset.Rooms); rooms > 0 {
-		summary += ", with " + count(rooms, "measured room")
+	if c.Rooms > 0 {
+		summary += ", with " + count(c.Rooms, "measured room")
 	}
 	return summary
 }
