@@ -117,8 +117,9 @@ jobs: [{name: cost, profile: {engines: microwakeword, length: 1s, runs: 1}}]`)
 	}
 	for _, r := range metrics.RoomRates(contentsOf(t, dir)) {
 		shown := evaluate[string](page, fmt.Sprintf(`Number((%d / %v).toPrecision(3)).toLocaleString("en")`, r.FalseAlarms, r.Hours))
-		page.wantText(shown + " per hour")
+		page.await("a rate of "+shown, fmt.Sprintf(`[...document.querySelectorAll(".rate")].some(p => p.innerText.replace("At least ", "") === "%s per hour")`, shown))
 	}
+	page.await("the interval's unit", `/interval is \S+ to \S+ per hour/.test(document.body.innerText)`)
 	page.press(" ")
 	page.await("the clip to play", `parseFloat(document.getElementById("playhead")?.style.width) > 0`)
 	page.fits()

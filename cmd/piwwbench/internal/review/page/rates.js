@@ -35,7 +35,7 @@ export function card(rate) {
     element("small", "", about.filter(Boolean).join(", ")),
     element("p", "rate", headline(rate)),
     element("p", "", `${counts.join(", ")} in ${length(rate.hours)}. ` +
-      `The 95% interval is ${rough(low)} to ${rough(high)}${rate.unknown > 0 ? ", however the unknown events turn out" : ""}.`),
+      `The 95% interval is ${rough(low)} to ${rough(high)} per hour${rate.unknown > 0 ? ", however the unknown events turn out" : ""}.`),
   ];
   if (rate.stricter.length > 0) {
     parts.push(stricterTable(rate));
