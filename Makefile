@@ -91,7 +91,7 @@ test-pi: toolchain build/pi/.done
 	cross/dist.sh build/pi/dist 0.0.0 arm64
 	cross/pi/test.sh build/pi build/pi/dist/piwwbench_0.0.0_arm64.deb
 
-## acceptance: whole-dataset checks, which take over an hour; needs PIWWBENCH_TEST_DATA
+## acceptance: whole-dataset checks, which take about 25 minutes on two cores; needs PIWWBENCH_TEST_DATA
 acceptance: test-engines
 	$(TEST_ENV) PIWWBENCH_TEST_STRICT=1 go test -tags system,acceptance -run Acceptance -count=1 -timeout 4h -v ./engines/... ./metrics/score/ ./cmd/piwwbench/ ./internal/test/system/
 
